@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+DEV_READY := .venv/dev-ready
+# mypy, import-linter and editors need the code folders under one package folder.
+LINKS := .venv/src
+
+.PHONY: demo setup test lint test-python bench clean
+
+demo: $(READY)
+	@$(BIN)/curiosity-bt run --speed 2 $(ARGS)
+
+setup: $(READY)
+
+test: lint test-python
+
+lint: $(DEV_READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	MYPYPATH=$(LINKS) $(BIN)/mypy -p curiosity_bt
+	PYTHONPATH=$(LINKS) $(BIN)/lint-imports --no-cache
+
+test-python: $(DEV_READY)
+	$(BIN)/pytest -q -n 2 --ignore tests/nodes --cov=agent --cov-fail-under=80
+
+bench: $(DEV_READY)
+	$(BIN)/python -m benchmarks
+
+clean:
+	rm -rf .venv .ros build *.egg-info
+
+$(READY): pyproject.toml setup.py constraints.txt
+	@echo "Setting up .venv (only the first time) ..."
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/pip install -q -c constraints.txt -e .
+	@touch $@
+
+$(DEV_READY): $(READY)
+	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
+	@rm -rf $(LINKS) && mkdir -p $(LINKS)/curiosity_bt && touch $(LINKS)/curiosity_bt/__init__.py
+	@for folder in $(filter-out tests/ benchmarks/,$(dir $(wildcard */__init__.py))); do \
+		ln -s ../../../$${folder%/} $(LINKS)/curiosity_bt/; done
+	@touch $@

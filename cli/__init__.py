@@ -1,0 +1,4 @@
+"""The `curiosity-bt` command and the console.
+
+Internal: programs should import from `curiosity_bt.api`.
+"""

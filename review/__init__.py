@@ -1,0 +1,4 @@
+"""The HTML reports.
+
+Internal: programs should import from `curiosity_bt.api`.
+"""

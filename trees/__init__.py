@@ -1,0 +1,4 @@
+"""The subtree catalogue, the supervisor tree and the planner protocol.
+
+Internal: programs should import from `curiosity_bt.api`.
+"""
