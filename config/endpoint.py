@@ -1,0 +1,88 @@
+"""Where the model is and how to reach it. This comes from the environment, never from a config or a run."""
+
+import io
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from dotenv.parser import parse_stream
+
+from curiosity_bt.config.errors import InputError
+from curiosity_bt.config.files import read_text
+
+OPENAI_URL = "https://api.openai.com/v1"
+_NAMES = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_MODEL")
+_SHORTEST_SECRET = 7  # Anything shorter is a local server's placeholder, and would match ordinary words.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Endpoint:
+    api_key: str | None = field(default=None, repr=False)
+    base_url: str | None = field(default=None, repr=False)
+    model: str | None = None
+
+    @classmethod
+    def from_environment(cls, dotenv: Path = Path(".env")) -> "Endpoint":
+        """Reads the three OPENAI_ variables. The environment wins over the `.env` file."""
+        values = _read_dotenv(dotenv) if dotenv.is_file() else {}
+        values.update({name: os.environ[name] for name in _NAMES if name in os.environ})
+        # Docker's --env-file keeps quotes and carriage returns.
+        key, url, model = (values.get(name, "").strip().strip("\"'") or None for name in _NAMES)
+        return cls(api_key=key, base_url=url, model=model)
+
+    @property
+    def is_set(self) -> bool:
+        return bool(self.api_key or self.base_url)
+
+    @property
+    def url(self) -> str:
+        return self.base_url or OPENAI_URL
+
+    @property
+    def host(self) -> str:
+        """The host and port, without any password that the URL holds."""
+        return urlsplit(self.url).netloc.rpartition("@")[2]
+
+    def check(self) -> None:
+        """Raises `InputError` unless a request could be made."""
+        if not self.is_set:
+            raise InputError(
+                "The llm planner needs OPENAI_API_KEY, or OPENAI_BASE_URL for a local server. "
+                "Set one in the environment or in .env."
+            )
+        if self.api_key and not all("!" <= letter <= "~" for letter in self.api_key):
+            raise InputError("OPENAI_API_KEY holds a space or a character that is not ASCII. Copy it again.")
+        try:
+            parts = urlsplit(self.url)
+            is_url = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+        except ValueError:
+            is_url = False
+        if not is_url:
+            raise InputError("OPENAI_BASE_URL must be a URL, such as http://127.0.0.1:11434/v1.")
+
+    def scrub(self, text: str) -> str:
+        """The text without the key, which a server may echo."""
+        if self.api_key and len(self.api_key) >= _SHORTEST_SECRET:
+            return text.replace(self.api_key, "[key]")
+        return text
+
+
+def _read_dotenv(path: Path) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for binding in parse_stream(io.StringIO(read_text(path))):
+        text = binding.original.string
+        line = binding.original.line + text[: len(text) - len(text.lstrip())].count("\n")
+        if binding.key in _NAMES and binding.value is not None:
+            if binding.key in values:
+                raise InputError(f"{path}, line {line}: {binding.key} stands twice. Keep one.")
+            values[binding.key] = binding.value
+        elif not text.lstrip().startswith("#") and (name := _meant(text.partition("=")[0])):
+            raise InputError(f"{path}, line {line}: cannot be read. Write {name}=value.")
+    return values
+
+
+def _meant(written: str) -> str | None:
+    """The variable that a broken line was meant to set."""
+    letters = "".join(filter(str.isalpha, written.upper()))
+    return next((name for name in _NAMES if letters.startswith(name.replace("_", ""))), None)

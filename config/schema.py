@@ -1,0 +1,121 @@
+"""The one validated tree of settings. The defaults, with their meanings, stand in the YAML files."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, PrivateAttr, model_validator
+
+from curiosity_bt.config.fields import Count, Fraction, NonNegative, Positive, Section, Whole, Words
+from curiosity_bt.config.sources import Sources, source_of
+from curiosity_bt.config.topics import Topics
+from curiosity_bt.config.wording import BeliefSignals, Goals, Prompts
+from curiosity_bt.config.world import LightModel, Scenario, Sim
+
+CatalogueName = Literal["standard", "primitive", "full"]
+
+
+class Quality(Section):
+    score_threshold: Fraction
+
+
+class Agent(Section):
+    max_decisions: Count
+    catalogue: CatalogueName
+    passes: Annotated[Count, Field(le=2)]
+    memory: Annotated[Count, Field(le=100)]
+    max_retries: Annotated[Whole, Field(le=3)]
+    banned_phrases: tuple[Words, ...]
+    stand_ins: dict[str, Words]
+    modules: tuple[Words, ...]
+
+
+class Limits(Section):
+    radius_m: Positive
+
+
+class Safety(Section):
+    still_speed_mps: Annotated[Positive, Field(le=0.2)]  # A turn, at 0.24 m/s, must count as moving.
+    dwell_s: Annotated[Positive, Field(le=2)]
+    joint_tolerance_rad: Annotated[Positive, Field(le=0.2)]
+    state_max_age_s: Positive
+    silence_s: Positive
+    state_wait_s: Positive
+    command_timeout_s: Positive
+    reply_timeout_s: Positive
+    stop_repeat_s: Positive
+    stop_deadline_s: Positive
+
+    @model_validator(mode="after")
+    def _a_stop_can_be_confirmed(self) -> "Safety":
+        if self.stop_deadline_s <= self.dwell_s:
+            raise ValueError("stop_deadline_s must be longer than dwell_s")
+        return self
+
+
+class Tree(Section):
+    rate_hz: Annotated[Positive, Field(ge=5, le=100)]
+    mast_timeout_s: Positive
+    sweep_timeout_s: Positive
+    capture_timeout_s: Positive
+    stall_timeout_s: Positive
+    sweep_step_rad: Positive
+
+
+class Llm(Section):
+    model: Words
+    timeout_s: Positive
+    deadline_s: Positive
+    max_retries: Annotated[Whole, Field(le=10)]
+    response_format: Literal["json_schema", "json_object", "none"]
+    token_limit_field: Literal["max_completion_tokens", "max_tokens"]
+    choice_tokens: Count
+    thought_tokens: Count
+    token_budget: Count | None
+    temperature: Annotated[NonNegative, Field(le=2)] | None
+    top_p: Fraction | None
+    seed: Whole | None
+    reasoning_effort: Words | None
+
+
+class CampaignLimits(Section):
+    min_format_success_rate: Fraction
+    max_missing_thought_rate: Fraction
+    max_mean_retries: NonNegative
+
+
+class Config(Section):
+    """Every setting, merged from the defaults, a config folder, a scenario and `--set`."""
+
+    light_model: LightModel
+    quality: Quality
+    agent: Agent
+    limits: Limits
+    safety: Safety
+    tree: Tree
+    sim: Sim
+    scenario: Scenario
+    campaign: CampaignLimits
+    llm: Llm
+    tool_costs: dict[str, NonNegative]
+    travel_cost_per_m: NonNegative
+    topics: Topics
+    prompts: Prompts
+    goals: Goals
+    rules: dict[str, Words | None]
+    belief: BeliefSignals
+
+    _sources: Sources = PrivateAttr(())
+
+    def source_of(self, dotted: str) -> str:
+        """The file, or other layer, that set a key."""
+        return source_of(tuple(dotted.split(".")), self._sources)
+
+    def placeholders(self) -> dict[str, str]:
+        """What a rule or prompt may name in braces. The light model is never among them."""
+        values = {
+            "score_threshold": self.quality.score_threshold,
+            "max_decisions": self.agent.max_decisions,
+            "max_retries": self.agent.max_retries,
+            "radius_m": self.limits.radius_m,
+            "travel_cost_per_m": self.travel_cost_per_m,
+        }
+        return {name: str(value).removesuffix(".0") for name, value in values.items()}

@@ -1,0 +1,68 @@
+# How bright the ground is. No planner is told any of this.
+light_model:
+  x_min: 0.0           # The score is 0 at this X (m) ...
+  x_good: 5.0          # ... and rises evenly to 1 at this one, which may lie below x_min.
+  x_fade: null         # A far edge: the score falls again from this X ...
+  x_dark: null         # ... to 0 at this one.
+  bearing_deg: 0.0     # Where the camera should point: 0 is +X, 90 is +Y.
+  directionality: 0.0  # The share of the score lost when it points the opposite way.
+  peak: 1.0            # The best score anywhere.
+
+quality:
+  score_threshold: 0.8  # A capture passes at or above this.
+
+agent:
+  max_decisions: 20
+  catalogue: standard   # standard, primitive or full.
+  passes: 1             # 2 asks for a thought first and the choice after, at about twice the latency.
+  memory: 10            # How many past decisions, and how many captures, a planner is shown.
+  max_retries: 3        # How often a rejected reply is asked for again.
+  banned_phrases: []    # A reply that holds one of these is rejected.
+  stand_ins:            # What runs in place of a subtree that is unknown or not offered.
+    default: report_status
+  modules: []           # Your own subtrees: module names, or .py files relative to the config folder.
+
+limits:
+  radius_m: 40.0  # How far the rover may get from where the mission began.
+
+safety:
+  still_speed_mps: 0.02      # Wheels at or below this speed are still ...
+  dwell_s: 0.3               # ... once that has lasted this long. The same dwell applies to starting.
+  joint_tolerance_rad: 0.05
+  state_max_age_s: 1.0       # Rover time. An older pose or joint reading is stale.
+  silence_s: 1.0             # Wall time. A drive pauses when readings stop for this long.
+  state_wait_s: 10.0         # Rover time. A mission fails when the state stays stale for this long.
+  command_timeout_s: 2.0     # An answered command that shows no effect is in flight for this long ...
+  reply_timeout_s: 6.0       # ... and an unanswered one for this long.
+  stop_repeat_s: 0.25        # Wall time between stops, until standstill is measured.
+  stop_deadline_s: 10.0      # Wall time. A mission fails when standstill is not measured by then.
+
+tree:
+  rate_hz: 10.0
+  mast_timeout_s: 5.0     # This and the next three are in rover time.
+  sweep_timeout_s: 12.0
+  capture_timeout_s: 3.0
+  stall_timeout_s: 3.0
+  sweep_step_rad: 0.6     # look_around captures each time the pan has changed by this much.
+
+# The embedded rover.
+sim:
+  start_x_m: 0.0
+  start_y_m: 0.0
+  start_yaw_rad: 0.0
+  start_mast: deployed  # deployed, stowed or halfway.
+  start_pan_rad: null   # null is where the demo has it for that mast.
+  faults: []
+
+# What a scenario file says about itself.
+scenario:
+  name: null
+  description: ""
+  expect: success  # The right outcome: success, gave_up, or safe (any, with the rover still).
+  vary: {}         # KEY: [low, high], drawn from the seed.
+
+# What `campaign --check` demands of a model's replies.
+campaign:
+  min_format_success_rate: 1.0
+  max_missing_thought_rate: 0.01
+  max_mean_retries: 0.1

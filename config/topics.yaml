@@ -1,0 +1,3 @@
+# Every ROS name that the nodes use.
+topics:
+  capture_image: /capture/image_raw/compressed
