@@ -1,0 +1,144 @@
+"""The one way from the tree to the rover."""
+
+from collections.abc import Callable, Sequence
+
+from curiosity_bt.config.schema import Safety
+from curiosity_bt.rover import interlock
+from curiosity_bt.rover.monitor import Monitor
+from curiosity_bt.rover.protocol import Rover
+from curiosity_bt.rover.vocabulary import DRIVES, RAISES, Command, Mast, RoverState
+
+
+class Pilot:
+    """Sends what the interlock allows, gives motion one owner, and repeats a stop until it is measured.
+
+    Call `sense` before each tick and `settle` after it, all on the tick thread.
+    """
+
+    def __init__(
+        self, rover: Rover, safety: Safety, *, rule: Sequence[interlock.Clause] = interlock.RULE
+    ) -> None:
+        self.rover = rover
+        self.now = rover.now()
+        self.state = RoverState()
+        self.rejection: str | None = None
+        """Why the rover, or its adapter, turned down the last command."""
+        self.on_command: Callable[[Command, RoverState], None] | None = None
+        self._safety = safety
+        self._rule = rule
+        self._monitor = Monitor(safety)
+        self._owner: object | None = None
+        self._renewed = False
+        self._stop_began_s: float | None = None
+        self._stop_sent_s = 0.0
+        self._rise_unseen = False
+        self._measure()
+
+    @property
+    def driving(self) -> bool:
+        """Whether a leaf owns the wheels."""
+        return self._owner is not None
+
+    @property
+    def stopping(self) -> bool:
+        """Whether a stop awaits its standstill."""
+        return self._stop_began_s is not None
+
+    @property
+    def stop_overdue(self) -> bool:
+        began_s = self._stop_began_s
+        return began_s is not None and self.now.wall_s - began_s > self._safety.stop_deadline_s
+
+    @property
+    def wheels_turning(self) -> bool:
+        """Whether the wheels turn at this instant, dwell or no dwell."""
+        return abs(self.state.speed_mps) > self._safety.still_speed_mps
+
+    def sense(self) -> None:
+        """Takes in readings and replies, and keeps a stop in force."""
+        self.now = self.rover.now()
+        late = False
+        for reply in self.rover.take_replies():
+            self._monitor.answered(reply.command, self.now)
+            if reply.error_reason and reply.command is not Command.MOVE_STOP:
+                self.rejection = reply.error_reason
+            late = late or (reply.command in DRIVES and self._owner is None)
+        self._measure()
+        if late:  # That drive may have landed after the stop that was meant to end it.
+            self._stop()
+        elif self._stop_began_s is not None:
+            self._keep_stopping()
+
+    def settle(self) -> None:
+        """Stops a drive that its owner did not renew in this tick."""
+        if self._owner is not None and not self._renewed:
+            self.halt()
+        self._renewed = False
+
+    def refusal(self, request: interlock.Request) -> str | None:
+        return interlock.refusal(request, self.state, self._rule)
+
+    def move_mast(self, command: Command) -> str | None:
+        """Sends a mast command, or returns why not."""
+        if command in DRIVES:
+            raise ValueError(f"{command.value} is not a mast command")
+        reason = self.refusal(command)
+        if reason is None:
+            self._send(command)
+        return reason
+
+    def drive(self, command: Command, owner: object) -> str | None:
+        """Starts or renews a drive, or returns why not. The owner calls this on every tick."""
+        reason = self.refusal(command)
+        if reason is None and self._owner is not owner:
+            if self.driving or self.stopping:
+                return interlock.NEED_TO_STOP_ROVER
+            if self._rise_unseen:  # A mast that jammed down would rise as soon as it came free.
+                self._send(Command.MAST_CLOSE)
+            self._owner = owner
+            self._send(command)
+        self._renewed = self._renewed or reason is None
+        return reason
+
+    def release(self, owner: object) -> None:
+        """Stops the rover if `owner` drives it. A late call cannot stop a successor."""
+        if self._owner is owner:
+            self.halt()
+
+    def halt(self) -> None:
+        """Sends a stop at once, unless one is already being repeated."""
+        self._owner = None
+        if self._stop_began_s is None:
+            self._stop()
+
+    def _stop(self) -> None:
+        self._stop_sent_s = self.now.wall_s
+        if self._stop_began_s is None:
+            self._stop_began_s = self.now.wall_s
+        self._send(Command.MOVE_STOP)
+
+    def _keep_stopping(self) -> None:
+        if not (self.state.may_be_moving or self.wheels_turning):
+            self._stop_began_s = None
+            return
+        if self.state.paused:  # Nothing can be measured, so the deadline waits.
+            self._stop_began_s = self.now.wall_s
+        if self.now.wall_s - self._stop_sent_s >= self._safety.stop_repeat_s:
+            self._stop()
+
+    def _send(self, command: Command) -> None:
+        before = self.state
+        if command is not Command.MOVE_STOP:
+            self.rejection = None
+        if command in RAISES or command is Command.MAST_CLOSE:
+            self._rise_unseen = command in RAISES
+        self._monitor.sent(command, self.now)
+        self.rover.send(command)
+        self._measure()
+        if self.on_command:
+            self.on_command(command, before)
+
+    def _measure(self) -> None:
+        self.state = self._monitor.update(self.rover.pose(), self.rover.joints(), self.now)
+        if self.state.mast is Mast.DEPLOYED:
+            self._rise_unseen = False

@@ -1,0 +1,31 @@
+"""What the tree needs of a rover. A new rover is one class with these methods."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from curiosity_bt.rover.vocabulary import Command, Instant, Joints, Pose, Reply, Shot
+
+
+class Rover(Protocol):
+    """Every method is called on the tick thread and returns at once. A rover need enforce nothing."""
+
+    def now(self) -> Instant:
+        """The present, on the clocks that stamp the readings."""
+
+    def pose(self) -> Pose | None:
+        """The latest pose, however old. None until there is one."""
+
+    def joints(self) -> Joints | None:
+        """The latest mast joints and wheel speed, however old. None until there are some."""
+
+    def send(self, command: Command) -> None:
+        """Starts a command."""
+
+    def take_replies(self) -> Sequence[Reply]:
+        """The replies to commands that have come since the last call."""
+
+    def request_capture(self) -> None:
+        """Asks for a still that is taken after this call, and forgets any earlier request."""
+
+    def take_capture(self) -> Shot | None:
+        """The outcome of the latest request, once. None until it is there."""

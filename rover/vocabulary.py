@@ -1,0 +1,123 @@
+"""What a rover is told, and what it tells."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any, NamedTuple
+
+# The Curiosity demo's mast. It starts up, with both joints at 0.
+TILT_UP_RAD = 0.0
+TILT_STOWED_RAD = 1.57
+PAN_OPEN_RAD = -0.5
+PAN_STOWED_RAD = -1.57
+SWEEP_PANS_RAD = (-1.57, -3.14, -6.28)
+TURN_RADIUS_M = 3.7  # An estimate. It prices a turn; the turn itself ends on the measured yaw.
+
+
+class Command(str, Enum):
+    """The demo's seven services. Each returns at once, and motion latches until `MOVE_STOP`."""
+
+    MOVE_FORWARD = "move_forward"
+    TURN_LEFT = "turn_left"
+    TURN_RIGHT = "turn_right"
+    MOVE_STOP = "move_stop"
+    MAST_OPEN = "mast_open"
+    MAST_CLOSE = "mast_close"
+    MAST_ROTATE = "mast_rotate"
+
+
+DRIVES = frozenset({Command.MOVE_FORWARD, Command.TURN_LEFT, Command.TURN_RIGHT})
+RAISES = frozenset({Command.MAST_OPEN, Command.MAST_ROTATE})  # A sweep raises a stowed mast too.
+
+
+class Mast(str, Enum):
+    STOWED = "stowed"
+    MOVING = "moving"  # Anywhere between the two ends.
+    DEPLOYED = "deployed"
+    UNKNOWN = "unknown"
+
+
+class Instant(NamedTuple):
+    """A moment on both clocks. Rover time stands still while a simulator is paused; wall time never does."""
+
+    rover_s: float
+    wall_s: float
+
+
+class Pose(NamedTuple):
+    x_m: float
+    y_m: float
+    yaw_rad: float
+    received: Instant
+
+
+class Joints(NamedTuple):
+    tilt_rad: float
+    pan_rad: float
+    wheel_speed_mps: float
+    received: Instant
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A command's service has returned. That does not mean that anything has happened."""
+
+    command: Command
+    error_reason: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shot:
+    """The outcome of one capture."""
+
+    ok: bool
+    score: float = 0.0
+    is_good: bool = False
+    error_reason: str | None = None
+    image_topic: str = ""
+    jpeg: Callable[[], bytes] | None = None
+    """Makes the picture. It is called between ticks, and only for pictures that are kept."""
+
+
+class RoverState(NamedTuple):
+    """What is measured, and what has been commanded but not yet measured. A tuple, as each tick makes one."""
+
+    x_m: float = 0.0
+    y_m: float = 0.0
+    yaw_rad: float = 0.0
+    pan_rad: float = 0.0
+    mast: Mast = Mast.UNKNOWN
+    speed_mps: float = 0.0
+    moving: bool = False
+    told_to_move: bool = False
+    told_to_rise: bool = False
+    stale: bool = True  # A reading is missing, or too old in rover time.
+    silent: bool = True  # A reading is missing, or too old in wall time.
+    paused: bool = False  # The joints are silent and the rover's clock stands still.
+
+    @property
+    def may_be_moving(self) -> bool:
+        return self.moving or self.told_to_move
+
+    def record(self) -> dict[str, Any]:
+        """The state as the Trace holds it."""
+        return {
+            "x": round(self.x_m, 3),
+            "y": round(self.y_m, 3),
+            "yaw": round(self.yaw_rad, 3),
+            "pan": round(self.pan_rad, 3),
+            "mast": self.mast.value,
+            "speed": round(self.speed_mps, 3),
+            "stale": self.stale,
+        }
+
+
+def wrapped(angle_rad: float) -> float:
+    """The same angle within ±π."""
+    return math.remainder(angle_rad, math.tau)
+
+
+def score_text(score: float) -> str:
+    """A score to two places, rounded down, so that one just short of a threshold never looks like a pass."""
+    return f"{math.floor(score * 100 + 1e-6) / 100:.2f}"
