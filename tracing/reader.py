@@ -1,0 +1,116 @@
+"""Opens a run folder, also one that was cut short."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from curiosity_bt.config.errors import InputError
+from curiosity_bt.tracing.events import FORMAT, TRACE_FILE, Event
+from curiosity_bt.tracing.schema import parse_event
+from curiosity_bt.tracing.totals import Totals
+
+UNFINISHED = "The run is unfinished: its Trace has no SUMMARY."
+
+
+@dataclass(frozen=True)
+class Run:
+    """A recorded mission."""
+
+    folder: Path
+    events: list[Event]
+    """In order. The first is START."""
+
+    @property
+    def start(self) -> Event:
+        return self.events[0]
+
+    @property
+    def summary(self) -> Event | None:
+        """The last line, or None if the run was cut short."""
+        return self.events[-1] if self.events[-1].kind == "SUMMARY" else None
+
+    @property
+    def outcome(self) -> str:
+        """How the mission ended, or `unfinished`."""
+        return str(self.summary.data["outcome"]) if self.summary else "unfinished"
+
+    @property
+    def totals(self) -> dict[str, Any]:
+        return Totals.of(self.events).record()
+
+    @property
+    def image(self) -> Path | None:
+        """The passing picture, if there is one."""
+        return self.file(self.summary.data.get("image")) if self.summary else None
+
+    def file(self, name: object) -> Path | None:
+        """The file that the Trace names, or None if it is missing or lies outside the run folder."""
+        if not isinstance(name, str):
+            return None
+        try:
+            path = self.folder / name
+            is_inside = path.resolve().is_relative_to(self.folder.resolve())
+            return path if is_inside and path.is_file() else None
+        except (OSError, RuntimeError, ValueError):
+            return None
+
+
+def read_run(path: str | Path) -> Run:
+    """Reads a run folder or its `trace.jsonl`. Raises `InputError`, naming any line that is corrupt."""
+    path = Path(path)
+    events: list[Event] = []
+    trace = path
+    try:
+        trace = path if path.is_file() else path / TRACE_FILE
+        with trace.open("rb") as file:
+            nodes = 0
+            for number, line in enumerate(file, start=1):
+                if not line.strip():
+                    continue
+                try:
+                    if not events:
+                        line = line.removeprefix(b"\xef\xbb\xbf")
+                        _check_start(json.loads(line), trace)
+                    event = parse_event(line)
+                    nodes = _count_nodes(event, nodes)
+                except (ValueError, RecursionError) as error:
+                    if not line.endswith(b"\n") and events:
+                        break  # The writer died within this line.
+                    raise InputError(f"{trace}, line {number}: is corrupt: {error}") from error
+                events.append(event)
+    except OSError as error:
+        raise InputError(f"{trace}: {error.strerror}. Name a run folder, such as one under runs/.") from error
+    if not events:
+        raise InputError(f"{trace}: is empty. The run is unfinished, and recorded nothing.")
+    return Run(trace.parent, events)
+
+
+def _check_start(record: Any, trace: Path) -> None:
+    if (
+        not isinstance(record, dict)
+        or record.get("kind") != "START"
+        or not isinstance(record.get("data"), dict)
+    ):
+        raise ValueError("a Trace begins with START")
+    version = record["data"].get("format")
+    if isinstance(version, int) and version > FORMAT:
+        raise InputError(
+            f"{trace}: has format {version}, which is newer than this release reads ({FORMAT}). "
+            "Upgrade curiosity_bt."
+        )
+
+
+def _count_nodes(event: Event, nodes: int) -> int:
+    """The size of the tree after this event. Raises `ValueError` if the event does not fit the tree."""
+    if event.kind != "TICK":
+        return nodes
+    if (shape := event.data.get("shape")) is not None:
+        nodes = len(shape)
+        for index, node in enumerate(shape):
+            if node["parent"] not in (range(index) if index else (None,)):
+                raise ValueError("a node stands before its parent")
+    for change in event.data.get("nodes", ()):
+        if not 0 <= change[0] < nodes:
+            raise ValueError("a status belongs to no node")
+    return nodes

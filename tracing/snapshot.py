@@ -1,0 +1,68 @@
+"""Rebuilds the tree as it stood at any tick."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from curiosity_bt.tracing.events import Event
+
+STATUS_MARKS = {"SUCCESS": "✓", "FAILURE": "✗", "RUNNING": "▶", "INVALID": "·"}
+_DOT_COLOURS = {"SUCCESS": "palegreen", "FAILURE": "lightpink", "RUNNING": "lightskyblue"}
+
+
+@dataclass(frozen=True)
+class Node:
+    """A node of a snapshot. `parent` is an index into the snapshot's nodes, which are in pre-order."""
+
+    name: str
+    type: str
+    parent: int | None
+    status: str = "INVALID"
+    feedback: str = ""
+
+
+class Snapshot:
+    """The tree and the rover's state after the events that it has been given."""
+
+    def __init__(self) -> None:
+        self.tick = 0
+        self.nodes: list[Node] = []
+        self.state: dict[str, Any] = {}
+
+    @classmethod
+    def at(cls, events: Iterable[Event], tick: int) -> "Snapshot":
+        snapshot = cls()
+        for event in events:
+            if event.tick > tick:
+                break
+            snapshot.add(event)
+        snapshot.tick = tick
+        return snapshot
+
+    def add(self, event: Event) -> None:
+        if event.kind != "TICK":
+            return
+        self.tick = event.tick
+        if "shape" in event.data:
+            self.nodes = [Node(node["name"], node["type"], node["parent"]) for node in event.data["shape"]]
+        for index, status, feedback in event.data.get("nodes", ()):
+            self.nodes[index] = replace(self.nodes[index], status=status, feedback=feedback)
+        self.state = event.data.get("state", self.state)
+
+    def record(self) -> dict[str, Any]:
+        return {"tick": self.tick, "nodes": [asdict(node) for node in self.nodes], "state": self.state}
+
+    def dot(self) -> str:
+        """The tree in Graphviz's language."""
+        lines = ["digraph tree {", "  node [shape=box, style=filled];"]
+        for index, node in enumerate(self.nodes):
+            label = "\\n".join(_dot_text(part) for part in (node.name, node.status, node.feedback) if part)
+            lines.append(f'  n{index} [label="{label}", fillcolor={_DOT_COLOURS.get(node.status, "white")}];')
+            if node.parent is not None:
+                lines.append(f"  n{node.parent} -> n{index};")
+        return "\n".join([*lines, "}"])
+
+
+def _dot_text(text: str) -> str:
+    printable = "".join(letter if letter.isprintable() else " " for letter in text)
+    return printable.replace("\\", "\\\\").replace('"', '\\"')

@@ -1,0 +1,106 @@
+"""The Trace as a story: what the terminal, the ROS log and the report say of each line."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from curiosity_bt.rover.vocabulary import score_text
+from curiosity_bt.tracing.events import GOOD_OUTCOMES, Event
+from curiosity_bt.tracing.grouping import Line
+
+Tone = Literal["plain", "quiet", "reason", "choice", "good", "bad"]
+_Raw = tuple[str, str, Tone]
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
+
+
+@dataclass(frozen=True)
+class Beat:
+    """One line of the story. `text` is safe to print on a terminal."""
+
+    label: str
+    text: str
+    tone: Tone = "plain"
+
+
+def printable(text: object) -> str:
+    """One line without control characters, so that text cannot act on a terminal."""
+    return _CONTROLS.sub(" ", str(text))
+
+
+def tell(line: Line) -> list[Beat]:
+    """What a line adds to the story. A tick on its own adds nothing."""
+    return [Beat(label, printable(text), tone) for label, text, tone in _beats(line)]
+
+
+def planner_text(start: dict[str, Any]) -> str:
+    """Who decided, from START's data."""
+    text = f"{start['planner']} ({start['model']})" if start.get("model") else str(start["planner"])
+    return f"{text}, {start['note']}" if start.get("note") else text
+
+
+def state_text(state: dict[str, Any]) -> str:
+    if state.get("stale"):
+        return "the state is stale"
+    return f"X {state['x']:.2f} m, Y {state['y']:.2f} m, mast {state['mast']}, {state['speed']:.2f} m/s"
+
+
+def totals_text(totals: dict[str, Any]) -> str:
+    parts = [
+        counted(totals["decisions"], "decision"),
+        f"cost {totals['cost']:g}",
+        f"{totals['distance_m']:.1f} m",
+        f"{totals['duration_s']:.1f} s",
+        counted(totals["refusals"], "refusal"),
+    ]
+    if totals["best_score"] is not None:
+        parts.append(f"best score {score_text(totals['best_score'])}")
+    if totals["requests"]:
+        parts += [counted(totals["requests"], "request"), counted(totals["tokens"], "token")]
+    return ", ".join(parts)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _beats(line: Line) -> list[_Raw]:
+    event, data = line.first, line.first.data
+    match event.kind:
+        case "START":
+            return [("goal", data["goal"], "choice"), ("planner", planner_text(data), "plain")]
+        case "OBSERVE":
+            label = {"planner": "observation", "rover": "capture"}.get(event.actor, event.actor)
+            return [(label, event.message, "plain")] if event.message else []
+        case "HYPOTHESIZE":
+            return _reasoning(event)
+        case "DECIDE":
+            choice = f"#{event.decision} {event.message}, cost {event.cost or 0:g}"
+            notes: list[_Raw] = [("sanitized", change["text"], "bad") for change in data.get("changes", ())]
+            return [*notes, ("choice", choice, "choice")]
+        case "ACT":
+            return [] if data.get("repeat") else [("command", event.message, "quiet")]
+        case "TICK":
+            return [("tree", line.text, "quiet")] if line.ticks > 2 else []
+        case "RESULT":
+            return [("result", event.message, "good" if event.ok else "bad")]
+        case "ERROR":
+            return [("error", event.message, "bad")]
+        case "SUMMARY":
+            tone: Tone = "good" if data["outcome"] in GOOD_OUTCOMES else "bad"
+            return [
+                ("outcome", f"{data['outcome']}: {event.message}", tone),
+                ("measured", state_text(data["state"]), "plain"),
+                ("totals", totals_text(data["totals"]), "plain"),
+            ]
+
+
+def _reasoning(event: Event) -> list[_Raw]:
+    beats: list[_Raw] = []
+    if thought := event.data.get("thought"):
+        beats.append(("thought", thought, "reason"))
+    beats.append(("hypothesis", event.message, "reason"))
+    belief = event.data.get("belief") or {}
+    if change := belief.get("diff", {}).get("cause"):
+        beats.append(("belief", f"{change['from']} → {change['to']}", "reason"))
+    return beats
