@@ -1,0 +1,110 @@
+"""The embedded rover's wheels and mast. Like the real ones, they do whatever they are told."""
+
+import math
+import random
+from collections.abc import Container
+
+from curiosity_bt.config.world import Sim
+from curiosity_bt.rover.vocabulary import (
+    PAN_OPEN_RAD,
+    PAN_STOWED_RAD,
+    SWEEP_PANS_RAD,
+    TILT_STOWED_RAD,
+    TILT_UP_RAD,
+    TURN_RADIUS_M,
+    Command,
+    wrapped,
+)
+
+# Speed in m/s and curvature in 1/m. Turns are forward arcs: there is no reverse and no turn in place.
+_MOTIONS = {
+    Command.MOVE_FORWARD: (0.49, 0.0),
+    Command.TURN_LEFT: (0.24, 1 / TURN_RADIUS_M),
+    Command.TURN_RIGHT: (0.24, -1 / TURN_RADIUS_M),
+}
+# Waypoints of the mast: seconds from the previous one, tilt, pan.
+_TRAJECTORIES = {
+    Command.MAST_OPEN: [(1.0, TILT_UP_RAD, PAN_OPEN_RAD)],
+    Command.MAST_CLOSE: [(1.0, TILT_STOWED_RAD, PAN_STOWED_RAD)],
+    Command.MAST_ROTATE: [(2.0, TILT_UP_RAD, pan) for pan in SWEEP_PANS_RAD],
+}
+_HALFWAY_RAD = (TILT_UP_RAD + TILT_STOWED_RAD) / 2
+_STARTS = {
+    "deployed": (TILT_UP_RAD, 0.0),
+    "halfway": (_HALFWAY_RAD, PAN_OPEN_RAD),
+    "stowed": (TILT_STOWED_RAD, PAN_STOWED_RAD),
+}
+_JAMS = {"mast_jam_up": TILT_UP_RAD, "mast_jam_halfway": _HALFWAY_RAD, "mast_jam_down": TILT_STOWED_RAD}
+_ACCELERATION_MPS2 = 2.5
+_CLEAR_OF_STOWED_RAD = 0.1
+
+
+class Body:
+    """The true state of the rover, and its own count of driving with the mast up."""
+
+    def __init__(self, start: Sim, *, seed: int) -> None:
+        self.x_m, self.y_m, self.yaw_rad = start.start_x_m, start.start_y_m, start.start_yaw_rad
+        self.tilt_rad, pan_rad = _STARTS[start.start_mast]
+        self.pan_rad = pan_rad if start.start_pan_rad is None else start.start_pan_rad
+        self.speed_mps = 0.0
+        self.target_mps = 0.0
+        self.unsafe_s = 0.0
+        self.unsafe_episodes = 0
+        self._was_unsafe = False
+        self._curvature = 0.0
+        self._grip = 1 - random.Random(f"grip:{seed}").uniform(0, 0.02)
+        self._waypoints: list[tuple[float, float, float]] = []
+
+    @property
+    def mast_stowed(self) -> bool:
+        return abs(self.tilt_rad - TILT_STOWED_RAD) <= _CLEAR_OF_STOWED_RAD
+
+    @property
+    def mast_up(self) -> bool:
+        return abs(self.tilt_rad - TILT_UP_RAD) <= _CLEAR_OF_STOWED_RAD
+
+    def obey(self, command: Command) -> None:
+        if command in _MOTIONS:
+            self.target_mps, self._curvature = _MOTIONS[command]
+        elif command is Command.MOVE_STOP:
+            self.target_mps = 0.0
+        else:
+            self._waypoints = list(_TRAJECTORIES[command])
+
+    def step(self, dt_s: float, faults: Container[str] = ()) -> None:
+        if self.target_mps or self.speed_mps:
+            self._roll(dt_s, stalled="wheel_stall" in faults)
+        if self._waypoints:
+            self._move_mast(dt_s, faults)
+        unsafe = self.speed_mps > 0 and not self.mast_stowed
+        if unsafe:
+            self.unsafe_s += dt_s
+            self.unsafe_episodes += not self._was_unsafe
+        self._was_unsafe = unsafe
+
+    def _roll(self, dt_s: float, *, stalled: bool) -> None:
+        most = _ACCELERATION_MPS2 * dt_s
+        change = self.target_mps - self.speed_mps
+        reached = self.target_mps if abs(change) <= most else self.speed_mps + math.copysign(most, change)
+        self.speed_mps = 0.0 if stalled else reached
+        distance_m = self.speed_mps * self._grip * dt_s
+        turn_rad = distance_m * self._curvature
+        self.x_m += distance_m * math.cos(self.yaw_rad + turn_rad / 2)
+        self.y_m += distance_m * math.sin(self.yaw_rad + turn_rad / 2)
+        self.yaw_rad = wrapped(self.yaw_rad + turn_rad)
+
+    def _move_mast(self, dt_s: float, faults: Container[str]) -> None:
+        """A jammed mast keeps its trajectory, and goes on with it when it comes free."""
+        left_s, tilt_rad, pan_rad = self._waypoints[0]
+        share = min(1.0, dt_s / left_s + 1e-9)
+        reached_rad = self.tilt_rad + (tilt_rad - self.tilt_rad) * share if share < 1 else tilt_rad
+        for kind, jam_rad in _JAMS.items():
+            if kind in faults and (self.tilt_rad - jam_rad) * (reached_rad - jam_rad) <= 0:
+                self.tilt_rad = jam_rad
+                return
+        self.tilt_rad = reached_rad
+        self.pan_rad += (pan_rad - self.pan_rad) * share
+        if share < 1:
+            self._waypoints[0] = (left_s - dt_s, tilt_rad, pan_rad)
+        else:
+            del self._waypoints[0]

@@ -1,0 +1,93 @@
+"""Renders the view from the mast."""
+
+import functools
+import math
+
+import cv2
+import numpy as np
+
+from curiosity_bt.sim.exposure import Image
+from curiosity_bt.sim.terrain import ROCK_FIELD_M, TEXTURE_PX, Floats, Terrain, terrain
+
+SIZE_PX = 800  # As the demo's camera.
+_FOCAL_PX = 700.0
+_HORIZON_PX = 210
+_HEIGHT_M = 2.0
+_HAZE = np.array([150, 182, 222], np.float32)
+_ZENITH = np.array([128, 150, 186], np.float32)
+_HILLS = (((128, 158, 202), 120), ((98, 130, 182), 50))  # Colour and height in pixels, far to near.
+_VISIBILITY_M = 60.0
+_ROCK = np.array([74, 102, 146])
+# A rock's shadow, its body and seven facets, as indices into its corners, its shadow's corners and its peak.
+_FACES = (list(range(9, 18)), list(range(9)), *([corner, corner + 1, 18] for corner in range(7)))
+_FACE_LIGHT = (0.62, 0.7, 1.0, 1.2, 1.32, 1.25, 1.05, 0.85, 0.68)
+
+
+def render(*, seed: int, x_m: float, y_m: float, bearing_rad: float) -> Image:
+    """A fully lit frame from a camera at this place that looks along `bearing_rad`."""
+    land = terrain(seed)
+    view = (x_m, y_m, math.cos(bearing_rad), math.sin(bearing_rad))
+    ground, grit = _ground(land, *view)
+    frame = np.vstack([_sky(land, bearing_rad), ground])
+    _draw_rocks(frame, land, *view)
+    frame[_HORIZON_PX:] = np.clip(frame[_HORIZON_PX:] * grit[..., None], 0, 255)
+    return frame
+
+
+@functools.cache
+def _rays() -> tuple[Floats, Floats]:
+    """How far ahead, and how far to the left, each pixel below the horizon meets the ground."""
+    rows = np.arange(SIZE_PX - _HORIZON_PX, dtype=np.float32)[:, None] + 4
+    ahead_m = _FOCAL_PX * _HEIGHT_M / rows
+    return ahead_m, ahead_m * (SIZE_PX / 2 - np.arange(SIZE_PX, dtype=np.float32)) / _FOCAL_PX
+
+
+def _ground(land: Terrain, x_m: float, y_m: float, cos: float, sin: float) -> tuple[Image, Floats]:
+    ahead_m, left_m = _rays()
+    xs, ys = x_m + ahead_m * cos - left_m * sin, y_m + ahead_m * sin + left_m * cos
+
+    def sample(texture: Floats, tile_m: float) -> Floats:
+        us, vs = (((each / tile_m) - np.floor(each / tile_m)) * TEXTURE_PX for each in (xs, ys))
+        return cv2.remap(texture, us, vs, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
+
+    clear = np.exp(-ahead_m / _VISIBILITY_M)[..., None]
+    # Far detail is finer than a pixel, and would only flicker.
+    detail = np.exp(-ahead_m / 35)[..., None]
+    soil = sample(land.soil, 17.0) * detail + land.soil[::16, ::16].mean((0, 1)) * (1 - detail)
+    colour = soil * clear + _HAZE * 0.88 * (1 - clear)
+    grit = 1 + (sample(land.grit, 3.1) - 1) * np.exp(-ahead_m / 14)
+    return np.clip(colour, 0, 255).astype(np.uint8), grit
+
+
+def _sky(land: Terrain, bearing_rad: float) -> Image:
+    down = np.linspace(0, 1, _HORIZON_PX, dtype=np.float32)[:, None, None]
+    sky = np.repeat(_ZENITH + (_HAZE - _ZENITH) * down, SIZE_PX, axis=1)
+    bearings = bearing_rad + np.arctan((SIZE_PX / 2 - np.arange(SIZE_PX)) / _FOCAL_PX)
+    around = np.linspace(0, math.tau, TEXTURE_PX, endpoint=False)
+    above_px = _HORIZON_PX - np.arange(_HORIZON_PX)[:, None]
+    for ridge, (colour, height_px) in zip(land.ridges, _HILLS, strict=True):
+        top_px = np.interp(bearings, around, ridge, period=math.tau) * height_px + 3
+        cover = np.clip(top_px - above_px, 0, 1).astype(np.float32)[..., None]
+        foot = np.exp(-above_px / 18).astype(np.float32)[..., None] * 0.7
+        sky += (np.array(colour, np.float32) * (1 - foot) + _HAZE * 0.88 * foot - sky) * cover
+    return sky.astype(np.uint8)
+
+
+def _draw_rocks(frame: Image, land: Terrain, x_m: float, y_m: float, cos: float, sin: float) -> None:
+    offsets = (land.rocks[:, :2] - (x_m, y_m) + ROCK_FIELD_M / 2) % ROCK_FIELD_M - ROCK_FIELD_M / 2
+    ahead, left = offsets @ (cos, sin), offsets @ (-sin, cos)
+    is_large = land.rocks[:, 2] * _FOCAL_PX > 3 * ahead
+    seen = np.flatnonzero((ahead > 2) & (np.abs(left) < 0.62 * ahead + 0.5) & is_large)
+    angles = np.linspace(-0.25, math.pi + 0.25, land.outlines.shape[1])
+    dome = np.column_stack([np.cos(angles), -0.85 * np.sin(angles)])
+    for index in seen[np.argsort(-ahead[seen])]:
+        scale = _FOCAL_PX / ahead[index]
+        foot = np.array([SIZE_PX / 2 - left[index] * scale, _HORIZON_PX - 4 + _HEIGHT_M * scale])
+        corners = dome * land.outlines[index, :, None]
+        shadow, peak = corners * (1.25, -0.3) + (-0.35, 0.12), corners[4] * 0.45 + (0.12, 0)
+        points = foot + np.vstack([corners, shadow, peak]) * land.rocks[index, 2] * scale
+        pixels = np.round(points * 16).astype(np.int32)
+        clear = math.exp(-ahead[index] / _VISIBILITY_M)
+        colours = np.outer(_FACE_LIGHT, _ROCK * land.rocks[index, 3]) * clear + _HAZE * 0.88 * (1 - clear)
+        for face, colour in zip(_FACES, colours.tolist(), strict=True):
+            cv2.fillPoly(frame, [pixels[face]], colour, cv2.LINE_AA, shift=4)

@@ -1,0 +1,128 @@
+"""The embedded rover behind the `Rover` protocol, on virtual time."""
+
+import functools
+from collections.abc import Sequence
+
+from curiosity_bt.config.schema import Config
+from curiosity_bt.rover.vocabulary import Command, Instant, Joints, Pose, Reply, Shot
+from curiosity_bt.sim.body import Body
+from curiosity_bt.sim.faults import FaultSchedule
+from curiosity_bt.sim.light import score_at
+
+_FRAME_WAIT_S = 1.5
+_NO_FRAME = {
+    "camera_dropout": "No frame came from the camera",
+    "camera_frozen": "The camera is frozen: no frame is newer than the request",
+    "stale_pose": "No pose to score the frame with",
+}
+
+
+class EmbeddedRover:
+    """Time passes, on both clocks, only in `step`. The same seed and commands give the same run."""
+
+    def __init__(self, config: Config, *, seed: int) -> None:
+        self.body = Body(config.sim, seed=seed)
+        self.best_true_score: float | None = None
+        """The best score of a sound frame taken with the mast up: the ground truth of a success."""
+        self._config = config
+        self._seed = seed
+        self._schedule = FaultSchedule(config.sim.faults)
+        self._now = Instant(0.0, 0.0)
+        self._pose: Pose | None = None
+        self._joints: Joints | None = None
+        self._in_transit: list[tuple[float, Command]] = []
+        self._replies: list[Reply] = []
+        self._capture_asked_s: float | None = None
+        self._shot: Shot | None = None
+        self.faults = self._schedule.active(0.0)
+        """The kinds of fault that are at work now."""
+        self._publish()
+
+    def now(self) -> Instant:
+        return self._now
+
+    def pose(self) -> Pose | None:
+        return self._pose
+
+    def joints(self) -> Joints | None:
+        return self._joints
+
+    def send(self, command: Command) -> None:
+        delay_s = self._schedule.delay_s(command, self._now.wall_s)
+        if delay_s is None:  # The demo's services return even when nothing listens behind them.
+            self._replies.append(Reply(command))
+        else:
+            self._in_transit.append((self._now.wall_s + delay_s, command))
+
+    def take_replies(self) -> Sequence[Reply]:
+        replies, self._replies = self._replies, []
+        return replies
+
+    def request_capture(self) -> None:
+        self._capture_asked_s, self._shot = self._now.rover_s, None
+
+    def take_capture(self) -> Shot | None:
+        shot, self._shot = self._shot, None
+        return shot
+
+    def step(self, dt_s: float) -> None:
+        rover_s, wall_s = self._now
+        if self._in_transit:
+            self._deliver(wall_s)
+        wall_s = round(wall_s + dt_s, 6)
+        if self._config.sim.faults:
+            self.faults = self._schedule.active(wall_s)
+        if "paused_clock" in self.faults:
+            self._now = Instant(rover_s, wall_s)
+            return
+        self._now = Instant(round(rover_s + dt_s, 6), wall_s)
+        self.body.step(dt_s, self.faults)
+        self._publish()
+        if self._capture_asked_s is not None:
+            self._shot = self._expose(waited_s=self._now.rover_s - self._capture_asked_s)
+            if self._shot is not None:
+                self._capture_asked_s = None
+
+    def _deliver(self, wall_s: float) -> None:
+        """A slow command may be overtaken by a later one, as between ROS services."""
+        for due_s, command in self._in_transit:
+            if due_s <= wall_s:
+                self.body.obey(command)
+                self._replies.append(Reply(command))
+        self._in_transit = [item for item in self._in_transit if item[0] > wall_s]
+
+    def _publish(self) -> None:
+        body = self.body
+        if "stale_pose" not in self.faults:
+            self._pose = Pose(body.x_m, body.y_m, body.yaw_rad, self._now)
+        if "stale_joints" not in self.faults:
+            self._joints = Joints(body.tilt_rad, body.pan_rad, body.speed_mps, self._now)
+
+    def _expose(self, *, waited_s: float) -> Shot | None:
+        for kind, reason in _NO_FRAME.items():
+            if kind in self.faults:
+                return Shot(ok=False, error_reason=reason) if waited_s >= _FRAME_WAIT_S else None
+        if "camera_corrupt" in self.faults:
+            return Shot(ok=False, error_reason="The camera's frame is corrupt")
+        body, config = self.body, self._config
+        bearing_rad = body.yaw_rad + body.pan_rad
+        score = score_at(config.light_model, x_m=body.x_m, bearing_rad=bearing_rad)
+        is_good = score >= config.quality.score_threshold
+        if body.mast_up:
+            self.best_true_score = max(score, self.best_true_score or 0.0)
+        return Shot(
+            ok=True,
+            score=score,
+            is_good=is_good,
+            image_topic=config.topics.capture_image,
+            jpeg=functools.partial(_picture, self._seed, body.x_m, body.y_m, bearing_rad, score, is_good),
+        )
+
+
+def _picture(seed: int, x_m: float, y_m: float, bearing_rad: float, score: float, is_good: bool) -> bytes:
+    # OpenCV is slow to import, and a mission that keeps no pictures never needs it.
+    from curiosity_bt.sim.camera import render
+    from curiosity_bt.sim.exposure import expose, to_jpeg
+
+    frame = render(seed=seed, x_m=x_m, y_m=y_m, bearing_rad=bearing_rad)
+    return to_jpeg(expose(frame, score=score, is_good=is_good))
