@@ -1,0 +1,84 @@
+"""The base of every leaf that touches the rover. It owns precondition, timeout and refusal."""
+
+import abc
+import math
+
+from py_trees.behaviour import Behaviour
+from py_trees.common import Status
+
+from curiosity_bt.behaviors.context import Context
+from curiosity_bt.rover.interlock import Request
+from curiosity_bt.rover.vocabulary import Command, RoverState
+
+
+class Attached:
+    """A node that the supervisor gives the mission's context to, before its subtree is inserted."""
+
+    context: Context
+
+
+class Leaf(Behaviour, Attached):
+    """Checks its precondition on every tick, before `step` can send anything. Times are in rover time."""
+
+    moves = False
+    """Whether it moves the wheels or the mast."""
+
+    def __init__(self, name: str, request: Request) -> None:
+        super().__init__(name)
+        self.request = request
+        self._began_s = 0.0
+        self._commanded = False
+
+    def begin(self) -> None:
+        """Resets the leaf for a new run. It must send nothing: the precondition is not yet checked."""
+
+    @abc.abstractmethod
+    def step(self, state: RoverState) -> Status:
+        """Does one tick's work, with the precondition holding."""
+
+    def timeout_s(self) -> float:
+        return math.inf
+
+    def timeout_reason(self) -> str:
+        return f"{self.name} timed out"
+
+    def initialise(self) -> None:
+        self._began_s = self.context.pilot.now.rover_s
+        self._commanded = False
+        self.feedback_message = ""
+        self.begin()
+
+    def update(self) -> Status:
+        pilot = self.context.pilot
+        if reason := pilot.refusal(self.request):
+            return self.refuse(reason)
+        if self._commanded and pilot.rejection:
+            return self.fail(pilot.rejection)
+        if pilot.now.rover_s - self._began_s > self.timeout_s():
+            return self.fail(self.timeout_reason())
+        return self.step(pilot.state)
+
+    def move_mast_once(self, command: Command) -> Status:
+        """Sends the command if this run has not yet. A jolt of the wheels is waited out."""
+        pilot = self.context.pilot
+        if not self._commanded and (pilot.state.moving or not pilot.wheels_turning):
+            if reason := pilot.move_mast(command):
+                return self.refuse(reason)
+            self._commanded = True
+        return Status.RUNNING
+
+    def succeed(self, message: str) -> Status:
+        self.feedback_message = message
+        self.context.findings.notes.append(message)
+        return Status.SUCCESS
+
+    def fail(self, reason: str) -> Status:
+        self.feedback_message = self.context.findings.error_reason = reason
+        self.context.findings.refused = False
+        return Status.FAILURE
+
+    def refuse(self, reason: str) -> Status:
+        self.fail(reason)
+        self.feedback_message = f"Precondition failed: {reason}"
+        self.context.findings.refused = True
+        return Status.FAILURE

@@ -1,0 +1,92 @@
+"""The subtrees that come with the product. A new one is one more declaration here."""
+
+import math
+
+from py_trees.behaviours import Success
+
+from curiosity_bt.behaviors.capture import CaptureAndScore, SweepAndCapture
+from curiosity_bt.behaviors.mast import CloseMast, OpenMast, RotateMast
+from curiosity_bt.behaviors.move import Drive, Stop, Turn
+from curiosity_bt.behaviors.report import ReportStatus
+from curiosity_bt.behaviors.seek import SeekLight
+from curiosity_bt.rover.vocabulary import TURN_RADIUS_M
+from curiosity_bt.trees.parameters import Amount, Option, Text
+from curiosity_bt.trees.subtree import Subtree
+
+_DISTANCE = Amount("distance_m", maximum=10)
+
+BUILTIN = (
+    Subtree(
+        name="capture",
+        description="Takes one picture and scores its brightness from 0 to 1.",
+        moves=False,
+        build=CaptureAndScore,
+    ),
+    Subtree(name="open_mast", description="Raises the mast.", moves=True, build=OpenMast),
+    Subtree(name="close_mast", description="Stows the mast.", moves=True, build=CloseMast),
+    Subtree(
+        name="rotate_mast",
+        description="Pans the raised mast once round, taking no picture. It ends facing ahead.",
+        moves=True,
+        build=RotateMast,
+    ),
+    Subtree(
+        name="drive",
+        description="Drives straight ahead.",
+        parameters=(_DISTANCE,),
+        moves=True,
+        build=Drive,
+        travel_m=lambda distance_m: distance_m,
+    ),
+    Subtree(
+        name="turn",
+        description=f"Turns on a forward arc of about {TURN_RADIUS_M} m radius. Left raises the heading.",
+        parameters=(Option("direction", ("left", "right")), Amount("angle_deg", maximum=180)),
+        moves=True,
+        build=Turn,
+        travel_m=lambda direction, angle_deg: math.radians(angle_deg) * TURN_RADIUS_M,
+    ),
+    Subtree(name="stop", description="Halts the wheels.", moves=False, build=Stop),
+    Subtree(
+        name="report_status",
+        description="Reports the mast, whether the rover may move, X, the last score and the last error.",
+        moves=False,
+        build=ReportStatus,
+    ),
+    Subtree(
+        name="look_around",
+        description="Raises the mast if needed, captures in every direction from here, and keeps the best.",
+        moves=True,
+        build=lambda: [OpenMast(), SweepAndCapture()],
+    ),
+    Subtree(
+        name="relocate",
+        description="Stows the mast, drives straight ahead, raises the mast and captures.",
+        parameters=(_DISTANCE,),
+        moves=True,
+        build=lambda distance_m: [CloseMast(), Drive(distance_m=distance_m), OpenMast(), CaptureAndScore()],
+        travel_m=lambda distance_m: distance_m,
+    ),
+    Subtree(
+        name="seek_light",
+        description="Relocates step by step until a capture passes, scores fall, or the distance is spent.",
+        parameters=(Amount("step_m", minimum=0.5, maximum=10), Amount("max_distance_m", maximum=30)),
+        moves=True,
+        build=SeekLight,
+        travel_m=lambda step_m, max_distance_m: max_distance_m,
+    ),
+    Subtree(
+        name="finish",
+        description="Ends the mission, with your answer to the operator.",
+        parameters=(Option("outcome", ("done", "give_up")), Text("answer")),
+        moves=False,
+        build=lambda outcome, answer: Success("Finish"),
+    ),
+)
+
+LEFT_OUT = {
+    "full": (),
+    "standard": ("seek_light",),  # It would solve the survey for the model.
+    "primitive": ("seek_light", "look_around", "relocate"),
+}
+FOR_QUESTIONS = ("report_status", "finish")

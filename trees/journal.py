@@ -1,0 +1,122 @@
+"""Writes a mission's events."""
+
+from dataclasses import asdict
+from datetime import datetime, timezone
+from typing import Any
+
+from curiosity_bt.behaviors.context import Context, Findings
+from curiosity_bt.config.version import VERSION
+from curiosity_bt.rover.vocabulary import Command, RoverState
+from curiosity_bt.tracing.events import FORMAT, GOOD_OUTCOMES, Event
+from curiosity_bt.tracing.writer import Trace
+from curiosity_bt.trees.account import Ending, account
+from curiosity_bt.trees.approval import Ruling
+from curiosity_bt.trees.orders import Orders
+from curiosity_bt.trees.planner import Decision, Setback, Step
+
+
+class Journal:
+    def __init__(self, trace: Trace, orders: Orders) -> None:
+        self._trace = trace
+        self._orders = orders
+        self._last_command: tuple[Command, int | None] | None = None
+
+    def start(self, state: RoverState, *, approve: bool) -> None:
+        orders = self._orders
+        data = {
+            "format": FORMAT,
+            "goal": orders.goal.text,
+            "goal_kind": orders.goal.kind,
+            "language": orders.goal.language,
+            "model": None,
+            **orders.planner.card,
+            "seed": orders.seed,
+            "version": VERSION,
+            "started": datetime.now(timezone.utc).isoformat(timespec="seconds"),
+            "approve": approve,
+            "offered": list(orders.catalogue.offered),
+            "carryover": asdict(orders.carryover),
+            "state": state.record(),
+            **orders.details,
+            "config": orders.config.model_dump(mode="json"),
+        }
+        self._trace.emit("START", "operator", orders.goal.text, data)
+
+    def decision(self, decision: Decision, *, title: str, cost: float) -> None:
+        reasoning: dict[str, Any] = {"belief": self._orders.read_belief(decision.hypothesis)}
+        if decision.thought is not None:
+            reasoning["thought"] = decision.thought
+        self._trace.emit("OBSERVE", "planner", decision.observation)
+        self._trace.emit("HYPOTHESIZE", "planner", decision.hypothesis, reasoning)
+        data = {**decision.details, "params": dict(decision.params)}
+        self._trace.emit("DECIDE", "planner", title, data, tool_name=decision.subtree, cost=cost)
+
+    def setback(self, setback: Setback) -> None:
+        data = {**setback.details, "retry": setback.retry}
+        self._trace.emit("ERROR", "planner", setback.reason, data, ok=False, error_reason=setback.reason)
+
+    def fault(self, reason: str) -> None:
+        self._trace.emit("ERROR", "tree", reason, ok=False, error_reason=reason)
+
+    def proposal(self, title: str, decision: Decision) -> None:
+        data = {"proposal": {"subtree": decision.subtree, "params": dict(decision.params)}}
+        self._trace.emit("OBSERVE", "tree", f"{title} awaits approval", data, tool_name=decision.subtree)
+
+    def ruling(self, ruling: Ruling, message: str) -> None:
+        approval = {"verdict": ruling.verdict, "params": dict(ruling.params), "reason": ruling.reason}
+        self._trace.emit("OBSERVE", "operator", message, {"approval": approval})
+
+    def abort(self, reason: str) -> None:
+        self._trace.emit("OBSERVE", "operator", reason, {"abort": True})
+
+    def command(self, command: Command, state: RoverState) -> None:
+        data: dict[str, Any] = {"state": state.record()}
+        sent = (command, self._trace.decision)
+        if command is Command.MOVE_STOP and sent == self._last_command:
+            data["repeat"] = True
+        self._last_command = sent
+        self._trace.emit("ACT", "rover", command.value, data, tool_name=command.value)
+
+    def result(self, step: Step, findings: Findings) -> None:
+        data: dict[str, Any] = {}
+        if capture := findings.capture:
+            data.update(is_good=capture.is_good, image=capture.image, image_topic=capture.image_topic)
+        if findings.status:
+            data["status"] = findings.status
+        if findings.refused and not step.ok:
+            data["refused"] = True
+        self._trace.emit(
+            "RESULT",
+            "tree",
+            step.result,
+            data,
+            tool_name=step.subtree,
+            ok=step.ok,
+            error_reason=None if step.ok else step.result,
+            score=capture.score if capture else None,
+        )
+
+    def summary(self, ending: Ending, context: Context, *, standstill: bool) -> Event:
+        passing, status, totals = context.passing, context.status(), self._trace.totals
+        text = account(ending, self._orders.goal.language, passing=passing, status=status)
+        totals.advance(ts=self._trace.ts, tick=self._trace.tick)
+        data = {
+            "outcome": ending.outcome,
+            "image": passing.image if passing else None,
+            "state": context.pilot.state.record(),
+            "standstill": standstill,
+            "status": status,
+            "answer": ending.answer or None,
+            "account": text,
+            "totals": totals.record(),
+        }
+        return self._trace.emit(
+            "SUMMARY",
+            "tree",
+            text,
+            data,
+            ok=ending.outcome in GOOD_OUTCOMES,
+            error_reason=ending.reason or None,
+            score=passing.score if passing else None,
+            cost=round(totals.cost, 2),
+        )
