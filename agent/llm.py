@@ -1,0 +1,82 @@
+"""The planner that asks a language model, off the tick thread."""
+
+import asyncio
+import contextlib
+import queue
+import threading
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from curiosity_bt.agent.client import Client
+from curiosity_bt.agent.deliberation import Deliberation
+from curiosity_bt.agent.meter import Meter
+from curiosity_bt.agent.prompt import Prompt
+from curiosity_bt.config.endpoint import Endpoint
+from curiosity_bt.config.schema import Config
+from curiosity_bt.trees.catalogue import Catalogue
+from curiosity_bt.trees.planner import Briefing, Decision, Setback
+
+_CANCEL_POLL_S = 0.05
+
+
+class LlmPlanner:
+    """Each decision gets a thread and a mailbox of its own, so a late reply has nowhere to land."""
+
+    def __init__(self, config: Config, catalogue: Catalogue, endpoint: Endpoint) -> None:
+        endpoint.check()
+        self._config = config
+        self._catalogue = catalogue
+        self._endpoint = endpoint
+        self._prompt = Prompt(config, catalogue)
+        self._meter = Meter()
+        self._mailbox: queue.SimpleQueue[Decision | Setback] = queue.SimpleQueue()
+        self._held: Decision | Setback | None = None
+        self._cancelled = threading.Event()
+        self.card: Mapping[str, Any] = {
+            "planner": "llm",
+            "model": config.llm.model,
+            "prompt": self._prompt.stable,
+        }
+
+    def ask(self, briefing: Briefing) -> None:
+        self.cancel()
+        self._cancelled = threading.Event()
+        work = self._work(self._prompt.situation(briefing), self._mailbox.put, self._cancelled)
+        threading.Thread(target=asyncio.run, args=(work,), name="planner", daemon=True).start()
+
+    def poll(self, tick: int) -> Decision | Setback | None:
+        self.wait(0)
+        answer, self._held = self._held, None
+        return answer
+
+    def wait(self, timeout_s: float) -> None:
+        if self._held is None:
+            with contextlib.suppress(queue.Empty):
+                self._held = self._mailbox.get(timeout=timeout_s)
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+        self._mailbox, self._held = queue.SimpleQueue(), None
+
+    async def _work(
+        self, situation: str, tell: Callable[[Decision | Setback], None], cancelled: threading.Event
+    ) -> None:
+        try:
+            async with contextlib.aclosing(Client(self._endpoint)) as client:
+                deliberation = Deliberation(
+                    config=self._config,
+                    catalogue=self._catalogue,
+                    prompt=self._prompt,
+                    client=client,
+                    meter=self._meter,
+                    tell=tell,
+                )
+                task = asyncio.ensure_future(deliberation.run(situation))
+                while not task.done():
+                    if cancelled.is_set():
+                        task.cancel()  # This closes the connection, so the server can stop generating.
+                    await asyncio.wait([task], timeout=_CANCEL_POLL_S)
+                if not task.cancelled():
+                    task.result()
+        except Exception as error:  # Whatever went wrong, the mission must hear of it, and not wait for ever.
+            tell(Setback(reason=self._endpoint.scrub(f"The planner raised {type(error).__name__}: {error}")))

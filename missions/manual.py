@@ -1,0 +1,66 @@
+"""What an operator types: a subtree with its parameters, or a ruling on a proposal."""
+
+import shlex
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+from curiosity_bt.config.errors import InputError, suggestion
+from curiosity_bt.config.fields import typed_number
+from curiosity_bt.trees.approval import Proposal, Ruling
+from curiosity_bt.trees.catalogue import Catalogue
+from curiosity_bt.trees.parameters import Amount, Params, Text
+from curiosity_bt.trees.planner import Decision
+from curiosity_bt.trees.subtree import Subtree
+
+RULING_HELP = "Type y to accept, KEY=VALUE to edit, or n and a reason to reject."
+_ACCEPT = ("y", "yes", "a", "accept", "ok", "はい")
+_REJECT = ("n", "no", "r", "reject", "いいえ")
+_EDIT = ("e", "edit")
+_LONGEST_REASON = 500
+
+
+def parse_choice(line: str, catalogue: Catalogue) -> Decision:
+    """Reads `SUBTREE KEY=VALUE ...`. Nothing is clamped or guessed: a mistake raises `InputError`."""
+    name, *assignments = _words(line) or [""]
+    if name not in catalogue:
+        raise InputError(f"No subtree '{name:.80}' is offered. {suggestion(name, catalogue.offered)}")
+    subtree = catalogue.offered[name]
+    texts = {parameter.name: "" for parameter in subtree.parameters if isinstance(parameter, Text)}
+    params = _params(subtree, assignments, texts)
+    return Decision(subtree=name, params=params, hypothesis="The operator chose this.")
+
+
+def parse_ruling(line: str, proposal: Proposal) -> Ruling:
+    """Raises `InputError` on anything unclear, an empty line too: a drive is never accepted by accident."""
+    first, *rest = line.split(maxsplit=1) or [""]
+    verb = unicodedata.normalize("NFKC", first).lower().rstrip(":,、")
+    if verb in _ACCEPT and not rest:
+        return Ruling(verdict="accept")
+    if verb in _REJECT:
+        return Ruling(verdict="reject", reason="".join(rest).strip()[:_LONGEST_REASON])
+    if "=" in verb or (verb in _EDIT and rest):
+        assignments = _words(rest[0] if verb in _EDIT else line)
+        return Ruling(verdict="edit", params=_params(proposal.subtree, assignments, proposal.params))
+    raise InputError(RULING_HELP)
+
+
+def _words(line: str) -> list[str]:
+    try:
+        return shlex.split(unicodedata.normalize("NFKC", line))
+    except ValueError as error:
+        raise InputError(f"Cannot read that: {error}.") from error
+
+
+def _params(subtree: Subtree, assignments: Sequence[str], given: Params) -> Params:
+    params: dict[str, Any] = dict(given)
+    amounts = {parameter.name for parameter in subtree.parameters if isinstance(parameter, Amount)}
+    for assignment in assignments:
+        name, _, text = assignment.partition("=")
+        try:
+            params[name] = float(typed_number(text)) if name in amounts else text
+        except ValueError as error:
+            raise InputError(f"{name} must be a number (found '{text:.40}').") from error
+    if objection := subtree.objection(params):
+        raise InputError(f"{objection}. Write each as KEY=VALUE.")
+    return params

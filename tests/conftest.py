@@ -1,0 +1,21 @@
+import os
+
+import pytest
+
+from support.model_server import ModelServer
+
+
+@pytest.fixture(autouse=True)
+def no_model_from_outside(monkeypatch, tmp_path):
+    """No test sees the developer's key, .env, proxy or locale, or writes into the checkout."""
+    for name in list(os.environ):
+        if name.startswith("OPENAI_") or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def server():
+    with ModelServer() as running:
+        yield running

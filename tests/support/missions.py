@@ -1,0 +1,83 @@
+"""Short ways to run a mission on the embedded rover and look at its events."""
+
+import json
+from pathlib import Path
+
+from curiosity_bt.agent.scripted import ScriptedPlanner
+from curiosity_bt.config.endpoint import Endpoint
+from curiosity_bt.config.loader import ConfigSource
+from curiosity_bt.missions.embedded import EmbeddedMission
+from curiosity_bt.missions.wiring import make_orders
+from curiosity_bt.tracing.folder import RunFolder, new_folder
+from curiosity_bt.tracing.writer import Trace
+from curiosity_bt.trees.planner import Decision
+
+ROOT = Path(__file__).parents[2]
+
+
+def config(*assignments, scenario=None, seed=0, folder=None):
+    return ConfigSource(folder=folder, scenario=scenario, assignments=assignments).load(seed=seed)
+
+
+def faults(*each):
+    return f"sim.faults={json.dumps(each)}"
+
+
+def do(subtree, **params):
+    return Decision(subtree=subtree, params=params, hypothesis="Scripted.")
+
+
+class Flight(EmbeddedMission):
+    """A mission that keeps its events. It follows `choices`, or the scripted `server`, or a named planner."""
+
+    def __init__(
+        self,
+        *choices,
+        goal=None,
+        sets=(),
+        server=None,
+        planner="baseline",
+        out=None,
+        scenario=None,
+        seed=0,
+        **more,
+    ):
+        if choices:
+            goal = goal or "Follow the script"
+            planner = lambda *_: ScriptedPlanner(choices)  # noqa: E731
+        endpoint = Endpoint(base_url=server.url, api_key=more.pop("key", None)) if server else None
+        settings = config(*sets, scenario=scenario, seed=seed, folder=more.pop("folder", None))
+        orders = make_orders(
+            goal, settings, planner="llm" if server else planner, endpoint=endpoint, seed=seed
+        )
+        self.events = []
+        folder = RunFolder(new_folder(Path(out))) if out else None
+        super().__init__(orders, Trace(folder, [self.events.append]), **more)
+
+    def fly(self, **options):
+        self.run(**options)
+        return self
+
+    def step_until(self, holds, most=5000):
+        for _ in range(most):
+            if holds():
+                return self
+            self.step()
+        raise AssertionError("it never happened")
+
+    def of(self, kind):
+        return [event for event in self.events if event.kind == kind]
+
+    @property
+    def outcome(self):
+        return self.mission.summary.data["outcome"]
+
+    @property
+    def commands(self):
+        """What was sent, stops aside."""
+        return [event.tool_name for event in self.of("ACT") if event.tool_name != "move_stop"]
+
+    @property
+    def errors(self):
+        """The reason of each result, None where it was ok."""
+        return [event.error_reason for event in self.of("RESULT")]
