@@ -1,0 +1,49 @@
+"""What a run's recorded config says of its world. Any value in it may be missing or odd."""
+
+import math
+from typing import Any
+
+from pydantic import ValidationError
+
+from curiosity_bt.config.world import LightModel
+from curiosity_bt.sim.light import best_score_at, bright_zone
+from curiosity_bt.tracing.reader import Run
+
+_OPTIONAL_LIGHT = {"x_fade": None, "x_dark": None, "bearing_deg": 0.0, "directionality": 0.0, "peak": 1.0}
+_FARTHEST_M = 1e9
+
+
+def section(run: Run, name: str) -> dict[str, Any]:
+    values = run.start.data["config"].get(name)
+    return values if isinstance(values, dict) else {}
+
+
+def fraction(value: object) -> float | None:
+    """The value if it is a number from 0 to 1."""
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return value if is_number and 0 <= value <= 1 else None  # type: ignore[operator, return-value]
+
+
+def threshold_of(run: Run) -> float | None:
+    return fraction(section(run, "quality").get("score_threshold"))
+
+
+def light_of(run: Run) -> dict[str, Any] | None:
+    """For the map: the best score at the light model's corners, and the bright zone, with None for an open end."""
+    known = {
+        key: value for key, value in section(run, "light_model").items() if key in LightModel.model_fields
+    }
+    threshold = threshold_of(run)
+    try:
+        light = LightModel.model_validate({**_OPTIONAL_LIGHT, **known})
+    except ValidationError:
+        return None
+    corners = sorted(x for x in (light.x_min, light.x_good, light.x_fade, light.x_dark) if x is not None)
+    if threshold is None or max(map(abs, corners)) > _FARTHEST_M:
+        return None
+    zone = bright_zone(light, threshold)
+    return {
+        "corners": [(x_m, best_score_at(light, x_m)) for x_m in corners],
+        "zone": zone and [x_m if math.isfinite(x_m) else None for x_m in zone],
+        "bearing_deg": light.bearing_deg if light.directionality else None,
+    }
