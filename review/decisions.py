@@ -22,6 +22,7 @@ class Dossier:
     shifts: list[tuple[str, str, str]] = field(default_factory=list)
     """What changed in the belief: the aspect, from, and to."""
     choice: dict[str, Any] | None = None
+    commands: list[dict[str, Any]] = field(default_factory=list)
     result: dict[str, Any] | None = None
     notes: list[dict[str, Any]] = field(default_factory=list)
     """Errors, the sanitizer's changes and what the operator did."""
@@ -53,6 +54,8 @@ class Dossier:
                 for change in data.get("changes", ()):
                     self._note(event, "sanitized", change["text"])
                 self._quote(data, reply="Raw reply")
+            case "ACT" if event.decision == self.number and not data.get("repeat"):
+                self.commands.append({"tick": event.tick, "name": event.message})
             case "RESULT":
                 verdict = "ok" if event.ok else "refused" if data.get("refused") else "failed"
                 self.result = {"tick": event.tick, "verdict": verdict, "text": event.message}

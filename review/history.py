@@ -1,4 +1,4 @@
-"""The tree, the rover's state and the clock over a run, as columns in which the page looks a tick up by bisection."""
+"""The tree, the rover's state and the clock over a run, as columns that the page can bisect."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -13,7 +13,7 @@ _SMALL_SIZE = (400, 400)
 
 
 class Album:
-    """Holds each picture once. The first ones go in as they are, and later ones smaller, to bound the page."""
+    """Holds each picture once. The first ones go in as they are, and later ones smaller."""
 
     def __init__(self, run: Run) -> None:
         self.urls: list[str] = []

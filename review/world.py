@@ -20,8 +20,9 @@ def section(run: Run, name: str) -> dict[str, Any]:
 
 def fraction(value: object) -> float | None:
     """The value if it is a number from 0 to 1."""
-    is_number = isinstance(value, int | float) and not isinstance(value, bool)
-    return value if is_number and 0 <= value <= 1 else None  # type: ignore[operator, return-value]
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    return value if 0 <= value <= 1 else None
 
 
 def threshold_of(run: Run) -> float | None:
@@ -29,7 +30,7 @@ def threshold_of(run: Run) -> float | None:
 
 
 def light_of(run: Run) -> dict[str, Any] | None:
-    """For the map: the best score at the light model's corners, and the bright zone, with None for an open end."""
+    """The best score at the light model's corners, and the bright zone, with None for an open end."""
     known = {
         key: value for key, value in section(run, "light_model").items() if key in LightModel.model_fields
     }

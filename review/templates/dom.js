@@ -1,0 +1,77 @@
+// Builds elements. Text only ever becomes text nodes, so nothing in a Trace can be markup.
+
+const byId = (id) => document.getElementById(id);
+const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
+const percent = (share) => `${100 * share}%`;
+const grouped = (count) => count.toLocaleString("en");
+
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children.filter(Boolean));
+  return element;
+}
+
+function html(tag, attributes = {}, ...children) {
+  return filled(document.createElement(tag), attributes, children);
+}
+
+function svg(tag, attributes = {}, ...children) {
+  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+function icon(name) {
+  return svg("svg", { class: "icon", "aria-hidden": "true" }, svg("use", { href: `#i-${name}` }));
+}
+
+function tickLink(tick) {
+  return html("a", { href: `#tick=${tick}` }, `tick ${grouped(tick)}`);
+}
+
+// Calls `act` only when its arguments differ from the last call's.
+function onChange(act) {
+  let last = null;
+  return (...values) => {
+    if (last && values.every((value, index) => value === last[index])) return;
+    last = values;
+    act(...values);
+  };
+}
+
+// A view whose drawing depends on its size. `layOut(width, height, rem)` returns what shows a tick.
+function sizedView(element, layOut) {
+  let show = null;
+  let shown = 0;
+  const refit = () => {
+    const { clientWidth, clientHeight } = element.parentElement;
+    show = layOut(clientWidth, clientHeight, parseFloat(getComputedStyle(document.documentElement).fontSize));
+    show(shown);
+  };
+  refit();
+  new ResizeObserver(refit).observe(element.parentElement);
+  return (tick) => show((shown = tick));
+}
+
+// The round values from `low` to `high`, at most about `most` of them.
+function roundValues(low, high, most) {
+  const rough = (high - low) / Math.max(1, most);
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
+  const first = Math.ceil(low / step);
+  const count = clamp(Math.floor(high / step) - first + 1, 0, 100) || 0;
+  return Array.from({ length: count }, (_, index) => Number(((first + index) * step).toPrecision(12)));
+}
+
+// The first of the items with each key, so that a long run draws no more than fits.
+function thinned(items, keyOf) {
+  const seen = new Set();
+  return items.filter((item) => {
+    const key = keyOf(item);
+    return !seen.has(key) && seen.add(key);
+  });
+}
+
+function openSheet(title, ...content) {
+  byId("sheet-title").textContent = title;
+  byId("sheet-body").replaceChildren(...content);
+  byId("sheet").showModal();
+}

@@ -1,0 +1,67 @@
+// Which tick is shown: seeking, playing, and keeping the address in step.
+
+const ADDRESS_DELAY_MS = 150; // Browsers limit how often the address may change.
+
+class Player {
+  constructor(run) {
+    this.run = run;
+    this.tick = 0;
+    this.views = [];
+    this.frame = null;
+    this.addressTimer = null;
+  }
+
+  // Goes to a tick, and stops playing.
+  seek(tick) {
+    this.pause();
+    this.show(tick);
+  }
+
+  show(tick) {
+    this.tick = clamp(Math.round(tick), 0, this.run.lastTick);
+    for (const view of this.views) view(this.tick);
+    clearTimeout(this.addressTimer);
+    this.addressTimer = setTimeout(() => history.replaceState(null, "", `#tick=${this.tick}`), ADDRESS_DELAY_MS);
+  }
+
+  // Goes to the nearest mark in a direction, 1 or -1. With a `kind`, other marks are passed over.
+  jump(direction, kind) {
+    const fits = (mark) => (mark.tick - this.tick) * direction > 0 && (!kind || mark.kind === kind);
+    const mark = direction > 0 ? this.run.marks.find(fits) : this.run.marks.findLast(fits);
+    if (mark) this.seek(mark.tick);
+  }
+
+  // Goes where a link's fragment points, and returns whether it named a tick or a decision.
+  follow(fragment) {
+    const [, name, digits] = /^#(tick|decision)=(\d+)$/.exec(fragment) ?? [];
+    const decision = name === "decision" && this.run.decisions.find(({ number }) => number === Number(digits));
+    if (decision) this.seek(Math.min((decision.choice?.tick ?? decision.tick) + 1, decision.result?.tick ?? Infinity));
+    else if (name === "tick") this.seek(Number(digits));
+    return Boolean(decision) || name === "tick";
+  }
+
+  toggle() {
+    if (this.frame !== null) return this.pause();
+    const { lastTick, openingTick } = this.run;
+    const seconds = this.run.secondsAt(lastTick);
+    const ticksPerSecond = seconds > 0 ? lastTick / seconds : 10;
+    let position = this.tick >= openingTick ? 0 : this.tick;
+    let before = null;
+    const advance = (now) => {
+      position += ((now - (before ?? now)) / 1000) * ticksPerSecond * byId("speed").value;
+      before = now;
+      this.frame = requestAnimationFrame(advance);
+      if (Math.floor(position) !== this.tick) this.show(Math.floor(position));
+      if (position >= lastTick) this.pause();
+    };
+    this.frame = requestAnimationFrame(advance);
+    byId("play").replaceChildren(icon("pause"));
+  }
+
+  pause() {
+    if (this.frame === null) return;
+    cancelAnimationFrame(this.frame);
+    this.frame = null;
+    byId("play").replaceChildren(icon("play"));
+  }
+}

@@ -1,0 +1,52 @@
+// The recorded run, and what held at any tick of it. Every look-up is a bisection.
+
+// The index of the last item whose key is at most `limit`, or -1.
+function lastUpTo(items, limit, keyOf = (item) => item) {
+  let low = 0;
+  let high = items.length;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (keyOf(items[middle]) <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+}
+
+const valueAt = ([ticks, values], tick) => values[lastUpTo(ticks, tick)];
+const latest = (items, tick) => items[lastUpTo(items, tick, (item) => item.tick)];
+
+class Run {
+  constructor(data) {
+    Object.assign(this, data);
+    this.marks = data.marks.map(([tick, kind, text]) => ({ tick, kind, text }));
+  }
+
+  // Rover seconds since the start. A tick that changed nothing has no line, and lies between two that do.
+  secondsAt(tick) {
+    const [ticks, times] = this.clock;
+    const index = Math.max(0, lastUpTo(ticks, tick));
+    const gap = ticks[index + 1] - ticks[index];
+    const more = gap ? ((times[index + 1] - times[index]) * (tick - ticks[index])) / gap : 0;
+    return times[index] - times[0] + more;
+  }
+
+  stateAt(tick) {
+    const fields = Object.entries(this.state).map(([name, series]) => [name, valueAt(series, tick)]);
+    return fields[0][1] === undefined ? null : Object.fromEntries(fields);
+  }
+
+  // The nodes in pre-order, each as its name, its type and its parent's index.
+  shapeAt(tick) {
+    return this.shapes[valueAt(this.shape, tick)];
+  }
+
+  // The node's status and feedback message.
+  lookAt(index, tick) {
+    return this.looks[valueAt(this.nodes[index], tick)];
+  }
+
+  // Where the page opens: at the last result, since the ticks after it show only the final halt.
+  get openingTick() {
+    return (this.finished ? this.decisions.at(-1)?.result?.tick : null) ?? this.lastTick;
+  }
+}

@@ -1,0 +1,16 @@
+// Marks the line of the story that the chosen tick has reached.
+
+function storyView() {
+  const lines = [...byId("story").querySelectorAll("a")];
+  const tickOf = (line) => Number(line.firstChild.textContent);
+  let marked = null;
+  const mark = onChange((line) => {
+    marked?.removeAttribute("aria-current");
+    line?.setAttribute("aria-current", "step");
+    marked = line;
+  });
+  byId("story").addEventListener("click", (event) => {
+    if (event.target.closest("a")) scrollTo({ top: 0 });
+  });
+  return (tick) => mark(lines[lastUpTo(lines, tick, tickOf)]);
+}

@@ -1,0 +1,42 @@
+// The track: a band for each decision, the marks above them, and the playhead.
+
+function timelineView(run, seek) {
+  const scrub = byId("scrub");
+  const share = (tick) => tick / Math.max(1, run.lastTick);
+  scrub.max = run.lastTick;
+  scrub.addEventListener("input", () => seek(scrub.valueAsNumber));
+  byId("last-tick").textContent = `of ${grouped(run.lastTick)}`;
+
+  function markButton({ tick, kind, text }) {
+    const label = `${kind} at tick ${tick}: ${text}`;
+    const button = html("button", { class: kind, type: "button", tabindex: -1, title: label }, icon(kind));
+    button.style.left = percent(share(tick));
+    button.addEventListener("click", () => seek(tick));
+    return button;
+  }
+
+  function band(decision, next, width) {
+    const span = share((next?.tick ?? run.lastTick) - decision.tick);
+    const label = [html("b", {}, `${decision.number}`), span * width > 56 && decision.choice?.title];
+    const element = html("div", { class: decision.result?.verdict ?? "" }, ...(span * width > 20 ? label : []));
+    Object.assign(element.style, { left: percent(share(decision.tick)), width: percent(span) });
+    return element;
+  }
+
+  return sizedView(byId("marks"), (width, _, rem) => {
+    const slot = ({ tick }, size) => Math.round((share(tick) * width) / size);
+    const marks = thinned(run.marks, (mark) => `${mark.kind} ${slot(mark, 0.8 * rem)}`);
+    const decisions = thinned(run.decisions, (decision) => slot(decision, 6));
+    byId("marks").replaceChildren(...marks.map(markButton));
+    byId("bands").replaceChildren(...decisions.map((each, index) => band(each, decisions[index + 1], width)));
+    return (tick) => {
+      const time = `${run.secondsAt(tick).toFixed(1)} s`;
+      scrub.value = tick;
+      scrub.setAttribute("aria-valuetext", `tick ${tick}, ${time}`);
+      byId("playhead").style.translate = `${share(tick) * width}px`;
+      byId("tick").textContent = grouped(tick);
+      byId("time").textContent = time;
+      byId("link").href = `#tick=${tick}`;
+    };
+  });
+}

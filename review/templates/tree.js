@@ -1,0 +1,133 @@
+// The tree as a diagram, with its root on the left and its children in the order in which they are ticked.
+
+const STATUS_ICONS = { SUCCESS: "tick", FAILURE: "cross", RUNNING: "play", INVALID: "rest" };
+const STATUS_WORDS = { SUCCESS: "success", FAILURE: "failure", RUNNING: "running", INVALID: "not ticked" };
+const TYPE_SIGNS = { sequence: "→", selector: "?", parallel: "⇉", decorator: "◇" };
+const COLUMNS_REM = { first: [8, 7.2, 8, 10.5], further: 8.5, last: 12, gap: 1.2, leaf: 7.2 };
+const ROW_REM = 2.75;
+
+// A question has no message and needs less than a row. An only child makes room for its parent's message.
+function rowsOf(leaf) {
+  return leaf.parent?.children.length === 1 ? 1.7 : leaf.name.endsWith("?") ? 0.75 : 1;
+}
+
+// Stacks the leaves, and puts each other node at the middle of its children.
+function placeNodes(shape) {
+  const nodes = shape.map(([name, type, parent], index) => ({ name, type, parent, index, children: [] }));
+  for (const node of nodes) {
+    node.parent = nodes[node.parent] ?? null;
+    node.depth = node.parent ? node.parent.depth + 1 : 0;
+    node.parent?.children.push(node);
+  }
+  let above = 0;
+  for (const leaf of nodes.filter((node) => !node.children.length)) {
+    leaf.rows = rowsOf(leaf);
+    leaf.row = above + leaf.rows / 2;
+    above += leaf.rows;
+  }
+  for (const node of nodes.toReversed().filter((each) => each.children.length)) {
+    node.row = (node.children[0].row + node.children.at(-1).row) / 2;
+    node.rows = node.children.reduce((sum, child) => sum + child.rows, 0);
+  }
+  return nodes;
+}
+
+// Where each column begins, in rem, and last where the diagram ends. A leaf may reach into the next column.
+function columnEdges(nodes) {
+  const { first, further, last, gap } = COLUMNS_REM;
+  const deepest = Math.max(...nodes.map((node) => node.depth), first.length);
+  const edges = [0];
+  for (let depth = 0; depth < deepest; depth++) edges.push(edges[depth] + (first[depth] ?? further) + gap);
+  return [...edges, edges[deepest] + last + gap];
+}
+
+function drawTree(shape, onPick) {
+  const nodes = placeNodes(shape);
+  const edges = columnEdges(nodes);
+  const { gap, leaf } = COLUMNS_REM;
+  const [width, rows] = [edges.at(-1) - gap, nodes[0].rows];
+  const lines = svg("svg", { class: "edges", viewBox: `0 0 ${width} ${rows}`, preserveAspectRatio: "none" });
+  for (const node of nodes) {
+    const [left, y] = [edges[node.depth], node.row];
+    const reach = node.children.length || node.depth < 2 ? 1 : 2;
+    const right = edges[Math.min(node.depth + reach, edges.length - 1)] - gap;
+    node.box = html("button", { type: "button", "data-name": node.name });
+    node.box.addEventListener("click", () => onPick(node));
+    Object.assign(node.box.style, {
+      left: percent(left / width),
+      top: percent(y / rows),
+      [node.children.length ? "width" : "minWidth"]: percent((node.children.length ? right - left : leaf) / width),
+      maxWidth: percent((right - left) / width),
+      maxHeight: `calc(${percent(node.rows / rows)} - 3px)`,
+    });
+    node.box.style.setProperty("--lines", node.rows >= 3 ? 5 : node.rows > 1 ? 2 : 1);
+    if (node.parent) {
+      const [from, bend, fromY] = [left - gap, left - gap / 2, node.parent.row];
+      node.edge = lines.appendChild(svg("path", { d: `M${from} ${fromY}H${bend}V${y}H${left}` }));
+    }
+    node.show = onChange((look, isActive) => paintNode(node, look, isActive));
+  }
+  const tree = byId("tree");
+  Object.assign(tree.style, { minWidth: `${0.92 * width}rem`, minHeight: `${ROW_REM * rows}rem` });
+  tree.replaceChildren(lines, ...nodes.map((node) => node.box));
+  return nodes;
+}
+
+// Lets a title such as "drive(distance_m=5)" wrap before its parameters.
+function breakable(name) {
+  return name.split(/(?=\()/).flatMap((part) => [part, html("wbr")]);
+}
+
+// Scrolls a diagram that is larger than its panel, and never the page.
+function reveal(box) {
+  const panel = byId("tree").parentElement;
+  const left = box.offsetLeft + box.offsetWidth - panel.clientWidth;
+  panel.scrollTo(left, box.offsetTop - panel.clientHeight / 2);
+}
+
+function paintNode(node, [status, feedback], isActive) {
+  const sign = TYPE_SIGNS[node.type];
+  node.box.className = `node ${status}${isActive ? " active" : ""}${feedback ? " speaks" : ""}`;
+  node.box.title = `${node.name} (${node.type}): ${STATUS_WORDS[status]}${feedback && `\n${feedback}`}`;
+  node.box.replaceChildren(
+    html("b", {}, icon(STATUS_ICONS[status]), html("span", {}, ...breakable(node.name))),
+    feedback && html("small", {}, feedback),
+    sign ? html("i", { "aria-hidden": "true" }, sign) : "",
+  );
+  node.edge?.setAttribute("class", isActive ? "active" : "");
+  if (isActive) node.edge?.parentNode.append(node.edge);
+  if (isActive && !node.children.length) reveal(node.box);
+}
+
+// The way to the node that matters: the deepest that runs, else one that failed with a reason, else the last ticked.
+function activePath(nodes, looks) {
+  const status = (node) => looks[node.index][0];
+  const ticked = nodes.filter((node) => status(node) !== "INVALID");
+  const failed = (node) => status(node) === "FAILURE" && !node.children.length && looks[node.index][1];
+  const tip = ticked.findLast((node) => status(node) === "RUNNING") ?? ticked.findLast(failed) ?? ticked.at(-1);
+  const path = [];
+  for (let node = tip; node; node = node.parent) path.push(node);
+  return path;
+}
+
+function treeView(run) {
+  let nodes = [];
+  let shown = 0;
+  const reshape = onChange((shape) => {
+    nodes = shape?.length ? drawTree(shape, (node) => explain(node, run.lookAt(node.index, shown))) : [];
+    if (!nodes.length) byId("tree").replaceChildren(html("p", { class: "empty" }, "No tick has been recorded."));
+  });
+  const explain = onChange((node, [status, feedback] = []) => {
+    const words = node ? [icon(STATUS_ICONS[status]), html("b", {}, node.name), feedback || STATUS_WORDS[status]] : [];
+    byId("tip").className = status ?? "";
+    byId("tip").replaceChildren(...words);
+  });
+  return (tick) => {
+    shown = tick;
+    reshape(run.shapeAt(tick));
+    const looks = nodes.map((node) => run.lookAt(node.index, tick));
+    const path = activePath(nodes, looks);
+    for (const node of nodes) node.show(looks[node.index], path.includes(node));
+    explain(path[0], looks[path[0]?.index]);
+  };
+}
