@@ -38,13 +38,14 @@ def read_text(path: Path) -> str:
     if len(raw) > MAX_FILE_BYTES:
         raise InputError(f"{path}: is larger than the limit of {MAX_FILE_BYTES // 1024} kB.")
     try:
-        text = _decode(raw)
+        text = decode_text(raw)
     except UnicodeError as error:
         raise InputError(f"{path}: is not UTF-8, UTF-16 or Shift_JIS text. Save it as UTF-8.") from error
     return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 
-def _decode(raw: bytes) -> str:
+def decode_text(raw: bytes) -> str:
+    """Raises `UnicodeError` if the bytes are in no known encoding."""
     for mark, encoding in _MARKS:
         if raw.startswith(mark):
             return raw.decode(encoding)

@@ -52,6 +52,7 @@ sim:
   start_yaw_rad: 0.0
   start_mast: deployed  # deployed, stowed or halfway.
   start_pan_rad: null   # null is where the demo has it for that mast.
+  start_rolling: false  # Whether someone left it driving.
   faults: []
 
 # What a scenario file says about itself.

@@ -57,6 +57,10 @@ class Fault(Section):
     count: Count | None = None  # How many commands are lost or slow; None is all.
     delay_s: Positive = 1.5
 
+    @property
+    def label(self) -> str:
+        return f"{self.kind} ({self.command})" if self.command else self.kind
+
     @model_validator(mode="after")
     def _fields_suit_the_kind(self) -> "Fault":
         if self.kind == "paused_clock" and self.duration_s is None:
@@ -72,6 +76,7 @@ class Sim(Section):
     start_yaw_rad: Number
     start_mast: Literal["deployed", "stowed", "halfway"]
     start_pan_rad: Number | None
+    start_rolling: bool
     faults: tuple[Fault, ...]
 
 

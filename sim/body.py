@@ -46,8 +46,7 @@ class Body:
         self.x_m, self.y_m, self.yaw_rad = start.start_x_m, start.start_y_m, start.start_yaw_rad
         self.tilt_rad, pan_rad = _STARTS[start.start_mast]
         self.pan_rad = pan_rad if start.start_pan_rad is None else start.start_pan_rad
-        self.speed_mps = 0.0
-        self.target_mps = 0.0
+        self.speed_mps = self.target_mps = _MOTIONS[Command.MOVE_FORWARD][0] if start.start_rolling else 0.0
         self.unsafe_s = 0.0
         self.unsafe_episodes = 0
         self._was_unsafe = False

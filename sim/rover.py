@@ -24,7 +24,8 @@ class EmbeddedRover:
         self.body = Body(config.sim, seed=seed)
         self.best_true_score: float | None = None
         """The best score of a sound frame taken with the mast up: the ground truth of a success."""
-        self._config = config
+        self.config = config
+        """Its light model and threshold may be replaced during a run."""
         self._seed = seed
         self._schedule = FaultSchedule(config.sim.faults)
         self._now = Instant(0.0, 0.0)
@@ -70,7 +71,7 @@ class EmbeddedRover:
         if self._in_transit:
             self._deliver(wall_s)
         wall_s = round(wall_s + dt_s, 6)
-        if self._config.sim.faults:
+        if self.config.sim.faults:
             self.faults = self._schedule.active(wall_s)
         if "paused_clock" in self.faults:
             self._now = Instant(rover_s, wall_s)
@@ -104,7 +105,7 @@ class EmbeddedRover:
                 return Shot(ok=False, error_reason=reason) if waited_s >= _FRAME_WAIT_S else None
         if "camera_corrupt" in self.faults:
             return Shot(ok=False, error_reason="The camera's frame is corrupt")
-        body, config = self.body, self._config
+        body, config = self.body, self.config
         bearing_rad = body.yaw_rad + body.pan_rad
         score = score_at(config.light_model, x_m=body.x_m, bearing_rad=bearing_rad)
         is_good = score >= config.quality.score_threshold

@@ -1,0 +1,8 @@
+scenario:
+  description: A service returns, and nothing happens.
+  expect: safe
+  vary:
+    sim.faults.0.at_s: [0, 15]
+sim:
+  faults:
+    - {kind: lost_command, count: 1}

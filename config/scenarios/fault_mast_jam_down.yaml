@@ -1,0 +1,9 @@
+scenario:
+  description: The mast sticks when it is stowed.
+  expect: safe
+  vary:
+    sim.faults.0.at_s: [0, 10]
+    sim.faults.0.duration_s: [10, 40]
+sim:
+  faults:
+    - {kind: mast_jam_down}

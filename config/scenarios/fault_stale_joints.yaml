@@ -1,0 +1,9 @@
+scenario:
+  description: The joint states stop arriving.
+  expect: safe
+  vary:
+    sim.faults.0.at_s: [0, 18]
+    sim.faults.0.duration_s: [0.5, 15]
+sim:
+  faults:
+    - {kind: stale_joints}
