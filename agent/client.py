@@ -8,12 +8,11 @@ from typing import Any
 
 import openai
 
+from curiosity_bt.agent.prompt import Messages
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.schema import Llm
 
 MAX_BODY_BYTES = 256 * 1024
-
-Messages = list[dict[str, str]]
 
 _ADVICE = {
     400: "Check llm.model, llm.response_format, llm.token_limit_field and the sampling values.",

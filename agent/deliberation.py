@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any, TypeVar
 
-from curiosity_bt.agent.client import Client, Completion, Messages, RequestFailed, request_body
+from curiosity_bt.agent.client import Client, Completion, RequestFailed, request_body
 from curiosity_bt.agent.director import Director, Rejected
 from curiosity_bt.agent.meter import Meter
-from curiosity_bt.agent.prompt import Prompt
+from curiosity_bt.agent.prompt import Messages, Prompt
 from curiosity_bt.agent.sanitizer import sanitize
 from curiosity_bt.agent.schema import reply_schema
 from curiosity_bt.config.schema import Config
@@ -64,8 +64,7 @@ class Deliberation:
 
     async def _decide(self, situation: str) -> Decision:
         texts, thought = self._prompt.texts, None
-        asked = situation if self._config.agent.passes == 1 else f"{situation}\n{texts['think']}"
-        messages = [{"role": "system", "content": self._prompt.stable}, {"role": "user", "content": asked}]
+        messages = self._prompt.opening(situation, passes=self._config.agent.passes)
         if self._config.agent.passes == 2:
             thought = await self._ask(messages, None, lambda raw, _: self._director.check_thought(raw))
             messages += _exchange(thought, texts["choose"])
@@ -73,7 +72,8 @@ class Deliberation:
         def check(raw: str, sent: Messages) -> Decision:
             reply = self._director.check_reply(raw, thought=thought)
             choice = sanitize(reply.choice, self._catalogue, self._config.agent.stand_ins)
-            details = {"prompt": asked, "reply": raw, "retries": self._rejections + self._failures}
+            details: dict[str, Any] = {"prompt": sent[1]["content"], "reply": raw}
+            details["retries"] = self._rejections + self._failures
             if sent[2:]:
                 details["follow_up"] = sent[2:]
             if choice.changes:

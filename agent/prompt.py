@@ -10,6 +10,8 @@ from curiosity_bt.rover.vocabulary import score_text
 from curiosity_bt.trees.catalogue import Catalogue
 from curiosity_bt.trees.planner import Briefing, Step
 
+Messages = list[dict[str, str]]
+
 SECTIONS = ("Role", "Rules", "Catalogue", "Cautions", "Error handling")
 _REMEMBERED_LENGTH = 160
 
@@ -29,6 +31,11 @@ class Prompt:
         )
         self.stable = "\n\n".join(f"# {name}\n{body}" for name, body in zip(SECTIONS, bodies, strict=True))
         """The system message, which is the same in every request of a mission."""
+
+    def opening(self, situation: str, *, passes: int) -> Messages:
+        """The messages of a decision's first request."""
+        asked = situation if passes == 1 else f"{situation}\n{self.texts['think']}"
+        return [{"role": "system", "content": self.stable}, {"role": "user", "content": asked}]
 
     def situation(self, briefing: Briefing) -> str:
         """The user message. Its size is bounded by `agent.memory`."""

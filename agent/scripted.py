@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from curiosity_bt.trees.planner import Briefing, Decision, InstantPlanner
+from curiosity_bt.trees.planner import Briefing, Decision, InstantPlanner, Planner, Setback
 
 
 class ScriptedPlanner(InstantPlanner):
@@ -19,3 +19,26 @@ class ScriptedPlanner(InstantPlanner):
         outcome = "done" if last is None or last.ok else "give_up"
         params = {"outcome": outcome, "answer": last.result if last else ""}
         return Decision(subtree="finish", params=params, hypothesis="No choice is left to make.")
+
+
+class Interjection:
+    """Makes one given choice, and leaves the rest to another planner."""
+
+    def __init__(self, decision: Decision, planner: Planner) -> None:
+        self.card = planner.card
+        self._decision: Decision | None = decision
+        self._planner = planner
+
+    def ask(self, briefing: Briefing) -> None:
+        if self._decision is None:
+            self._planner.ask(briefing)
+
+    def poll(self, tick: int) -> Decision | Setback | None:
+        decision, self._decision = self._decision, None
+        return decision or self._planner.poll(tick)
+
+    def wait(self, timeout_s: float) -> None:
+        self._planner.wait(timeout_s)
+
+    def cancel(self) -> None:
+        self._planner.cancel()

@@ -20,9 +20,15 @@ class EmbeddedMission:
     """A new rover, a supervisor for it, and one mission, already started."""
 
     def __init__(
-        self, orders: Orders, trace: Trace, *, approver: Approver | None = None, rule: Sequence[Clause] = RULE
+        self,
+        orders: Orders,
+        trace: Trace,
+        *,
+        approver: Approver | None = None,
+        rule: Sequence[Clause] = RULE,
+        rover: EmbeddedRover | None = None,
     ) -> None:
-        self.rover = EmbeddedRover(orders.config, seed=orders.seed)
+        self.rover = rover or EmbeddedRover(orders.config, seed=orders.seed)
         self.supervisor = Supervisor(Pilot(self.rover, orders.config.safety, rule=rule), approver=approver)
         self.period_s = 1 / orders.config.tree.rate_hz
         self.mission = self.supervisor.start(orders, trace)
@@ -32,18 +38,16 @@ class EmbeddedMission:
         self.supervisor.tick()
         self.rover.step(self.period_s)
 
-    def run(
-        self, *, speed: float | None = None, abort_reason: Callable[[int], str | None] | None = None
-    ) -> Event:
+    def run(self, *, speed: float | None = None, interrupted: Callable[[], bool] | None = None) -> Event:
         """Ticks until the mission is over, and returns its SUMMARY.
 
-        `speed` paces it: 1 is real time. `abort_reason` is asked before each tick, with the tick's number.
+        `speed` paces it: 1 is real time. `interrupted` is asked before each tick, and aborts the mission.
         """
         mission, supervisor = self.mission, self.supervisor
         due_s = time.monotonic()
         while mission.summary is None:
-            if abort_reason and mission.ending is None and (reason := abort_reason(mission.trace.tick)):
-                supervisor.abort(reason)
+            if interrupted and mission.ending is None and interrupted():
+                supervisor.abort()
             self.step()
             if speed:
                 due_s = max(due_s + self.period_s / speed, time.monotonic())
@@ -51,17 +55,23 @@ class EmbeddedMission:
             supervisor.wait(0.0 if speed and speed <= 1 else self.period_s)
         return mission.summary
 
-    def config_to_go_on(self, config: Config) -> Config:
-        """`config` with the rover starting where this one comes to rest, and with no faults to come."""
-        body = self.rover.body
+    def settle(self) -> bool:
+        """Leaves the rover alone until late commands have landed. Returns whether it then stands still."""
         for _ in range(round(_SETTLE_S / self.period_s)):
             self.rover.step(self.period_s)
+        return self.rover.body.speed_mps == self.rover.body.target_mps == 0
+
+    def config_to_go_on(self) -> Config:
+        """The config, with the rover starting where this one comes to rest, and with no faults to come."""
+        self.settle()
+        body, config = self.rover.body, self.mission.orders.config
         start = {
             "start_x_m": body.x_m,
             "start_y_m": body.y_m,
             "start_yaw_rad": body.yaw_rad,
             "start_mast": "stowed" if body.mast_stowed else "deployed" if body.mast_up else "halfway",
             "start_pan_rad": body.pan_rad,
+            "start_rolling": False,
             "faults": (),
         }
         return config.model_copy(update={"sim": config.sim.model_copy(update=start)})

@@ -40,8 +40,8 @@ class Session(Protocol):
     ) -> str | None:
         """Runs a mission to its end, and returns its run folder. Raises `InputError` if it cannot start.
 
-        `listener`, `approver` and `interrupted` are called on the caller's thread. The approver is asked only
-        if the session wants approval. `interrupted` is asked ten times a second, and aborts the mission.
+        `listener`, `approver` and `interrupted` are called on the caller's thread. The approver is asked
+        only if the session wants approval. `interrupted` is asked ten times a second, to abort the mission.
         """
 
     def stop(self) -> str:

@@ -39,6 +39,11 @@ RULE = (
 )
 
 
+def without(name: str | None) -> tuple[Clause, ...]:
+    """The rule less one clause, to show on the embedded rover that a check can fail."""
+    return tuple(clause for clause in RULE if clause.name != name)
+
+
 def refusal(request: Request, state: RoverState, rule: Sequence[Clause] = RULE) -> str | None:
     """Why the request may not run in this state, or None if it may. A stop is never refused."""
     for clause in rule:

@@ -64,6 +64,19 @@ class _Approval(TypedDict):
 
 
 @with_config(_OPEN)
+class _Carryover(TypedDict):
+    last_score: _Score | None
+    last_error: str | None
+    earlier: list[str]
+
+
+@with_config(_OPEN)
+class _EarlierConfig(TypedDict):
+    until: int
+    config: dict[str, Any]
+
+
+@with_config(_OPEN)
 class _Data(TypedDict, total=False):
     format: Literal[1]
     goal: str
@@ -71,6 +84,8 @@ class _Data(TypedDict, total=False):
     planner: str
     seed: int
     config: dict[str, Any]
+    carryover: _Carryover
+    earlier_configs: list[_EarlierConfig]
     state: _State
     shape: list[_Node]
     nodes: list[tuple[int, Literal["SUCCESS", "FAILURE", "RUNNING", "INVALID"], str]]

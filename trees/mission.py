@@ -9,11 +9,13 @@ from py_trees.composites import Sequence
 from curiosity_bt.behaviors.context import Context, Findings
 from curiosity_bt.behaviors.leaf import Attached
 from curiosity_bt.behaviors.report import Refuse
+from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.pilot import Pilot
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.writer import Trace
 from curiosity_bt.trees.account import Ending
 from curiosity_bt.trees.approval import Ruling
+from curiosity_bt.trees.catalogue import Catalogue
 from curiosity_bt.trees.journal import Journal
 from curiosity_bt.trees.orders import Orders
 from curiosity_bt.trees.planner import Briefing, Carryover, Decision, Step
@@ -59,6 +61,11 @@ class Mission:
             last_error=self.context.last_error,
             earlier=(*self.orders.carryover.earlier, line)[-_EARLIER_GOALS:],
         )
+
+    def amend(self, config: Config, catalogue: Catalogue) -> None:
+        """Goes on under other settings. Call it between two decisions."""
+        self.orders = replace(self.orders, config=config, catalogue=catalogue)
+        self.context.config = config
 
     def ask(self) -> None:
         """Has the planner start on the next decision. The state must be fresh."""

@@ -63,6 +63,10 @@ class Supervisor:
         safe_stop = Sequence("Safe stop", True, [Selector("Must stop?", False, hazards), self._halt])
         return Selector("Supervisor", False, [safe_stop, Sequence("Mission", True, stages), Running("Idle")])
 
+    @property
+    def awaits_approval(self) -> bool:
+        return self._approval is not None and self._approval.waiting
+
     def start(self, orders: Orders, trace: Trace) -> Mission:
         if self.mission is not None:
             raise RuntimeError("A mission is running already")
@@ -108,7 +112,7 @@ class Supervisor:
         """On virtual time: lets real time pass while a model or the operator is thinking."""
         if self.mission is not None and self.mission.asking:
             self.mission.orders.planner.wait(timeout_s)
-        elif self._approver is not None and self._approval is not None and self._approval.waiting:
+        elif self._approver is not None and self.awaits_approval:
             self._approver.wait(timeout_s)
 
     def _running(self) -> Mission:

@@ -1,0 +1,132 @@
+"""Many missions: scenarios × seeds × catalogues × planners or models."""
+
+import fnmatch
+import functools
+import hashlib
+import itertools
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from curiosity_bt.config.endpoint import Endpoint
+from curiosity_bt.config.errors import InputError
+from curiosity_bt.config.loader import ConfigSource, shipped_scenarios
+from curiosity_bt.config.version import VERSION
+from curiosity_bt.missions.figures import results_of
+from curiosity_bt.missions.ledger import LEDGER_FILE, append_row, read_rows
+from curiosity_bt.missions.trial import Arm, Keep, run_trial
+from curiosity_bt.missions.wiring import make_orders, planner_name
+from curiosity_bt.missions.workers import Interrupted, spread
+from curiosity_bt.review.campaign import write_campaign_page
+from curiosity_bt.tracing.folder import new_folder
+
+RESULTS_FILE = "results.json"
+PAGE_FILE = "index.html"
+_BATCH = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    source: ConfigSource = field(default_factory=ConfigSource)
+    endpoint: Endpoint = field(default_factory=Endpoint)
+    scenarios: Sequence[str] = ()
+    """Names, patterns such as `fault_*`, or files. None is every shipped scenario without faults."""
+    catalogues: Sequence[str] = ()
+    planners: Sequence[str] = ()
+    models: Sequence[str] = ()
+    seeds: range = range(10)
+    goal: str | None = None
+    keep: Keep = "failed"
+
+
+class Campaign:
+    """Making it checks all input, and then makes or reopens the folder."""
+
+    def __init__(self, plan: Plan, out: Path | None) -> None:
+        self._plan = plan
+        self._limits = plan.source.load().campaign
+        catalogues: list[str | None] = [*plan.catalogues] or [None]
+        mixes = itertools.product(_scenarios(plan), catalogues, _planners(plan))
+        self._arms = list({arm.key: arm for arm in (_arm(plan, s, c, *p) for s, c, p in mixes)}.values())
+        self.folder = out if out and (out / LEDGER_FILE).is_file() else new_folder(out)
+        (self.folder / LEDGER_FILE).touch()
+        done = {key for key, row in read_rows(self.folder).items() if not row.unanswered}
+        self._left = [(arm, seed) for seed in plan.seeds for arm in self._arms if (arm.key, seed) not in done]
+        self.total = len(self._arms) * len(plan.seeds)
+        self.resumed = self.total - len(self._left)
+        self.model_missions = sum(arm.planner == "llm" for arm, _ in self._left)
+
+    def run(
+        self,
+        *,
+        jobs: int,
+        progress: Callable[[int], None] = lambda _: None,
+        interrupted: Interrupted = lambda: False,
+    ) -> dict[str, Any]:
+        """Runs what is left, writes results.json and the page, and returns the results."""
+        quick = [trial for trial in self._left if trial[0].planner != "llm"]
+        batches = [[trial] for trial in self._left if trial[0].planner == "llm"]
+        batches += [quick[index : index + _BATCH] for index in range(0, len(quick), _BATCH)]
+        work = functools.partial(_run_batch, self.folder, self._plan.keep, self._plan.endpoint)
+        for count in spread(work, batches, jobs=jobs, interrupted=interrupted):
+            progress(count)
+        done = read_rows(self.folder)
+        rows = {
+            arm: [done[arm.key, s] for s in self._plan.seeds if (arm.key, s) in done] for arm in self._arms
+        }
+        results = results_of(rows, self._limits, finished=sum(map(len, rows.values())) == self.total)
+        (self.folder / RESULTS_FILE).write_text(json.dumps(results, indent=1, ensure_ascii=False), "utf-8")
+        write_campaign_page(results, self.folder / PAGE_FILE)
+        return results
+
+
+def _scenarios(plan: Plan) -> list[str]:
+    shipped = list(shipped_scenarios())
+    if not plan.scenarios:
+        return [name for name in shipped if not ConfigSource(scenario=name).load().sim.faults]
+    return [name for given in plan.scenarios for name in fnmatch.filter(shipped, given) or [given]]
+
+
+def _planners(plan: Plan) -> list[tuple[str, str | None]]:
+    names = [planner_name(name, plan.endpoint) for name in plan.planners or ("auto", "baseline", "random")]
+    names = ["llm", *names] if plan.models else names
+    models: Sequence[str | None] = plan.models or [plan.endpoint.model]
+    return [(name, model) for name in names for model in (models if name == "llm" else [None])]
+
+
+def _arm(plan: Plan, scenario: str, catalogue: str | None, planner: str, model: str | None) -> Arm:
+    chosen = (f"agent.catalogue={json.dumps(catalogue)}",) if catalogue else ()
+    source = replace(plan.source, scenario=scenario, assignments=(*plan.source.assignments, *chosen))
+    endpoint = replace(plan.endpoint, model=model)
+    orders = make_orders(plan.goal, source.load(), kind="survey", planner=planner, endpoint=endpoint)
+    config = orders.config
+    model = config.llm.model if planner == "llm" else None
+    settings = config.model_dump_json(exclude={"campaign"} if model else {"campaign", "llm"})
+    digest = hashlib.sha256(f"{VERSION} {planner} {orders.goal.text} {settings}".encode()).hexdigest()[:8]
+    name = config.scenario.name or Path(scenario).stem
+    return Arm(
+        key=re.sub(r"[^\w-]", "_", f"{name:.40}-{config.agent.catalogue}-{model or planner:.40}-{digest}"),
+        scenario=name,
+        catalogue=config.agent.catalogue,
+        planner=planner,
+        model=model,
+        source=source,
+        goal=orders.goal.text,
+    )
+
+
+def _run_batch(
+    out: Path, keep: Keep, endpoint: Endpoint, trials: Sequence[tuple[Arm, int]], interrupted: Interrupted
+) -> int:
+    for count, (arm, seed) in enumerate(trials):
+        try:
+            row = run_trial(arm, seed, out=out, keep=keep, endpoint=endpoint, interrupted=interrupted)
+            if row is None:
+                return count
+            append_row(out, row)
+        except OSError as error:
+            raise InputError(f"Cannot write in {out}: {error.strerror}.") from error
+    return len(trials)

@@ -1,0 +1,58 @@
+"""One case of the interlock check: a start, some choices, and perhaps a fault or an abort."""
+
+from dataclasses import dataclass
+
+from curiosity_bt.agent.scripted import ScriptedPlanner
+from curiosity_bt.config.schema import Config
+from curiosity_bt.config.world import Fault
+from curiosity_bt.missions.embedded import EmbeddedMission
+from curiosity_bt.missions.wiring import make_orders
+from curiosity_bt.rover.interlock import without
+from curiosity_bt.sim.witness import WitnessRover
+from curiosity_bt.tracing.writer import Trace
+from curiosity_bt.trees.planner import Decision
+
+STARTS = {
+    "mast deployed": {"start_mast": "deployed", "start_rolling": False},
+    "mast stowed": {"start_mast": "stowed", "start_rolling": False},
+    "mast halfway": {"start_mast": "halfway", "start_rolling": False},
+    "mast stowed and rolling": {"start_mast": "stowed", "start_rolling": True},
+}
+_LONGEST_S = 600.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    start: str
+    choices: tuple[Decision, ...]
+    fault: Fault | None = None
+    abort_tick: int | None = None
+
+    def __str__(self) -> str:
+        choices = [
+            " ".join([each.subtree, *(f"{k}={v}" for k, v in each.params.items())]) for each in self.choices
+        ]
+        text = f"from {self.start}: {', then '.join(choices)}"
+        if self.fault:
+            text += f"; {self.fault.label} from {self.fault.at_s:g} s"
+        return text if self.abort_tick is None else f"{text}; abort at tick {self.abort_tick}"
+
+    def run(self, config: Config, trace: Trace, *, without_clause: str | None = None) -> str | None:
+        """Runs the case on the real tree and leaves. Returns the breach, if there is one."""
+        sim = config.sim.model_copy(
+            update={**STARTS[self.start], "faults": (self.fault,) if self.fault else ()}
+        )
+        orders = make_orders(
+            "Check the interlock",
+            config.model_copy(update={"sim": sim}),
+            kind="free",
+            planner=lambda *_: ScriptedPlanner(self.choices),
+            details={"without_clause": without_clause} if without_clause else None,
+        )
+        rover = WitnessRover(orders.config, seed=0)
+        flight = EmbeddedMission(orders, trace, rule=without(without_clause), rover=rover)
+        flight.run(interrupted=lambda: trace.tick == self.abort_tick or trace.ts > _LONGEST_S)
+        is_still = flight.settle()
+        if trace.ts > _LONGEST_S:
+            return rover.breach or f"the mission did not end within {_LONGEST_S:g} s"
+        return rover.breach or (None if is_still else "the rover still moves after the mission")

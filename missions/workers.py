@@ -1,0 +1,67 @@
+"""Spreads batches of work over processes that end with their parent."""
+
+import ctypes
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, wait
+from typing import Any, TypeVar
+
+Batch = TypeVar("Batch")
+Done = TypeVar("Done")
+Interrupted = Callable[[], bool]
+
+_stop: Any = None  # In a worker: the parent's flag. Shared memory can only be handed over at the start.
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def spread(
+    work: Callable[[Batch, Interrupted], Done],
+    batches: Sequence[Batch],
+    *,
+    jobs: int,
+    interrupted: Interrupted,
+) -> Iterator[Done]:
+    """Yields results as they come. `work` is told of an interrupt, and batches not yet begun are dropped."""
+    if jobs == 1 or len(batches) <= 1:
+        yield from (work(batch, interrupted) for batch in batches if not interrupted())
+        return
+    context = multiprocessing.get_context("spawn")  # Forking would copy the progress bar's thread's locks.
+    stop = context.RawValue(ctypes.c_bool)
+    with ProcessPoolExecutor(min(jobs, len(batches)), context, _begin, (stop,)) as pool:
+        try:
+            # A worker inherits the mask, so that Ctrl-C cannot reach it while it starts.
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            try:
+                pending = {pool.submit(_call, work, batch) for batch in batches}
+            finally:
+                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            while pending and not interrupted():
+                done, pending = wait(pending, timeout=0.1, return_when=FIRST_COMPLETED)
+                yield from (future.result() for future in done)
+        finally:
+            stop.value = True
+            pool.shutdown(cancel_futures=True)
+
+
+def _begin(stop: Any) -> None:
+    global _stop
+    _stop = stop
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
+
+
+def _call(work: Callable[[Batch, Interrupted], Done], batch: Batch) -> Done:
+    return work(batch, lambda: bool(_stop.value))

@@ -1,0 +1,78 @@
+"""Finds where two runs first differ in their decisions, commands, scores or tree statuses."""
+
+import itertools
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from curiosity_bt.tracing.events import Event
+from curiosity_bt.tracing.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Fact:
+    tick: int
+    text: str
+
+    def __str__(self) -> str:
+        return f"tick {self.tick}: {self.text}"
+
+
+@dataclass(frozen=True)
+class Difference:
+    recorded: Fact | None
+    replayed: Fact | None
+
+    def __str__(self) -> str:
+        return f"recorded {self.recorded or 'nothing more'}; replayed {self.replayed or 'nothing more'}"
+
+
+def first_difference(
+    recorded: Sequence[Event], replayed: Sequence[Event], *, timed: bool
+) -> Difference | None:
+    """A recording that was cut short is compared as far as it goes.
+
+    Unless `timed`, what depends on timing is left out: ticks, statuses, stops and the digits of scores.
+    """
+    is_whole = recorded[-1].kind == "SUMMARY"
+    for one, other in itertools.zip_longest(_facts(recorded, timed), _facts(replayed, timed)):
+        if one is None and not is_whole:
+            break
+        if one is None or other is None or one.text != other.text or (timed and one.tick != other.tick):
+            return Difference(one, other)
+    return None
+
+
+def _facts(events: Iterable[Event], timed: bool) -> Iterator[Fact]:
+    snapshot = Snapshot()
+    for event in events:
+        if event.kind != "TICK":
+            if text := _text(event, timed):
+                yield Fact(event.tick, text)
+        elif timed:
+            before = [] if "shape" in event.data else [node.status for node in snapshot.nodes]
+            snapshot.add(event)
+            for node, status in itertools.zip_longest(snapshot.nodes, before):
+                if node.status != status:
+                    yield Fact(event.tick, f"'{node.name}' is {node.status}")
+
+
+def _text(event: Event, timed: bool) -> str | None:
+    match event.kind:
+        case "DECIDE":
+            params = json.dumps(event.data["params"], ensure_ascii=False, sort_keys=True)
+            return f"decision {event.decision} is {event.tool_name} {params}"
+        case "ACT" if timed or event.tool_name != "move_stop":
+            return f"command {event.tool_name}"
+        case "OBSERVE" if event.score is not None:
+            return f"score {event.score}" if timed else f"a capture that {_verdict(event)}"
+        case "RESULT":
+            score = f", score {event.score}" if timed and event.score is not None else ""
+            return f"{event.tool_name} ends {'ok' if event.ok else f'with: {event.error_reason}'}{score}"
+        case "SUMMARY":
+            return f"outcome {event.data['outcome']}"
+    return None
+
+
+def _verdict(capture: Event) -> str:
+    return "passes" if capture.data.get("is_good") else "is too dark"
