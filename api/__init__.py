@@ -1,0 +1,33 @@
+"""The public Python API, described in docs/python.md. What is not named here is internal."""
+
+from curiosity_bt.api.mission import run_mission
+from curiosity_bt.behaviors.capture import CaptureAndScore, SweepAndCapture
+from curiosity_bt.behaviors.mast import CloseMast, OpenMast, RotateMast
+from curiosity_bt.behaviors.move import Drive, Stop, Turn
+from curiosity_bt.behaviors.report import ReportStatus
+from curiosity_bt.config.errors import InputError
+from curiosity_bt.tracing.events import Event
+from curiosity_bt.tracing.reader import Run, read_run
+from curiosity_bt.trees.parameters import Amount, Option, Text
+from curiosity_bt.trees.subtree import Subtree
+
+__all__ = [
+    "Amount",
+    "CaptureAndScore",
+    "CloseMast",
+    "Drive",
+    "Event",
+    "InputError",
+    "OpenMast",
+    "Option",
+    "ReportStatus",
+    "RotateMast",
+    "Run",
+    "Stop",
+    "Subtree",
+    "SweepAndCapture",
+    "Text",
+    "Turn",
+    "read_run",
+    "run_mission",
+]

@@ -1,0 +1,2 @@
+agent:
+  modules: [my_subtrees.py]
