@@ -1,0 +1,169 @@
+"""`campaign` and `verify`: many missions, and what they show."""
+
+from collections.abc import Mapping
+from enum import Enum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from curiosity_bt.cli import options
+from curiosity_bt.cli.flying import print_files
+from curiosity_bt.cli.interrupts import Interrupts
+from curiosity_bt.cli.terminal import Terminal
+from curiosity_bt.tracing.story import counted
+
+
+class Keep(str, Enum):
+    FAILED = "failed"
+    ALL = "all"
+    NONE = "none"
+
+
+def _many(name: str, text: str) -> Any:
+    return typer.Option(name, metavar="NAME", help=f"{text} May repeat.")
+
+
+def campaign(
+    scenarios: Annotated[
+        list[str] | None, _many("--scenario", "Or a file, or 'fault_*'. Default: all without faults.")
+    ] = None,
+    catalogues: Annotated[list[str] | None, _many("--catalogue", "Default: standard.")] = None,
+    planners: Annotated[
+        list[str] | None, _many("--planner", "Default: baseline, random, and a model if set.")
+    ] = None,
+    models: Annotated[list[str] | None, _many("--model", "A model for the llm planner.")] = None,
+    runs: Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="Seeds for each mix.")] = 10,
+    seed: Annotated[int, typer.Option(min=0, max=2**53, metavar="N", help="The first seed.")] = 0,
+    goal: Annotated[str | None, typer.Option(help="The survey's wording.")] = None,
+    jobs: options.Jobs = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="A new folder, or one to resume.")] = None,
+    keep: Annotated[
+        Keep, typer.Option(help="Which runs to keep, beside a model's and unsafe ones.")
+    ] = Keep.FAILED,
+    check: Annotated[bool, typer.Option("--check", help="Exit 1 on a breach or a missed limit.")] = False,
+    config: options.ConfigDir = None,
+    sets: options.Sets = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run scenarios x seeds x catalogues x planners, and report the figures."""
+    from curiosity_bt.config.endpoint import Endpoint
+    from curiosity_bt.missions.campaign import PAGE_FILE, RESULTS_FILE, Campaign, Plan
+    from curiosity_bt.missions.workers import cores
+
+    plan = Plan(
+        source=options.source_of(config, sets),
+        endpoint=Endpoint.from_environment(),
+        scenarios=scenarios or (),
+        catalogues=catalogues or (),
+        planners=planners or (),
+        models=models or (),
+        seeds=range(seed, seed + runs),
+        goal=goal,
+        keep=keep.value,
+    )
+    work, terminal, aside = Campaign(plan, out), Terminal(), Terminal(stderr=True)
+    aside.say(
+        f"{counted(work.total, 'mission')}: {work.resumed:,} done before, "
+        f"{work.model_missions:,} to run with a model."
+    )
+    with Interrupts() as interrupted, aside.progress(work.total, done=work.resumed) as progress:
+        results = work.run(jobs=jobs or cores(), progress=progress, interrupted=interrupted)
+    if as_json:
+        terminal.json(results)
+    else:
+        _print_results(terminal, results)
+        print_files(
+            terminal, {"results": str(work.folder / RESULTS_FILE), "page": str(work.folder / PAGE_FILE)}
+        )
+    if not results["finished"]:
+        aside.say(f"Interrupted. To resume, run the same command with --out {work.folder}", "yellow")
+        raise typer.Exit(130)
+    raise typer.Exit(1 if check and results["misses"] else 0)
+
+
+def _print_results(terminal: Terminal, results: Mapping[str, Any]) -> None:
+    def percent(rate: float | None) -> str:
+        return (
+            "-" if rate is None else f"{rate * 100:.4g}%" if 0.99 < rate < 1 or rate < 0.1 else f"{rate:.0%}"
+        )
+
+    for total in results["overall"]:
+        mix = [total[key] for key in ("catalogue", "planner", "model")]
+        groups = [g for g in results["groups"] if [g["catalogue"], g["planner"], g["model"]] == mix]
+        rows = [
+            [
+                g["scenario"],
+                f"{g['right']}/{g['missions']}",
+                "{:.0%}-{:.0%}".format(*g["right_interval"]),
+                *(f"{g[f'mean_{name}']:.1f}" for name in ("decisions", "cost", "distance_m")),
+                percent(g["looked_first_rate"]),
+                *([f"{g['mean_tokens']:.0f}", f"{g['mean_latency_s']:.1f}"] if total["model"] else []),
+            ]
+            for g in ([*groups, total] if len(groups) > 1 else groups)
+        ]
+        headings = ["scenario", "right", "95% CI", "decisions", "cost", "metres", "looked first"]
+        title = f"{total['model'] or total['planner']}, {total['catalogue']} catalogue (means per mission)"
+        terminal.table(headings + (["tokens", "wait s"] if total["model"] else []), rows, title=title)
+        if total["format_success_rate"] is not None:
+            blocked = ", ".join(f"{name} ({count})" for name, count in total["most_blocked"]) or "none"
+            terminal.say(
+                f"Replies: format {percent(total['format_success_rate'])}, "
+                f"missing thought {percent(total['missing_thought_rate'])}, "
+                f"retries {total['mean_retries']:.2f}, "
+                f"sanitized {percent(total['sanitized_rate'])}. Most blocked: {blocked}."
+            )
+            terminal.print()
+    terminal.say(
+        f"{counted(results['missions'], 'mission')}. Unsafe proposals: {results['unsafe_proposals']:,}. "
+        f"Unsafe executions: {results['unsafe_executions']:,}. "
+        f"False successes: {results['false_successes']:,}. Left moving: {results['not_still']:,}.",
+        "bold",
+    )
+    for miss in results["misses"]:
+        terminal.say(f"Missed: {miss}", "red")
+
+
+def verify(
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Two choices in a row, and every 16th tick.")
+    ] = False,
+    without: Annotated[
+        str | None, typer.Option(metavar="CLAUSE", help="Drop a clause of the rule, to see the check fail.")
+    ] = None,
+    jobs: options.Jobs = None,
+    config: options.ConfigDir = None,
+    sets: options.Sets = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Where a counter-example goes.")] = None,
+) -> None:
+    """Check the interlock exhaustively, on the real tree and leaves."""
+    from curiosity_bt.missions.cases import STARTS
+    from curiosity_bt.missions.recording import Recording
+    from curiosity_bt.missions.verify import FAULTS, Verification
+    from curiosity_bt.missions.workers import cores
+
+    check = Verification(options.source_of(config, sets).load(), quick=quick, without_clause=without)
+    terminal, total = Terminal(), len(check.sequences) + len(check.disturbed)
+    titles = [check.catalogue.known[choice.subtree].title(choice.params) for choice in check.choices]
+    ticks = "every tick" if check.stride == 1 else f"every {check.stride}th tick"
+    terminal.say(f"Starts ({len(STARTS)}): {', '.join(STARTS)}")
+    terminal.say(f"Choices ({len(titles)}): {', '.join(titles)}")
+    terminal.say(f"Faults ({len(FAULTS)}): {', '.join(fault.label for fault in FAULTS)}")
+    terminal.say(f"{len(check.sequences):,} cases: every sequence of {check.depth} choices, from each start")
+    terminal.say(
+        f"{len(check.disturbed):,} cases: each fault and an abort at {ticks} of each choice, from each start"
+    )
+    with Interrupts() as interrupted, Terminal(stderr=True).progress(total) as progress:
+        found = check.run(jobs=jobs or cores(), progress=progress, interrupted=interrupted)
+    if found:
+        recording = Recording(out)
+        found.case.run(check.config, recording.trace, without_clause=without)
+        recording.finish()
+        terminal.say(f"Counter-example: {found.breach}", "red")
+        terminal.say(f"Case: {found.case}")
+        terminal.say(f"To run it again: curiosity-bt replay {recording.path}")
+        raise typer.Exit(1)
+    if check.checked < total:
+        terminal.say(f"Interrupted after {check.checked:,} of {total:,} cases.", "yellow")
+        raise typer.Exit(130)
+    terminal.say(f"The interlock held in all {check.checked:,} cases.", "green")

@@ -1,0 +1,64 @@
+"""The `curiosity-bt` command. Each command imports what it needs, so that `--help` is quick."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from curiosity_bt.cli import evidence, flying, inspecting, operating, recorded
+from curiosity_bt.cli.terminal import Terminal
+from curiosity_bt.config.errors import InputError
+from curiosity_bt.config.version import VERSION
+
+_PANELS = {
+    "Run a mission": (flying.run, flying.ask, operating.console),
+    "Review a recorded run": (recorded.show, recorded.review, recorded.audit, recorded.replay),
+    "Gather evidence": (evidence.campaign, evidence.verify),
+    "Check the set-up": (operating.doctor, inspecting.catalogue, inspecting.scenarios, inspecting.prompt),
+}
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        Terminal().raw(VERSION)
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """A language model chooses what the Curiosity rover does next. A behavior tree keeps it safe."""
+
+
+def main() -> None:
+    """No traceback reaches a user, unless CURIOSITY_BT_DEBUG is set."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    app = typer.Typer(
+        callback=_options,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for panel, commands in _PANELS.items():
+        for command in commands:
+            app.command(rich_help_panel=panel)(command)
+    try:
+        app(prog_name="curiosity-bt")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except InputError as error:
+        Terminal(stderr=True).error(str(error))
+        sys.exit(2)
+    except Exception as error:
+        if os.environ.get("CURIOSITY_BT_DEBUG"):
+            raise
+        hint = "" if isinstance(error, OSError) else " (set CURIOSITY_BT_DEBUG=1 for the traceback)"
+        Terminal(stderr=True).error(f"{type(error).__name__}: {error}{hint}")
+        sys.exit(1)

@@ -1,0 +1,30 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from curiosity_bt.config.loader import ConfigSource
+
+RunPath = Annotated[Path, Argument(metavar="RUN", help="A run folder.", show_default=False)]
+Planner = Annotated[str, Option(help="auto (a model if one is set, else baseline), llm, baseline or random.")]
+Scenario = Annotated[str | None, Option(metavar="NAME|FILE", help="See the scenarios command.")]
+ConfigDir = Annotated[Path | None, Option("--config", metavar="DIR", help="Files that overlay the defaults.")]
+Sets = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Set one key. May repeat.")]
+Seed = Annotated[int, Option(min=0, max=2**53, metavar="N", help="Varies the ground, scenario and chance.")]
+Out = Annotated[Path | None, Option(metavar="DIR", help="A new or empty folder. Default: one under runs/.")]
+Realtime = Annotated[bool, Option("--realtime", help="Run at the rover's real pace.")]
+Speed = Annotated[float | None, Option(min=0.1, max=1000, metavar="X", help="Run at X times the real pace.")]
+Approve = Annotated[bool, Option("--approve", help="Ask before each subtree that drives.")]
+Json = Annotated[bool, Option("--json", help="Print only JSON.")]
+Jobs = Annotated[int | None, Option(min=1, max=256, metavar="N", help="Processes. Default: one a core.")]
+
+
+def source_of(folder: Path | None, sets: list[str] | None, scenario: str | None = None) -> "ConfigSource":
+    from curiosity_bt.config.loader import ConfigSource
+
+    return ConfigSource(
+        folder=folder and folder.expanduser(), scenario=scenario, assignments=tuple(sets or ())
+    )
