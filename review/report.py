@@ -99,11 +99,11 @@ def _facts(run: Run) -> Iterator[tuple[str, str]]:
 
 def _totals(totals: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
     """A label, a figure and its unit."""
-    yield "decisions", f"{totals['decisions']:,}", ""
+    yield "decision" if totals["decisions"] == 1 else "decisions", f"{totals['decisions']:,}", ""
     yield "cost", f"{totals['cost']:,.1f}".removesuffix(".0"), ""
     yield "distance", f"{totals['distance_m']:,.1f}", "m"
     yield "rover time", f"{totals['duration_s']:,.1f}", "s"
-    yield "refusals", f"{totals['refusals']:,}", ""
+    yield "refusal" if totals["refusals"] == 1 else "refusals", f"{totals['refusals']:,}", ""
     yield "best score", "–" if totals["best_score"] is None else score_text(totals["best_score"]), ""
     if totals["requests"]:
         yield "tokens", f"{totals['tokens']:,}", ""

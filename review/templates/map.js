@@ -26,7 +26,7 @@ function mapFrame(path, zone, width, height, rem) {
     xs.push(nearest + 2 * Math.sign(nearest - xs[0]));
   }
   const [left, right, bottom, top] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
-  const margin = 5 * rem;
+  const margin = 6 * rem;
   const scale = Math.max(1e-9, Math.min((width - margin) / Math.max(6, right - left), (height - margin) / Math.max(2, top - bottom)));
   const [midX, midY] = [(left + right) / 2, (bottom + top) / 2];
   return {

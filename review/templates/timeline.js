@@ -15,8 +15,12 @@ function timelineView(run, seek) {
     return button;
   }
 
-  function band(decision, next, width) {
-    const span = share((next?.tick ?? run.lastTick) - decision.tick);
+  const spans = run.decisions.map((decision, index) => {
+    const end = run.decisions[index + 1]?.tick ?? run.lastTick;
+    return { decision, tick: decision.tick, span: share(end - decision.tick) };
+  });
+
+  function band({ decision, span }, width) {
     const label = [html("b", {}, `${decision.number}`), span * width > 56 && decision.choice?.title];
     const element = html("div", { class: decision.result?.verdict ?? "" }, ...(span * width > 20 ? label : []));
     Object.assign(element.style, { left: percent(share(decision.tick)), width: percent(span) });
@@ -26,9 +30,10 @@ function timelineView(run, seek) {
   return sizedView(byId("marks"), (width, _, rem) => {
     const slot = ({ tick }, size) => Math.round((share(tick) * width) / size);
     const marks = thinned(run.marks, (mark) => `${mark.kind} ${slot(mark, 0.8 * rem)}`);
-    const decisions = thinned(run.decisions, (decision) => slot(decision, 6));
+    // Of the decisions that begin at one place, only the last can reach beyond it.
+    const bands = thinned(spans.toReversed(), (each) => slot(each, 3)).reverse();
     byId("marks").replaceChildren(...marks.map(markButton));
-    byId("bands").replaceChildren(...decisions.map((each, index) => band(each, decisions[index + 1], width)));
+    byId("bands").replaceChildren(...bands.map((each) => band(each, width)));
     return (tick) => {
       const time = `${run.secondsAt(tick).toFixed(1)} s`;
       scrub.value = tick;

@@ -4,7 +4,7 @@ const STATUS_ICONS = { SUCCESS: "tick", FAILURE: "cross", RUNNING: "play", INVAL
 const STATUS_WORDS = { SUCCESS: "success", FAILURE: "failure", RUNNING: "running", INVALID: "not ticked" };
 const TYPE_SIGNS = { sequence: "→", selector: "?", parallel: "⇉", decorator: "◇" };
 const COLUMNS_REM = { first: [8, 7.2, 8, 10.5], further: 8.5, last: 12, gap: 1.2, leaf: 7.2 };
-const ROW_REM = 2.75;
+const ROW_REM = 2.7;
 
 // A question has no message and needs less than a row. An only child makes room for its parent's message.
 function rowsOf(leaf) {
@@ -68,7 +68,9 @@ function drawTree(shape, onPick) {
     node.show = onChange((look, isActive) => paintNode(node, look, isActive));
   }
   const tree = byId("tree");
-  Object.assign(tree.style, { minWidth: `${0.92 * width}rem`, minHeight: `${ROW_REM * rows}rem` });
+  const leastWidth = Math.max(0.68 * width, Math.min(0.92 * width, 47));
+  Object.assign(tree.style, { minWidth: `${leastWidth}rem`, minHeight: `${ROW_REM * rows}rem` });
+  tree.style.setProperty("--width", width);
   tree.replaceChildren(lines, ...nodes.map((node) => node.box));
   return nodes;
 }
@@ -81,7 +83,7 @@ function breakable(name) {
 // Scrolls a diagram that is larger than its panel, and never the page.
 function reveal(box) {
   const panel = byId("tree").parentElement;
-  const left = box.offsetLeft + box.offsetWidth - panel.clientWidth;
+  const left = box.offsetLeft + box.offsetWidth - 0.85 * panel.clientWidth;
   panel.scrollTo(left, box.offsetTop - panel.clientHeight / 2);
 }
 

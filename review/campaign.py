@@ -1,0 +1,58 @@
+"""Writes a campaign's page: its plots, its tables, and links to its failed runs."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.parse import quote
+
+from curiosity_bt.review.page import render, save
+from curiosity_bt.review.plots import Figures, planner_label, plots_of, styles_of
+from curiosity_bt.tracing.story import counted
+
+
+def write_campaign_page(results: Mapping[str, Any], path: Path) -> Path:
+    """Writes the page for the content of results.json, and returns `path`. Raises `InputError`."""
+    styles = styles_of([*results["overall"], *results["groups"]])
+    html = render(
+        "campaign.html",
+        styles=("base.css", "campaign.css"),
+        scripts=("theme.js",),
+        results=results,
+        scenarios=len({figures["scenario"] for figures in results["groups"]}),
+        planners=styles,
+        plots=plots_of(results["groups"], styles),
+        failures=list(_failures(results["failed_runs"])),
+        planner_label=planner_label,
+        counted=counted,
+        rate=_rate,
+        link=_link,
+    )
+    return save(html, path)
+
+
+def _failures(runs: Sequence[Figures]) -> Iterator[tuple[tuple[str, str, str], str, list[Figures]]]:
+    """For each scenario, catalogue and planner: how its failed runs ended, and those runs."""
+    found: dict[tuple[str, str, str], list[Figures]] = {}
+    for run in runs:
+        found.setdefault((run["scenario"], run["catalogue"], planner_label(run)), []).append(run)
+    for key, each in found.items():
+        outcomes = Counter(run["outcome"] for run in each).most_common()
+        yield key, ", ".join(f"{count:,} {outcome}" for outcome, count in outcomes), each
+
+
+def _rate(share: float | None) -> str:
+    """A percentage that reads 0 or 100 only if it is."""
+    if share is None:
+        return "–"
+    if 0 < share < 0.001 or 0.999 < share < 1:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{math.floor(share * 1000 + 0.5) / 10:g}%"
+
+
+def _link(report: str | None) -> str | None:
+    """A relative URL. Quoting leaves a path no way to name a scheme."""
+    if not report or PurePosixPath(report).is_absolute():
+        return None
+    return quote(report, errors="replace")
