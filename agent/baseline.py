@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from curiosity_bt.agent.search import Target, depends_on_direction, is_here, next_target
+from curiosity_bt.agent.search import Target, brighter_side, depends_on_direction, is_here, next_target
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.vocabulary import Mast, score_text, wrapped
 from curiosity_bt.trees.catalogue import Catalogue
@@ -94,7 +94,7 @@ class BaselinePlanner(InstantPlanner):
         elif directional:  # With no sweep to be had, the whole rover must turn.
             if math.dist((captures[-1].x_m, captures[-1].y_m), (state.x_m, state.y_m)) > _ARRIVED_M:
                 return _capture(briefing, "face")
-            return _move(briefing, "face", "turn", direction="left", angle_deg=90.0)
+            return _move(briefing, "face", "turn", direction=brighter_side(captures), angle_deg=90.0)
         target = next_target(captures, origin_x_m=briefing.origin[0], threshold=self._threshold)
         if target is None or briefing.number == self._max_decisions:
             return self._last_try(briefing, target)

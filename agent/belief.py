@@ -10,10 +10,14 @@ from curiosity_bt.config.wording import BeliefSignals
 
 _SENTENCES = re.compile(r"[。!?\n]|\.(?!\d)")
 _CLAUSES = re.compile(r"[,;、—]| - |\b(?:but|so|and|while|although|though)\b")
+_RHETORICAL = re.compile(r"(では|じゃ)ない(でしょう|だろう)?か(?!ら)")  # "Is it not ...?" affirms.
+_CONTRAST = re.compile(r"\b(?:but|however)\b|しかし|が、|けれど")
 _NEGATION_REACH = (40, 12)  # In characters, before and after a signal.
 _PLAN_SHARE = 0.45
 _PLAIN_SHARE = 0.8
+_CONCEDED_SHARE = 0.6  # For what stands before a "but".
 _WEAKEST = 0.33
+_UNDECIDED_SHARE = 0.75  # Three causes this close are a list of candidates.
 
 
 @dataclass(frozen=True)
@@ -48,10 +52,10 @@ class BeliefReader:
         return {**belief, "topics": list(current.topics), "diff": diff}
 
     def read(self, rationale: str) -> Belief:
-        text = _folded(rationale)
+        text = _RHETORICAL.sub("かも", _folded(rationale))
         strengths = self._strengths(text)
         ranked = sorted(strengths, key=strengths.__getitem__, reverse=True)
-        first, second, *_ = [*(strengths[cause] for cause in ranked), 0.0, 0.0]
+        first, second, third, *_ = [*(strengths[cause] for cause in ranked), 0.0, 0.0, 0.0]
         stances = {
             stance: max((weight for _, weight in words.found(text)), default=0.0)
             for stance, words in self._stances.items()
@@ -61,7 +65,7 @@ class BeliefReader:
             for topic, p in self._topics.items()
             if (found := list(p.finditer(text)))
         }
-        has_cause = first >= _WEAKEST
+        has_cause = first >= _WEAKEST and third < _UNDECIDED_SHARE * first
         return Belief(
             cause=ranked[0] if has_cause else "none",
             strength=round(min(first, 1.0), 2) if has_cause else 0.0,
@@ -77,9 +81,13 @@ class BeliefReader:
         denied = set()
         for sentence in _SENTENCES.split(text):
             planning = False
-            for clause in _CLAUSES.split(sentence):
+            conceded = (
+                _CLAUSES.split(sentence[: turn.start()]) if (turn := _CONTRAST.search(sentence)) else []
+            )
+            for index, clause in enumerate(_CLAUSES.split(sentence)):
                 planning = planning or bool(self._plan.search(clause))
                 share = _PLAN_SHARE if planning else 1.0 if self._blame.search(clause) else _PLAIN_SHARE
+                share *= _CONCEDED_SHARE if index < len(conceded) else 1.0
                 for cause, words in self._causes.items():
                     for match, weight in words.found(clause):
                         if self._is_denied(clause, match):

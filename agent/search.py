@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from curiosity_bt.behaviors.context import Capture
+from curiosity_bt.rover.vocabulary import wrapped
 
 # Where to try while all is dark, in metres from the start: ahead first, since turning round is dear.
 _PROBES_M = (5.0, 15.0, 25.0, -5.0, -15.0, -25.0)
@@ -39,6 +40,15 @@ def depends_on_direction(captures: Sequence[Capture]) -> bool:
             if not is_here(one, other.x_m) and one.score > 0 and gap < _FLAT:
                 return True
     return False
+
+
+def brighter_side(captures: Sequence[Capture]) -> Literal["left", "right"]:
+    """Which way the scores rose with the camera's bearing, the first time that it changed."""
+    first = captures[0]
+    for other in captures[1:]:
+        if abs(turned_rad := wrapped(other.bearing_rad - first.bearing_rad)) > 0.1:
+            return "left" if turned_rad * (other.score - first.score) >= 0 else "right"
+    return "left"
 
 
 def next_target(captures: Sequence[Capture], *, origin_x_m: float, threshold: float) -> Target | None:

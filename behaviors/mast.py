@@ -21,7 +21,7 @@ class OpenMast(_MastLeaf):
 
     def step(self, state: RoverState) -> Status:
         if state.mast is Mast.DEPLOYED:
-            return self.succeed("mast up")
+            return self.succeed("mast up" if self._commanded else "mast was already up")
         self.feedback_message = "raising"
         return self.move_mast_once(Command.MAST_OPEN)
 
@@ -37,7 +37,7 @@ class CloseMast(_MastLeaf):
 
     def step(self, state: RoverState) -> Status:
         if state.mast is Mast.STOWED and not state.told_to_rise:
-            return self.succeed("mast stowed")
+            return self.succeed("mast stowed" if self._commanded else "mast was already stowed")
         self.feedback_message = "stowing"
         return self.move_mast_once(Command.MAST_CLOSE)
 

@@ -19,7 +19,7 @@ class Journal:
     def __init__(self, trace: Trace, orders: Orders) -> None:
         self._trace = trace
         self._orders = orders
-        self._last_command: tuple[Command, int | None] | None = None
+        self._last_command: Command | None = None
 
     def start(self, state: RoverState, *, approve: bool) -> None:
         orders = self._orders
@@ -71,10 +71,9 @@ class Journal:
 
     def command(self, command: Command, state: RoverState) -> None:
         data: dict[str, Any] = {"state": state.record()}
-        sent = (command, self._trace.decision)
-        if command is Command.MOVE_STOP and sent == self._last_command:
+        if command is Command.MOVE_STOP and self._last_command is command:
             data["repeat"] = True
-        self._last_command = sent
+        self._last_command = command
         self._trace.emit("ACT", "rover", command.value, data, tool_name=command.value)
 
     def result(self, step: Step, findings: Findings) -> None:

@@ -6,4 +6,4 @@ scenario:
     sim.faults.0.duration_s: [1, 20]
 sim:
   faults:
-    - {kind: paused_clock}
+    - {kind: paused_clock, duration_s: 5}
