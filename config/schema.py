@@ -6,7 +6,7 @@ from pydantic import Field, PrivateAttr, model_validator
 
 from curiosity_bt.config.fields import Count, Fraction, NonNegative, Positive, Section, Whole, Words
 from curiosity_bt.config.sources import Sources, source_of
-from curiosity_bt.config.topics import Topics
+from curiosity_bt.config.topics import Ros, Topics
 from curiosity_bt.config.wording import BeliefSignals, Goals, Prompts
 from curiosity_bt.config.world import LightModel, Scenario, Sim
 
@@ -98,6 +98,7 @@ class Config(Section):
     tool_costs: dict[str, NonNegative]
     travel_cost_per_m: NonNegative
     topics: Topics
+    ros: Ros
     prompts: Prompts
     goals: Goals
     rules: dict[str, Words | None]

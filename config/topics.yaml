@@ -1,3 +1,53 @@
 # Every ROS name that the nodes use.
 topics:
+  # The rover: the Space ROS Curiosity demo, or rover_sim.
+  move_forward: /move_forward
+  turn_left: /turn_left
+  turn_right: /turn_right
+  move_stop: /move_stop
+  mast_open: /mast_open
+  mast_close: /mast_close
+  mast_rotate: /mast_rotate
+  cmd_vel: /cmd_vel  # This and the next get only zeros, when move_stop has no effect.
+  wheel_commands: /wheel_velocity_controller/commands
+  joint_states: /joint_states
+  odometry: /model/curiosity_mars_rover/odometry
+  image_compressed: /image_raw/compressed
+  image_raw: /image_raw  # Used when no compressed frames come.
+  world_frame: odom
+  base_frame: base_footprint
+  tilt_joint: mast_p_joint
+  pan_joint: mast_02_joint
+  wheel_joints:  # In the order of wheel_commands.
+    - front_wheel_L_joint
+    - middle_wheel_L_joint
+    - back_wheel_L_joint
+    - front_wheel_R_joint
+    - middle_wheel_R_joint
+    - back_wheel_R_joint
+
+  # This package.
+  adapter: /adapter  # The prefix of its eight services.
+  heartbeat: /adapter/heartbeat
+  lease: /supervisor/lease
+  mission: /supervisor/mission
+  abort: /supervisor/abort
+  approve: /supervisor/approve
+  trace_events: /trace/events
+  capture_and_score: /capture_and_score
   capture_image: /capture/image_raw/compressed
+  markers: /visualization_marker_array
+  capture_panel: /visualizer/capture
+  trace_panel: /visualizer/trace
+
+# The nodes. Times are in wall time, but for frame_wait_s.
+ros:
+  pose_source: tf           # tf or odometry. Without tf2_ros, it is odometry.
+  wheel_radius_m: 0.242647
+  lease_s: 0.5              # A drive is stopped when the supervisor, or the adapter, is silent for this long.
+  manual_drive_s: 10.0      # A drive that holds no lease ends after this long.
+  escalate_s: 0.5           # A stop with no effect goes on to cmd_vel after this long, and as long again to the wheels.
+  startup_timeout_s: 60.0   # How long the supervisor waits for the rover and the other nodes.
+  discovery_s: 2.0          # How long rover_sim listens for another rover. Doctor and console wait thrice as long.
+  frame_wait_s: 1.5         # Rover time. How long a capture waits for a frame and a pose.
+  font: null                # A font file for the Trace panel. null asks fontconfig for one with Japanese.

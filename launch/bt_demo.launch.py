@@ -1,0 +1,126 @@
+"""Starts the supervisor and the other nodes, on rover_sim or the Curiosity demo.
+
+This runs in ROS's own Python, so it imports nothing of the package's.
+"""
+
+import os
+import shutil
+
+import yaml
+from ament_index_python.packages import get_package_share_directory
+from launch import LaunchDescription
+from launch.actions import (
+    DeclareLaunchArgument,
+    ExecuteProcess,
+    LogInfo,
+    OpaqueFunction,
+    RegisterEventHandler,
+    Shutdown,
+)
+from launch.event_handlers import OnProcessIO
+from launch_ros.actions import Node
+
+PACKAGE = "curiosity_bt"
+SIM_IS_UP = b"rover_sim is up"
+SWITCH = ["true", "false", "True", "False"]
+# The default, the choices and the meaning of each argument.
+ARGUMENTS = {
+    "rover": ("sim", ["sim", "curiosity"], "The embedded rover, or a running Space ROS Curiosity demo."),
+    "goal": ("", None, "The first mission's goal. The default is the survey, and none waits."),
+    "planner": ("auto", ["auto", "llm", "baseline", "random"], "auto is llm if a key or a server is set."),
+    "config_dir": ("", None, "A folder of YAML files that overlay the defaults."),
+    "out": ("", None, "The first run folder, which also holds the later ones. Default: a new one in runs/."),
+    "approve": ("false", SWITCH, "Whether a subtree that drives waits for the operator."),
+    "use_rviz": ("false", SWITCH, "Whether to open RViz."),
+    "use_viewer": ("false", SWITCH, "Whether to open py-trees-tree-viewer."),
+}
+
+
+def generate_launch_description():
+    declared = [
+        DeclareLaunchArgument(name, default_value=default, choices=choices, description=description)
+        for name, (default, choices, description) in ARGUMENTS.items()
+    ]
+    return LaunchDescription([*declared, OpaqueFunction(function=start)])
+
+
+def start(context):
+    given = {name: context.launch_configurations[name] for name in ARGUMENTS}
+    given.update({name: given[name].lower() == "true" for name in ARGUMENTS if ARGUMENTS[name][1] is SWITCH})
+    config_dir = given["config_dir"]
+    mission = {name: given[name] for name in ("goal", "planner", "out", "approve")}
+    others = [
+        *(
+            node(name, {"config_dir": config_dir}, respawn=True)
+            for name in ("adapter", "capture", "visualizer")
+        ),
+        # It is given the time to confirm a standstill before it is pressed.
+        node("supervisor", {"config_dir": config_dir, **mission}, on_exit=end, sigterm_timeout="15"),
+        *windows(given),
+    ]
+    if given["rover"] == "curiosity":
+        return others
+
+    def once_up(event):
+        """Until rover_sim has found the names free, the others could be talking to a real rover."""
+        if SIM_IS_UP not in event.text or context.is_shutdown:
+            return None
+        actions, others[:] = others[:], []
+        return actions
+
+    rover = node("rover_sim", {"config_dir": config_dir}, on_exit=end)
+    return [RegisterEventHandler(OnProcessIO(target_action=rover, on_stdout=once_up)), rover]
+
+
+def node(executable, parameters, *, respawn=False, **options):
+    arguments = []
+    for name, value in {"use_sim_time": True, **parameters}.items():
+        arguments += ["-p", f"{name}:={as_yaml(name, value)}"]
+    return Node(
+        package=PACKAGE,
+        executable=executable,
+        ros_arguments=arguments,
+        output="screen",
+        additional_env={
+            "RCUTILS_CONSOLE_OUTPUT_FORMAT": os.environ.get("RCUTILS_CONSOLE_OUTPUT_FORMAT", "{message}")
+        },
+        respawn=respawn,
+        respawn_delay=2.0,
+        **options,
+    )
+
+
+def as_yaml(name, value):
+    """Text is quoted, or ROS would take a goal such as `no` or `[1]` for something else."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    try:
+        text = os.fsencode(value).decode()
+    except UnicodeError:
+        raise RuntimeError(f"{name}:= is not UTF-8 text. Set the terminal to UTF-8.") from None
+    return yaml.safe_dump(text, default_style='"', width=float("inf")).strip()
+
+
+def end(event, context):
+    """The launch is over when the rover or the supervisor is."""
+    if context.is_shutdown:
+        return None
+    if event.returncode:  # Only an exception gives `ros2 launch` an exit status other than 0.
+        raise RuntimeError(
+            f"{event.process_name} ended with status {event.returncode}. Its message is above."
+        )
+    return Shutdown(reason=f"{event.process_name} ended")
+
+
+def windows(given):
+    preset = os.path.join(get_package_share_directory(PACKAGE), "config", "bt_demo.rviz")
+    programs = {
+        "use_rviz": ("rviz2", ["rviz2", "-d", preset, "--ros-args", "-p", "use_sim_time:=true"]),
+        "use_viewer": ("py-trees-ros-viewer", ["py-trees-tree-viewer"]),
+    }
+    for switch, (package, command) in programs.items():
+        if given[switch] and shutil.which(command[0]):
+            # The viewer ignores SIGINT.
+            yield ExecuteProcess(cmd=command, output="log", sigterm_timeout="2")
+        elif given[switch]:
+            yield LogInfo(msg=f"{command[0]} is not installed: sudo apt install ros-$ROS_DISTRO-{package}")

@@ -1,0 +1,163 @@
+"""The adapter: the rover's services behind the interlock, and the dead-man stop."""
+
+import functools
+import json
+from typing import Any
+
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from rclpy.task import Future
+from std_msgs.msg import String
+from std_srvs.srv import Empty, Trigger
+
+from curiosity_bt.nodes.base import Program
+from curiosity_bt.nodes.brake import Brake
+from curiosity_bt.nodes.deadman import LEASE_GIVEN_BACK, DeadMan
+from curiosity_bt.nodes.inbox import Inbox, reliable
+from curiosity_bt.nodes.senses import Senses
+from curiosity_bt.rover.interlock import refusal
+from curiosity_bt.rover.monitor import Monitor
+from curiosity_bt.rover.vocabulary import DRIVES, Command
+
+PERIOD_S = 0.05
+TWO_ROVERS = "Two rovers publish on {}: stop one of them"
+STOPPED_BY_CALL = "The rover was stopped by a call to the adapter"
+SHUTTING_DOWN = "The adapter is shutting down"
+
+
+class Adapter(Program):
+    leave_within_s = 3.0
+
+    def __init__(self, node: Node) -> None:
+        super().__init__(node)
+        config, topics = self.config, self.config.topics
+        self._senses = Senses(node, config)
+        self._monitor = Monitor(config.safety)
+        self._dead_man = DeadMan(config.ros)
+        self._brake = Brake(node, config)
+        self._leases = Inbox.on(node, String, topics.lease, reliable())
+        self._heartbeat = node.create_publisher(String, topics.heartbeat, reliable())
+        self._stopped: dict[str, str] = {}
+        self._waiting: list[tuple[float, Future]] = []
+        self._leaving = False
+        self._clients: dict[Command, Any] = {}
+        side_by_side = ReentrantCallbackGroup()  # A stop must not wait for a slow drive's reply.
+        # The executor serves in this order, so that a stop is the last word among calls that come together.
+        for command in Command:
+            if command is not Command.MOVE_STOP:
+                self._clients[command] = node.create_client(Empty, topics.of_rover(command.value))
+                serve = functools.partial(self._serve, command)
+                name = topics.of_adapter(command.value)
+                node.create_service(Trigger, name, serve, callback_group=side_by_side)
+        node.create_service(Trigger, topics.of_adapter("move_stop"), self._serve_stop)
+        node.create_service(Trigger, topics.of_adapter("get_status"), self._serve_status)
+        self._sense()
+        self._stop("The adapter started")  # Its predecessor may have died during a drive.
+        self.every(PERIOD_S, self._watch)
+        self.log.info(f"Guarding the rover, under {topics.adapter}/.")
+
+    def begin_to_leave(self) -> None:
+        self._leaving = True
+        self._sense()
+        self._stop(SHUTTING_DOWN)
+
+    def may_leave(self) -> bool:
+        nothing_to_measure = self._state.paused and self._brake.answered
+        return (not self._brake.engaged and self._brake.answered) or nothing_to_measure
+
+    def _sense(self) -> None:
+        self._now = self._senses.poll()
+        if (lease := self._leases.newest()) is not None:
+            self._dead_man.renew(lease.data, self._now.wall_s)
+        self._state = self._monitor.update(self._senses.pose, self._senses.joints, self._now)
+
+    def _watch(self) -> None:
+        self._sense()
+        now_s = self._now.wall_s
+        self._brake.update(self._state, now_s)
+        if not self._brake.engaged and (reason := self._reason_to_stop()):
+            self._stop(reason)
+            if reason != LEASE_GIVEN_BACK:
+                self.log.warning(f"Stopping: {reason}.")
+        for deadline_s, outcome in self._waiting:
+            if now_s > deadline_s and not outcome.done():
+                outcome.set_result(False)
+        self._waiting = [each for each in self._waiting if not each[1].done()]
+        self._heartbeat.publish(String(data=json.dumps(self._stopped)))
+
+    def _reason_to_stop(self) -> str | None:
+        reason = self._dead_man.verdict(self._state, self._now.wall_s)
+        return reason or (self._second_rover() if self._dead_man.driving else None)
+
+    def _stop(self, reason: str) -> None:
+        self._brake.engage(self._now.wall_s)
+        self._monitor.sent(Command.MOVE_STOP, self._now)
+        if self._dead_man.driving:
+            self._stopped = {"lease": self._dead_man.lease, "reason": reason}
+            self._dead_man.end()
+
+    def _second_rover(self) -> str | None:
+        topic = self.config.topics.odometry
+        return TWO_ROVERS.format(topic) if self.node.count_publishers(topic) > 1 else None
+
+    def _objection(self, command: Command) -> str | None:
+        if self._leaving:
+            return SHUTTING_DOWN
+        if reason := self._second_rover() or refusal(command, self._state):
+            return reason
+        client = self._clients[command]
+        return None if client.service_is_ready() else f"The rover does not offer {client.srv_name}"
+
+    async def _serve(self, command: Command, _request: Any, response: Any) -> Any:
+        self._sense()
+        reason = self._objection(command)
+        if reason is None and not await self._forward(command):
+            reason = f"The rover did not answer {self._clients[command].srv_name}"
+            if command in DRIVES:
+                self._stop(reason)
+        response.success, response.message = reason is None, reason or f"Sent {command.value}"
+        return response
+
+    def _forward(self, command: Command) -> Future:
+        """Sends a command. The result is whether the rover answered in time."""
+        self._monitor.sent(command, self._now)
+        if command in DRIVES:
+            self._brake.release()
+            self._dead_man.begin(self._now.wall_s)
+        outcome = Future(executor=self.node.executor)
+        self._waiting.append((self._now.wall_s + self.config.safety.reply_timeout_s, outcome))
+        reply = self._clients[command].call_async(Empty.Request())
+        reply.add_done_callback(lambda _: self._answered(command, outcome))
+        return outcome
+
+    def _answered(self, command: Command, outcome: Future) -> None:
+        self._sense()
+        self._monitor.answered(command, self._now)
+        if command in DRIVES and not self._dead_man.driving:  # It may have landed after its stop.
+            self._brake.engage(self._now.wall_s)
+        if not outcome.done():
+            outcome.set_result(True)
+
+    def _serve_stop(self, _request: Any, response: Any) -> Any:
+        self._sense()
+        self._stop(STOPPED_BY_CALL)
+        topics = self.config.topics
+        missing = f"The rover does not offer {topics.move_stop}: sent zero on {topics.cmd_vel}"
+        response.success, response.message = True, "Sent move_stop" if self._brake.has_service else missing
+        return response
+
+    def _serve_status(self, _request: Any, response: Any) -> Any:
+        self._sense()
+        state, reason = self._state, self._objection(Command.MOVE_FORWARD)
+        status = {
+            **state.record(),
+            "moving": state.may_be_moving,
+            "may_move": reason is None,
+            "reason": reason,
+            "last_stop": self._stopped.get("reason"),
+        }
+        response.success, response.message = True, json.dumps(status)
+        return response
+
+
+PROGRAM = Adapter

@@ -1,0 +1,132 @@
+"""The supervisor's end of the adapter: commands, the motion lease, and the adapter's heartbeat."""
+
+import json
+import math
+import uuid
+from dataclasses import dataclass
+from typing import Any
+
+from rclpy.node import Node
+from std_msgs.msg import String
+from std_srvs.srv import Trigger
+
+from curiosity_bt.config.schema import Config
+from curiosity_bt.nodes.inbox import Inbox, reliable
+from curiosity_bt.rover.interlock import RULE
+from curiosity_bt.rover.vocabulary import DRIVES, Command, Reply
+
+NO_ADAPTER = "The adapter does not answer"
+_GRACE_S = 1.0
+_MAY_PASS = frozenset({NO_ADAPTER, *(clause.reason for clause in RULE)})
+
+
+@dataclass
+class _Call:
+    command: Command
+    began_s: float
+    reply: Any = None
+    """The future of the request that is out, if one is."""
+    reason: str | None = NO_ADAPTER
+
+
+class AdapterLink:
+    """Times are in wall time.
+
+    The adapter measures for itself, so it may learn of a standstill or a stowed mast a moment after the tree
+    has. A command that its interlock refuses is therefore offered again for a second, unless another follows.
+    """
+
+    def __init__(self, node: Node, config: Config) -> None:
+        self._config = config
+        topics = config.topics
+        self._clients = {each: node.create_client(Trigger, topics.of_adapter(each.value)) for each in Command}
+        self._leases = node.create_publisher(String, topics.lease, reliable())
+        self._heartbeats = Inbox.on(node, String, topics.heartbeat, reliable())
+        self._heard_s = -math.inf
+        self._calls: list[_Call] = []
+        self._latest: _Call | None = None
+        self._drive: tuple[str, Command] | None = None  # The lease that is held, and what for.
+        self._replies: list[Reply] = []
+        self.silent_s = math.inf
+        """How long ago the adapter was last heard."""
+
+    @property
+    def alive(self) -> bool:
+        return self.silent_s <= self._config.ros.lease_s
+
+    def is_ready(self) -> bool:
+        served = all(client.service_is_ready() for client in self._clients.values())
+        return self.alive and served and self._leases.get_subscription_count() > 0
+
+    def send(self, command: Command, now_s: float) -> None:
+        if command in DRIVES:
+            self._drive = (uuid.uuid4().hex, command)
+            self.renew_lease()
+        self._latest = call = _Call(command, now_s)
+        self._calls.append(call)
+        self._offer(call)
+        if command is Command.MOVE_STOP:
+            self._drive = None
+            self._leases.publish(String())
+
+    def renew_lease(self) -> None:
+        if self._drive is not None:
+            self._leases.publish(String(data=self._drive[0]))
+
+    def update(self, now_s: float) -> None:
+        if (heartbeat := self._heartbeats.newest()) is not None:
+            self._heard_s = now_s
+            stopped = _stop_in(heartbeat.data)
+            if self._drive is not None and stopped.get("lease") == self._drive[0]:
+                self._end_drive(str(stopped.get("reason")))
+        self.silent_s = now_s - self._heard_s
+        if not self.alive:
+            self._end_drive(NO_ADAPTER)
+        self._calls = [call for call in self._calls if not self._is_over(call, now_s)]
+
+    def take_replies(self) -> list[Reply]:
+        replies, self._replies = self._replies, []
+        return replies
+
+    def _end_drive(self, reason: str) -> None:
+        if self._drive is not None:
+            self._replies.append(Reply(self._drive[1], reason))
+            self._drive = self._latest = None
+
+    def _offer(self, call: _Call) -> None:
+        client = self._clients[call.command]
+        if self.alive and client.service_is_ready():
+            call.reply = client.call_async(Trigger.Request())
+
+    def _is_over(self, call: _Call, now_s: float) -> bool:
+        waited_s = now_s - call.began_s
+        if call.reply is not None:
+            if not call.reply.done():
+                return self._gives_up(call, waited_s)
+            answer, call.reply = call.reply.result(), None
+            call.reason = None if answer.success else answer.message
+        if call is self._latest and call.reason in _MAY_PASS and waited_s < _GRACE_S:
+            self._offer(call)
+            return False
+        # The failure of a command that another has replaced must not be laid on that one.
+        self._replies.append(Reply(call.command, call.reason if call is self._latest else None))
+        return True
+
+    def _gives_up(self, call: _Call, waited_s: float) -> bool:
+        """An overdue call fails at once, but is kept for a while: a late drive must be stopped again."""
+        timeout_s = self._config.safety.reply_timeout_s + _GRACE_S
+        if waited_s > timeout_s and call is self._latest:
+            self._replies.append(Reply(call.command, NO_ADAPTER))
+            self._latest = None
+        if waited_s > 10 * timeout_s:
+            self._clients[call.command].remove_pending_request(call.reply)
+            return True
+        return False
+
+
+def _stop_in(heartbeat: str) -> dict[str, Any]:
+    """The lease and the reason of the last drive that the adapter ended."""
+    try:
+        return dict(json.loads(heartbeat))
+    except (TypeError, ValueError):
+        return {}

@@ -1,0 +1,145 @@
+"""`doctor --ros`: each service, topic and TF frame of the rover, and the middleware. It commands nothing."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+from rclpy.utilities import get_rmw_implementation_identifier
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import JointState
+from std_srvs.srv import Empty, Trigger
+
+from curiosity_bt.config.schema import Config
+from curiosity_bt.missions.checks import Check
+from curiosity_bt.nodes.clock import CLOCK_TOPIC, RoverClock
+from curiosity_bt.nodes.frames import Camera, decode
+from curiosity_bt.nodes.inbox import Inbox, sensor
+from curiosity_bt.nodes.senses import HAS_TF, OdometrySource, TfSource
+from curiosity_bt.nodes.visit import Visit
+from curiosity_bt.rover.vocabulary import Command
+from curiosity_bt.srv import CaptureAndScore
+
+DEMO_MIDDLEWARE = "rmw_cyclonedds_cpp"
+_INSTALL = "sudo apt install ros-$ROS_DISTRO-"
+_LAUNCH = "ros2 launch curiosity_bt bt_demo.launch.py rover:=curiosity goal:=none"
+
+
+def check_rover(config: Config) -> Iterator[Check]:
+    with contextlib.closing(Visit("doctor", config)) as visit:
+        checkup = _Checkup(visit, config)
+        visit.wait_for(lambda: not any(check.verdict == "miss" for check in list(checkup.of_rover())))
+        yield checkup.of_middleware()
+        yield from checkup.of_rover()
+        yield from checkup.of_nodes()
+
+
+class _Checkup:
+    def __init__(self, visit: Visit, config: Config) -> None:
+        self._node, self._config = visit.node, config
+        node, topics = visit.node, config.topics
+        self._start = f"Start the Curiosity demo or rover_sim in {visit.domain}, or mend topics.yaml."
+        self._services = [node.create_client(Empty, topics.of_rover(command.value)) for command in Command]
+        self._ours = {
+            "adapter": node.create_client(Trigger, topics.of_adapter("get_status")),
+            "capture": node.create_client(CaptureAndScore, topics.capture_and_score),
+            "supervisor": node.create_client(Trigger, topics.abort),
+        }
+        self._clock = Inbox.on(node, Clock, CLOCK_TOPIC, sensor())
+        self._joints = Inbox.on(node, JointState, topics.joint_states, sensor(4))
+        self._odometry = OdometrySource(node, topics)
+        self._tf = TfSource(node, topics, RoverClock(node)) if HAS_TF else None
+        self._camera = Camera(node, topics)
+        self._times: set[tuple[int, int]] = set()
+        self._joint_names: set[str] = set()
+        self._fix: Any = None
+        self._frame: Any = None
+
+    def of_middleware(self) -> Check:
+        ours = get_rmw_implementation_identifier()
+        if ours == DEMO_MIDDLEWARE:
+            return Check("middleware", "ok", f"{ours}, as in the Curiosity demo")
+        remedy = f"export RMW_IMPLEMENTATION={DEMO_MIDDLEWARE}\n{_INSTALL}rmw-cyclonedds-cpp"
+        detail = f"{ours}, while the Curiosity demo uses {DEMO_MIDDLEWARE}"
+        if "rover_sim" in self._node.get_node_names():
+            return Check("middleware", "warn", f"{detail}. It does for rover_sim", remedy)
+        return Check("middleware", "miss", detail, remedy)
+
+    def of_rover(self) -> Iterator[Check]:
+        """What has been heard so far."""
+        topics = self._config.topics
+        for client in self._services:
+            yield _found(
+                client.srv_name, client.service_is_ready(), "is offered", "is not offered", self._start
+            )
+        yield self._of_clock()
+        yield self._of_joints()
+        yield from self._of_pose()
+        yield self._of_camera()
+        for topic in (topics.cmd_vel, topics.wheel_commands):
+            remedy = f"A stop cannot escalate to it. {self._start}"
+            yield _found(topic, self._node.count_subscribers(topic), "is heard", "has no subscriber", remedy)
+
+    def of_nodes(self) -> Iterator[Check]:
+        for name, client in self._ours.items():
+            if client.service_is_ready():
+                yield Check(name, "ok", "is running")
+            else:
+                yield Check(name, "warn", "is not running", _LAUNCH)
+
+    def _of_clock(self) -> Check:
+        self._times |= {(each.clock.sec, each.clock.nanosec) for each in self._clock.newest_first()}
+        if len(self._times) == 1:
+            return Check(CLOCK_TOPIC, "miss", "stands still", "Press play in Gazebo.")
+        return _found(CLOCK_TOPIC, self._times, "advances", "is silent", self._start)
+
+    def _of_joints(self) -> Check:
+        topics = self._config.topics
+        self._joint_names.update(name for each in self._joints.newest_first() for name in each.name)
+        wanted = (topics.tilt_joint, topics.pan_joint, *topics.wheel_joints)
+        if self._joint_names and (absent := [name for name in wanted if name not in self._joint_names]):
+            return Check(
+                topics.joint_states, "miss", f"lacks {', '.join(absent)}", "Mend them in topics.yaml."
+            )
+        remedy = f"The demo's controllers start late, so try again. {self._start}"
+        return _found(topics.joint_states, self._joint_names, "has the mast and wheels", "is silent", remedy)
+
+    def _of_pose(self) -> Iterator[Check]:
+        topic = self._config.topics.odometry
+        self._fix = self._odometry.latest() or self._fix
+        if self._node.count_publishers(topic) > 1:
+            yield Check(topic, "miss", "has more than one publisher", "Two rovers are running. Stop one.")
+        else:
+            yield _found(topic, self._fix, _x_of(self._fix), "is silent", self._start)
+        if self._config.ros.pose_source != "tf":
+            return
+        if self._tf is None:
+            remedy = f"{_INSTALL}tf2-ros-py"
+            yield Check("TF", "warn", "is not checked, and the pose comes from odometry", remedy)
+        else:
+            fix, remedy = self._tf.latest(), f"{self._start} Or set ros.pose_source to odometry."
+            yield _found(self._tf.name, fix, _x_of(fix), "is not known", remedy)
+
+    def _of_camera(self) -> Check:
+        topics = self._config.topics
+        if self._frame is None:
+            self._frame = self._camera.newest()
+            self._camera.tune()
+        if self._frame is None:
+            detail = f"{topics.image_compressed} and {topics.image_raw} are silent"
+            return Check("camera", "miss", detail, self._start)
+        try:
+            height, width = decode(self._frame).shape[:2]
+        except ValueError as error:
+            return Check(
+                "camera", "miss", str(error), "Check the camera's driver, and its name in topics.yaml."
+            )
+        topic = topics.image_raw if hasattr(self._frame, "encoding") else topics.image_compressed
+        return Check("camera", "ok", f"{width} x {height} on {topic}")
+
+
+def _found(name: str, evidence: object, there: str, absent: str, remedy: str) -> Check:
+    return Check(name, "ok", there) if evidence else Check(name, "miss", absent, remedy)
+
+
+def _x_of(fix: Any) -> str:
+    return f"X {fix[1].x:.2f} m" if fix else ""

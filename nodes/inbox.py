@@ -1,0 +1,74 @@
+"""Subscriptions that are read when they are needed.
+
+rclpy spends more on waking its executor than on a message. Gazebo sends /clock at up to 1 kHz and the joints
+at 100 Hz, which would keep a core busy in each node. So such topics wait in the middleware's queue instead.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
+
+
+class Unserved(ReentrantCallbackGroup):  # type: ignore[misc]
+    """The executor leaves the members of this group alone."""
+
+    def can_execute(self, entity: Any) -> bool:
+        return False
+
+
+def sensor(depth: int = 1) -> QoSProfile:
+    """Matches any publisher."""
+    return QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+
+def reliable(depth: int = 1) -> QoSProfile:
+    return QoSProfile(depth=depth)
+
+
+def latched(depth: int = 1) -> QoSProfile:
+    """A subscriber that comes late gets the last messages, if it asks for them in the same way."""
+    return QoSProfile(depth=depth, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+class Inbox:
+    def __init__(self, subscription: Any) -> None:
+        """Takes a subscription away from the executor."""
+        # Its event handlers too: Fast DDS wakes whoever waits on them for as long as a message is unread.
+        for entity in (subscription, *subscription.event_handlers):
+            entity.callback_group = Unserved()
+        self.subscription = subscription
+
+    @classmethod
+    def on(cls, node: Node, kind: Any, topic: str, qos: QoSProfile) -> "Inbox":
+        return cls(node.create_subscription(kind, topic, lambda _: None, qos))
+
+    def take_bytes(self) -> list[bytes]:
+        """Empties the queue, oldest first, and decodes nothing."""
+        waiting: list[bytes] = []
+        with self.subscription.handle:
+            while len(waiting) < self.subscription.qos_profile.depth:
+                taken = self.subscription.handle.take_message(self.subscription.msg_type, True)
+                if taken is None:
+                    break
+                waiting.append(taken[0])
+        return waiting
+
+    def newest_first(self) -> Iterator[Any]:
+        """Empties the queue. A message is decoded only when it is asked for."""
+        return (deserialize_message(each, self.subscription.msg_type) for each in self.take_bytes()[::-1])
+
+    def oldest_first(self) -> Iterator[Any]:
+        return (deserialize_message(each, self.subscription.msg_type) for each in self.take_bytes())
+
+    def newest(self) -> Any:
+        """Empties the queue, and returns its last message, or None."""
+        return next(self.newest_first(), None)
+
+    def deliver(self) -> None:
+        """Hands what waits to the subscription's own callback."""
+        for message in self.oldest_first():
+            self.subscription.callback(message)

@@ -1,0 +1,57 @@
+"""One goal's way through the supervisor: the wait for the rover, the mission, the report and the result."""
+
+import concurrent.futures
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from rclpy.task import Future
+
+from curiosity_bt.action import Mission as MissionAction
+from curiosity_bt.nodes.broadcast import sendable
+from curiosity_bt.tracing.events import Event
+from curiosity_bt.trees.mission import Mission
+from curiosity_bt.trees.orders import Orders
+
+NOT_STARTED = "not_started"
+
+
+@dataclass(kw_only=True)
+class Job:
+    handle: Any = None
+    """The action's goal. None for the goal that the node was started with."""
+    orders: Orders | None = None
+    mission: Mission | None = None
+    folder: Path | None = None
+    report: "concurrent.futures.Future[Path] | None" = None
+    result: Future = field(default_factory=Future)
+    _subtree: str = ""
+
+    def tell(self, kind: str, message: str, decision: int | None = None) -> None:
+        if self.handle is not None:
+            feedback = MissionAction.Feedback(
+                decision=decision or 0, kind=kind, subtree=sendable(self._subtree), message=sendable(message)
+            )
+            self.handle.publish_feedback(feedback)
+
+    def follow(self, event: Event) -> None:
+        if event.kind == "DECIDE":
+            self._subtree = event.message
+        if event.kind != "TICK" and not event.data.get("repeat"):
+            self.tell(event.kind, event.message, event.decision)
+
+    def end_unstarted(self, reason: str, *, outcome: str = NOT_STARTED) -> None:
+        self.result.set_result(MissionAction.Result(ok=False, outcome=outcome, message=sendable(reason)))
+
+    def end(self) -> None:
+        assert self.mission is not None and self.mission.summary is not None and self.folder is not None
+        summary, image = self.mission.summary, self.mission.summary.data["image"]
+        result = MissionAction.Result(
+            ok=bool(summary.ok),
+            outcome=summary.data["outcome"],
+            message=sendable(summary.message),
+            folder=sendable(str(self.folder)),
+            image=sendable(str(self.folder / image)) if image else "",
+            score=float(summary.score or 0),
+        )
+        self.result.set_result(result)

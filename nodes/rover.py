@@ -1,0 +1,89 @@
+"""A rover on ROS 2, behind the `Rover` protocol."""
+
+import time
+from collections.abc import Sequence
+
+from rclpy.node import Node
+from std_srvs.srv import Empty
+
+from curiosity_bt.config.schema import Config
+from curiosity_bt.nodes.adapter_link import AdapterLink
+from curiosity_bt.nodes.brake import Brake
+from curiosity_bt.nodes.capture_link import CaptureLink
+from curiosity_bt.nodes.inbox import Unserved
+from curiosity_bt.nodes.senses import Senses
+from curiosity_bt.rover.vocabulary import DRIVES, Command, Instant, Joints, Pose, Reply, RoverState, Shot
+
+
+class RosRover:
+    """Motion goes through the adapter. A stop also goes straight to the rover, in case the adapter is gone.
+
+    Call `before_tick` and `after_tick` around each tick, and spin the node between ticks on the same thread.
+    """
+
+    def __init__(self, node: Node, config: Config) -> None:
+        self.adapter = AdapterLink(node, config)
+        self._node = node
+        self._topics = config.topics
+        self._senses = Senses(node, config)
+        self._brake = Brake(node, config)
+        self._camera = CaptureLink(node, config.topics)
+        self._services = [
+            node.create_client(Empty, config.topics.of_rover(command.value), callback_group=Unserved())
+            for command in Command
+        ]
+
+    @property
+    def pose_source(self) -> str:
+        return self._senses.pose_source.name
+
+    def missing(self) -> list[str]:
+        """What a mission still lacks, in words."""
+        absent = [client.srv_name for client in self._services if not client.service_is_ready()]
+        lacking = {
+            f"the rover's services ({', '.join(absent)})": bool(absent),
+            **dict.fromkeys(self._senses.missing(), True),
+            "the adapter node": not self.adapter.is_ready(),
+            "the capture node": not self._camera.is_ready(),
+            "another supervisor to end": self._node.count_publishers(self._topics.lease) > 1,
+        }
+        return [name for name, is_lacking in lacking.items() if is_lacking]
+
+    def before_tick(self) -> None:
+        now_s = self._senses.poll().wall_s
+        was_alive = self.adapter.alive
+        self.adapter.update(now_s)
+        if was_alive and not self.adapter.alive:  # Nothing guards a drive now, not even one begun by hand.
+            self._brake.engage(now_s)
+            self._node.get_logger().warning("The adapter is silent: stopping the rover directly.")
+
+    def after_tick(self, state: RoverState, *, driving: bool) -> None:
+        if driving:
+            self.adapter.renew_lease()
+        self._brake.update(state, time.monotonic())
+
+    def now(self) -> Instant:
+        return self._senses.clock.now()
+
+    def pose(self) -> Pose | None:
+        return self._senses.pose
+
+    def joints(self) -> Joints | None:
+        return self._senses.joints
+
+    def send(self, command: Command) -> None:
+        now_s = time.monotonic()
+        if command is Command.MOVE_STOP:
+            self._brake.engage(now_s)
+        elif command in DRIVES:
+            self._brake.release()
+        self.adapter.send(command, now_s)
+
+    def take_replies(self) -> Sequence[Reply]:
+        return self.adapter.take_replies()
+
+    def request_capture(self) -> None:
+        self._camera.request()
+
+    def take_capture(self) -> Shot | None:
+        return self._camera.take()

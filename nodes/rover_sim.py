@@ -1,0 +1,140 @@
+"""The embedded rover behind the interface of the Curiosity demo. Like the demo, it enforces nothing."""
+
+import functools
+import time
+from typing import Any
+
+from geometry_msgs.msg import Twist
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from rclpy.task import Future
+from rclpy.time import Time
+from rosgraph_msgs.msg import Clock
+from std_msgs.msg import Float64MultiArray
+from std_srvs.srv import Empty
+
+from curiosity_bt.config.errors import InputError
+from curiosity_bt.nodes.base import Program
+from curiosity_bt.nodes.clock import CLOCK_TOPIC, RoverClock
+from curiosity_bt.nodes.inbox import reliable
+from curiosity_bt.nodes.sim_camera import Exposure, SimCamera
+from curiosity_bt.nodes.sim_state import StatePublisher
+from curiosity_bt.rover.vocabulary import Command
+from curiosity_bt.sim.rover import EmbeddedRover
+
+IS_UP = "rover_sim is up"  # The launch file waits for these words.
+_PERIOD_S = 0.04
+_POSE_PERIOD_S = 0.1
+_LONGEST_STEP_S = 0.25  # A process that was held up goes on from where it was.
+
+
+class RoverSim(Program):
+    """It publishes /clock, unless something else does. Under `use_sim_time` it then follows that."""
+
+    leave_within_s = 2.0
+
+    def __init__(self, node: Node) -> None:
+        super().__init__(node)
+        config, topics = self.config, self.config.topics
+        seed = self.parameter("seed", 0, "The seed of the terrain")
+        self._speed = self.parameter("speed", 1.0, "Rover seconds for each wall second. Needs use_sim_time")
+        node.declare_parameter("paused", False)
+        self._clock = RoverClock(node)
+        if not 0 < self._speed <= 10 or (self._speed != 1 and not self._clock.simulated):
+            raise InputError("speed must be above 0 and at most 10, and anything but 1 needs use_sim_time.")
+        self._refuse_a_second_rover()
+
+        self._rover = EmbeddedRover(config, seed=seed)
+        self._state = StatePublisher(node, config, self._rover.body)
+        self._camera = SimCamera(node, topics, seed=seed)
+        self._clocks = node.create_publisher(Clock, CLOCK_TOPIC, reliable())
+        self._calls: dict[Command, list[Future]] = {command: [] for command in Command}
+        side_by_side = ReentrantCallbackGroup()
+        for command in Command:
+            serve = functools.partial(self._serve, command)
+            node.create_service(Empty, topics.of_rover(command.value), serve, callback_group=side_by_side)
+        node.create_subscription(Twist, topics.cmd_vel, self._on_velocity, reliable(10))
+        node.create_subscription(Float64MultiArray, topics.wheel_commands, self._on_wheels, reliable(10))
+        self._before = self._clock.now()
+        self._pose_due_s = 0.0
+        self._frozen: Exposure | None = None
+        self._leaves_s: float | None = None
+        self.every(_PERIOD_S, self._step)
+        print(f"{IS_UP}: the embedded rover, with the Curiosity demo's names.", flush=True)
+
+    def begin_to_leave(self) -> None:
+        """It stays a little, so that nodes which end with it can measure the standstill."""
+        self._leaves_s = time.monotonic() + (1.5 if self._rover.body.speed_mps else 0.7)
+
+    def may_leave(self) -> bool:
+        return self._leaves_s is not None and time.monotonic() > self._leaves_s
+
+    def close(self) -> None:
+        self._camera.close()
+
+    def _refuse_a_second_rover(self) -> None:
+        node, topics = self.node, self.config.topics
+        clients = [node.create_client(Empty, topics.of_rover(command.value)) for command in Command]
+        time.sleep(self.config.ros.discovery_s)
+        taken = [client.srv_name for client in clients if client.service_is_ready()]
+        taken += [topic for topic in (topics.odometry,) if node.count_publishers(topic)]
+        for client in clients:
+            node.destroy_client(client)
+        if taken:
+            raise InputError(
+                f"A rover already answers to {taken[0]}, so rover_sim does not start. "
+                "Use rover:=curiosity to attach to it, or stop it, or set another ROS_DOMAIN_ID."
+            )
+
+    async def _serve(self, command: Command, _request: Any, response: Any) -> Any:
+        landed = Future(executor=self.node.executor)
+        self._calls[command].append(landed)
+        self._rover.send(command)
+        await landed
+        return response
+
+    def _on_velocity(self, twist: Any) -> None:
+        turn = Command.TURN_LEFT if twist.angular.z > 0 else Command.TURN_RIGHT
+        drive = turn if twist.angular.z else Command.MOVE_FORWARD
+        self._rover.body.obey(drive if twist.linear.x > 0 else Command.MOVE_STOP)
+
+    def _on_wheels(self, rates: Any) -> None:
+        if not any(rates.data):
+            self._rover.body.obey(Command.MOVE_STOP)
+
+    def _step(self) -> None:
+        rover, before, now = self._rover, self._before, self._clock.now()
+        self._before = now
+        leads = self.node.count_publishers(CLOCK_TOPIC) <= 1
+        follows = self._clock.simulated and not leads
+        dt_s = min(now.rover_s - before.rover_s if follows else now.wall_s - before.wall_s, _LONGEST_STEP_S)
+        if self._leaves_s is not None:
+            rover.body.obey(Command.MOVE_STOP)
+        began_s = rover.now().rover_s
+        rover.step(0.0 if self.node.get_parameter("paused").value else dt_s * (1 if follows else self._speed))
+        for reply in rover.take_replies():
+            self._calls[reply.command].pop(0).set_result(None)
+        rover_s = rover.now().rover_s
+        stamp_s = rover_s if self._clock.simulated and leads else self._clock.stamp_s()
+        stamp = Time(nanoseconds=round(stamp_s * 1e9)).to_msg()
+        if leads and (rover_s > began_s or self._clock.simulated):
+            self._clocks.publish(Clock(clock=stamp))
+        if rover_s > began_s:
+            self._state.roll(rover_s - began_s)
+            self._publish(stamp, rover_s)
+
+    def _publish(self, stamp: Any, rover_s: float) -> None:
+        body, faults = self._rover.body, self._rover.faults
+        if "stale_joints" not in faults:
+            self._state.publish_joints(stamp)
+        if "stale_pose" not in faults and rover_s >= self._pose_due_s:
+            self._pose_due_s = max(self._pose_due_s + _POSE_PERIOD_S, rover_s)
+            self._state.publish_pose(stamp)
+        view = (body.x_m, body.y_m, body.yaw_rad + body.pan_rad) if body.mast_up else None
+        exposure = Exposure(stamp, view, corrupt="camera_corrupt" in faults)
+        self._frozen = (self._frozen or exposure) if "camera_frozen" in faults else None
+        if "camera_dropout" not in faults:
+            self._camera.offer(self._frozen or exposure)
+
+
+PROGRAM = RoverSim

@@ -1,0 +1,128 @@
+"""The rover's pose and joints, from its topics."""
+
+import importlib.util
+import math
+from typing import Any, Protocol
+
+from nav_msgs.msg import Odometry
+from rclpy.node import Node
+from rclpy.time import Time
+from sensor_msgs.msg import JointState
+
+from curiosity_bt.config.schema import Config
+from curiosity_bt.config.topics import Topics
+from curiosity_bt.nodes.clock import CLOCK_TOPIC, RoverClock, seconds
+from curiosity_bt.nodes.inbox import Inbox, sensor
+from curiosity_bt.rover.vocabulary import Instant, Joints, Pose
+
+HAS_TF = importlib.util.find_spec("tf2_ros") is not None
+if HAS_TF:
+    import tf2_ros
+
+_Fix = tuple[float, Any, Any]
+"""A stamp in seconds, a position and an orientation."""
+
+
+class PoseSource(Protocol):
+    name: str
+
+    def latest(self) -> _Fix | None: ...
+
+
+class OdometrySource:
+    def __init__(self, node: Node, topics: Topics) -> None:
+        self.name = f"the topic {topics.odometry}"
+        self._inbox = Inbox.on(node, Odometry, topics.odometry, sensor())
+
+    def latest(self) -> _Fix | None:
+        if (message := self._inbox.newest()) is None:
+            return None
+        return seconds(message.header.stamp), message.pose.pose.position, message.pose.pose.orientation
+
+
+class TfSource:
+    def __init__(self, node: Node, topics: Topics, clock: RoverClock) -> None:
+        self.name = f"TF {topics.world_frame} -> {topics.base_frame}"
+        self._frames = (topics.world_frame, topics.base_frame)
+        self._clock, self._rewinds = clock, clock.rewinds
+        self._buffer = tf2_ros.Buffer()
+        self._listener = tf2_ros.TransformListener(self._buffer, node, qos=sensor(30))
+        self._inboxes = [Inbox(self._listener.tf_sub), Inbox(self._listener.tf_static_sub)]
+
+    def latest(self) -> _Fix | None:
+        if self._rewinds != self._clock.rewinds:  # tf2 would drop all that is older than what it holds.
+            self._rewinds = self._clock.rewinds
+            self._buffer.clear()
+        for inbox in self._inboxes:
+            inbox.deliver()
+        try:
+            found = self._buffer.lookup_transform_core(*self._frames, Time())
+        except tf2_ros.TransformException:
+            return None
+        return seconds(found.header.stamp), found.transform.translation, found.transform.rotation
+
+
+class Senses:
+    """The latest readings, as of the last `poll`. A reading that repeats its stamp is not a new one."""
+
+    def __init__(self, node: Node, config: Config) -> None:
+        self.clock = RoverClock(node)
+        self.pose: Pose | None = None
+        self.joints: Joints | None = None
+        self._config = config
+        wants_tf = config.ros.pose_source == "tf"
+        if wants_tf and not HAS_TF:
+            node.get_logger().warning("tf2_ros is not installed, so TF is off: the pose comes from odometry.")
+        self.pose_source: PoseSource = (
+            TfSource(node, config.topics, self.clock)
+            if wants_tf and HAS_TF
+            else OdometrySource(node, config.topics)
+        )
+        self._pose_stamp_s = 0.0
+        self._joint_states = Inbox.on(node, JointState, config.topics.joint_states, sensor(4))
+        self._wheels: tuple[float, list[float]] | None = None
+
+    def poll(self) -> Instant:
+        """Takes in what has come, and returns the present."""
+        now = self.clock.now()
+        self._read_pose(now)
+        self._read_joints(now)
+        return now
+
+    def missing(self) -> list[str]:
+        """What has never come."""
+        sources = {
+            f"the topic {CLOCK_TOPIC}": self.clock.started,
+            f"the mast and wheels on {self._config.topics.joint_states}": self.joints,
+            self.pose_source.name: self.pose,
+        }
+        return [name for name, has_come in sources.items() if not has_come]
+
+    def _read_pose(self, now: Instant) -> None:
+        if (fix := self.pose_source.latest()) is None:
+            return
+        stamp_s, at, q = fix
+        yaw_rad = math.atan2(2 * (q.w * q.z + q.x * q.y), 1 - 2 * (q.y * q.y + q.z * q.z))
+        if (not stamp_s or stamp_s != self._pose_stamp_s) and math.isfinite(at.x + at.y + yaw_rad):
+            self._pose_stamp_s = stamp_s
+            self.pose = Pose(at.x, at.y, yaw_rad, now)
+
+    def _read_joints(self, now: Instant) -> None:
+        topics = self._config.topics
+        names = (topics.tilt_joint, topics.pan_joint, *topics.wheel_joints)
+        for message in self._joint_states.newest_first():  # Another publisher may send other joints.
+            known = dict(zip(message.name, message.position, strict=False))
+            tilt_rad, pan_rad, *wheels = angles = [known.get(name, math.nan) for name in names]
+            if math.isfinite(sum(angles)):
+                speed_mps = self._wheel_speed(seconds(message.header.stamp) or now.wall_s, wheels)
+                if speed_mps is not None:
+                    self.joints = Joints(tilt_rad, pan_rad, speed_mps, now)
+                return
+
+    def _wheel_speed(self, stamp_s: float, wheels: list[float]) -> float | None:
+        """The demo's wheels report only their angles, and its two sides count in opposite directions."""
+        before, self._wheels = self._wheels, (stamp_s, wheels)
+        if before is None or stamp_s <= before[0]:
+            return None
+        turned_rad = sum(abs(angle - old) for angle, old in zip(wheels, before[1], strict=True)) / len(wheels)
+        return turned_rad / (stamp_s - before[0]) * self._config.ros.wheel_radius_m
