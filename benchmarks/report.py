@@ -39,7 +39,8 @@ def measure():
 
         drive(hour, HOUR_TICKS)
         drive(ten_hours, 10 * HOUR_TICKS)
-        times = [(_report_s(hour), _report_s(ten_hours)) for _ in range(3)]
+        # The hour is timed ten times over, so that a quiet moment of the machine favours neither.
+        times = [(_report_s(hour, repeats=10), _report_s(ten_hours, repeats=1)) for _ in range(3)]
         hour_s, ten_hours_s = map(min, zip(*times, strict=True))
         yield Figure("report: read and write an hour of driving (36,000 ticks)", hour_s, "s", 3)
         yield Figure("report: read and write ten hours (360,000 ticks)", ten_hours_s, "s")
@@ -59,11 +60,12 @@ def drive(out, ticks):
     assert flight.outcome == "aborted" and not any(flight.errors[:-1])
 
 
-def _report_s(folder):
-    """Processor time, so that other work on the machine does not count."""
+def _report_s(folder, *, repeats):
+    """The mean processor time, so that waiting for other work on the machine does not count."""
     began = time.process_time()
-    write_report(read_run(folder))
-    return time.process_time() - began
+    for _ in range(repeats):
+        write_report(read_run(folder))
+    return (time.process_time() - began) / repeats
 
 
 def _megabytes(path):

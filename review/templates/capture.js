@@ -12,13 +12,19 @@ function captureView(run) {
   }
   const draw = onChange((capture) => {
     const url = run.pictures[capture?.picture];
-    const absent = capture ? "This picture is missing from the run folder, or is damaged." : "No picture has been taken yet.";
-    const frame = url ? html("button", { type: "button" }, html("img", { src: url, alt: capture.text })) : html("p", { class: "empty" }, absent);
+    const absent = capture
+      ? "This picture is missing from the run folder, or is damaged."
+      : "No picture has been taken yet.";
+    const frame = url
+      ? html("button", { type: "button" }, html("img", { src: url, alt: capture.text }))
+      : html("p", { class: "empty" }, absent);
     if (url) frame.addEventListener("click", () => showPicture(capture.text, url));
     byId("capture").replaceChildren(frame);
     byId("capture-text").replaceChildren(...(capture ? [tickLink(capture.tick), ` · ${capture.text}`] : []));
     const [tone, symbol, word] = capture?.passes ? ["good", "tick", "passes"] : ["warn", "cross", "too dark"];
-    byId("capture-note").replaceChildren(capture ? html("span", { class: `badge ${tone}` }, icon(symbol), `${capture.shown} ${word}`) : "");
+    byId("capture-note").replaceChildren(
+      capture ? html("span", { class: `badge ${tone}` }, icon(symbol), `${capture.shown} ${word}`) : "",
+    );
   });
   return (tick) => draw(latest(run.captures, tick));
 }

@@ -4,7 +4,10 @@ const VERDICTS = { ok: ["good", "tick"], refused: ["warn", "refusal"], failed: [
 
 function showExchange(run, decision) {
   if (!decision?.exchange.length) return;
-  const stable = run.prompt && [html("summary", {}, "System prompt, the same for every decision"), html("pre", {}, run.prompt)];
+  const stable = run.prompt && [
+    html("summary", {}, "System prompt, the same for every decision"),
+    html("pre", {}, run.prompt),
+  ];
   openSheet(
     `Decision ${decision.number}: prompt and raw reply`,
     stable && html("details", {}, ...stable),
@@ -13,7 +16,9 @@ function showExchange(run, decision) {
 }
 
 function entry(label, ...content) {
-  return content.some(Boolean) && html("div", { class: "entry" }, html("h3", {}, label), html("p", {}, ...content));
+  return (
+    content.some(Boolean) && html("div", { class: "entry" }, html("h3", {}, label), html("p", {}, ...content))
+  );
 }
 
 function chipsEntry(label, chips) {
@@ -23,14 +28,22 @@ function chipsEntry(label, chips) {
 }
 
 function beliefEntry({ belief, shifts }) {
-  const shift = ([aspect, from, to]) => html("span", { class: "badge" }, `${aspect}: ${from} → `, html("b", {}, to));
+  const shift = ([aspect, from, to]) =>
+    html("span", { class: "badge" }, `${aspect}: ${from} → `, html("b", {}, to));
   const kept = belief && !shifts.some(([aspect]) => aspect === "cause");
   const still = kept && html("span", { class: "badge" }, `cause: still ${belief}`);
   return chipsEntry("Belief change", [still, ...shifts.map(shift)]);
 }
 
 function choiceEntry({ choice }) {
-  return choice && entry("Choice", html("code", { id: "choice" }, choice.title), html("span", { class: "badge" }, `cost ${choice.cost}`));
+  return (
+    choice &&
+    entry(
+      "Choice",
+      html("code", { id: "choice" }, choice.title),
+      html("span", { class: "badge" }, `cost ${choice.cost}`),
+    )
+  );
 }
 
 function commandsEntry({ commands }, tick) {
@@ -44,22 +57,42 @@ function callout(tone, symbol, label, text, tick, isAhead) {
   return html("div", { class: `callout ${tone}${isAhead ? " ahead" : ""}` }, head, html("p", {}, text));
 }
 
+// It scrolls by itself, so that a wordy model cannot push its choice and the result out of sight.
+function reasoning(decision) {
+  const { observation, thought, hypothesis } = decision;
+  const entries = [
+    entry("Observation", observation),
+    entry("Thought", thought),
+    entry("Hypothesis", hypothesis && html("strong", { id: "hypothesis" }, hypothesis)),
+    beliefEntry(decision),
+  ];
+  return entries.some(Boolean) && html("div", { class: "reasoning scroller" }, ...entries);
+}
+
 function drawDecision(run, decision, tick) {
   const { choice, result } = decision;
-  const button = decision.exchange.length > 0 && html("button", { id: "exchange", type: "button" }, "Prompt and raw reply");
+  const button =
+    decision.exchange.length > 0 &&
+    html("button", { id: "exchange", type: "button" }, "Prompt and raw reply");
   if (button) button.addEventListener("click", () => showExchange(run, decision));
   const notes = decision.notes.map(({ label, text, tick: at }) =>
-    callout(label === "error" ? "bad" : "warn", label === "error" ? "error" : "decision", label, text, at, at > tick),
+    callout(
+      label === "error" ? "bad" : "warn",
+      label === "error" ? "error" : "decision",
+      label,
+      text,
+      at,
+      at > tick,
+    ),
   );
-  const ending = result && callout(...VERDICTS[result.verdict], result.verdict, result.text, result.tick, result.tick > tick);
+  const ending =
+    result &&
+    callout(...VERDICTS[result.verdict], result.verdict, result.text, result.tick, result.tick > tick);
   if (ending) ending.id = "result";
   return html(
     "div",
     {},
-    entry("Observation", decision.observation),
-    entry("Thought", decision.thought),
-    entry("Hypothesis", decision.hypothesis && html("strong", { id: "hypothesis" }, decision.hypothesis)),
-    beliefEntry(decision),
+    reasoning(decision),
     choiceEntry(decision),
     ending,
     ...notes,
@@ -81,7 +114,9 @@ function decisionView(run) {
     byId("decision-title").textContent = decision ? `Decision ${decision.number} of ${total}` : "Decision";
     byId("decision-note").textContent = phase ?? "";
     byId("decision").replaceChildren(
-      decision ? drawDecision(run, decision, shown) : html("p", { class: "empty" }, "The planner has not been asked."),
+      decision
+        ? drawDecision(run, decision, shown)
+        : html("p", { class: "empty" }, "The planner has not been asked."),
     );
   });
   return (tick) => {

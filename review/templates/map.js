@@ -5,7 +5,9 @@ const degrees = (radians) => (radians * 180) / Math.PI;
 
 // The places that the rover passed, evenly spaced. A stale reading is no place.
 function pathOf(run) {
-  const ticks = [...new Set([run.state.x, run.state.y, run.state.stale].flatMap(([each]) => each))].sort((a, b) => a - b);
+  const ticks = [...new Set([run.state.x, run.state.y, run.state.stale].flatMap(([each]) => each))].sort(
+    (a, b) => a - b,
+  );
   const places = ticks
     .filter((tick) => !valueAt(run.state.stale, tick))
     .map((tick) => ({ tick, x: valueAt(run.state.x, tick), y: valueAt(run.state.y, tick) }));
@@ -27,7 +29,10 @@ function mapFrame(path, zone, width, height, rem) {
   }
   const [left, right, bottom, top] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
   const margin = 6 * rem;
-  const scale = Math.max(1e-9, Math.min((width - margin) / Math.max(6, right - left), (height - margin) / Math.max(2, top - bottom)));
+  const scale = Math.max(
+    1e-9,
+    Math.min((width - margin) / Math.max(6, right - left), (height - margin) / Math.max(2, top - bottom)),
+  );
   const [midX, midY] = [(left + right) / 2, (bottom + top) / 2];
   return {
     x: (metres) => width / 2 + (metres - midX) * scale,
@@ -38,17 +43,27 @@ function mapFrame(path, zone, width, height, rem) {
 }
 
 function drawLight(light, frame, width, height, rem) {
-  const label = (text, x, anchor) => svg("text", { class: "zone-label", x, y: 1.2 * rem, "text-anchor": anchor }, text);
+  const label = (text, x, anchor) =>
+    svg("text", { class: "zone-label", x, y: 1.2 * rem, "text-anchor": anchor }, text);
   if (!light) return [label("the light was not recorded", width - rem / 2, "end")];
   const [first, last] = [light.corners[0][0], light.corners.at(-1)[0]];
-  const stops = light.corners.map(([x, score]) => svg("stop", { offset: (x - first) / (last - first), "stop-opacity": 0.45 * score }));
+  const stops = light.corners.map(([x, score]) =>
+    svg("stop", { offset: (x - first) / (last - first), "stop-opacity": 0.45 * score }),
+  );
   const glow = [
-    svg("linearGradient", { id: "glow", gradientUnits: "userSpaceOnUse", x1: frame.x(first), x2: frame.x(last), y1: 0, y2: 0 }, ...stops),
+    svg(
+      "linearGradient",
+      { id: "glow", gradientUnits: "userSpaceOnUse", x1: frame.x(first), x2: frame.x(last), y1: 0, y2: 0 },
+      ...stops,
+    ),
     svg("rect", { width, height, fill: "url(#glow)" }),
   ];
   if (!light.zone) return [...glow, label("no bright zone", width - rem / 2, "end")];
-  const [from, to] = [light.zone[0] ?? -Infinity, light.zone[1] ?? Infinity].map((x) => clamp(frame.x(x), -2, width + 2));
-  const text = light.bearing_deg === null ? "bright zone" : `bright zone, facing ${Math.round(light.bearing_deg)}°`;
+  const [from, to] = [light.zone[0] ?? -Infinity, light.zone[1] ?? Infinity].map((x) =>
+    clamp(frame.x(x), -2, width + 2),
+  );
+  const text =
+    light.bearing_deg === null ? "bright zone" : `bright zone, facing ${Math.round(light.bearing_deg)}°`;
   const half = 0.22 * rem * text.length;
   return [
     ...glow,
@@ -60,20 +75,31 @@ function drawLight(light, frame, width, height, rem) {
 function drawGrid(frame, width, height, rem) {
   const across = roundValues(...frame.xRange, width / (3 * rem)).flatMap((metres) => {
     const x = frame.x(metres);
-    const label = x > rem && x < width - 1.5 * rem && svg("text", { x, y: height - 0.35 * rem, "text-anchor": "middle" }, `${metres} m`);
+    const label =
+      x > rem &&
+      x < width - 1.5 * rem &&
+      svg("text", { x, y: height - 0.35 * rem, "text-anchor": "middle" }, `${metres} m`);
     return [svg("path", { class: "grid", d: `M${x} 0V${height - 1.3 * rem}` }), label];
   });
   const along = roundValues(...frame.yRange, height / (3 * rem)).flatMap((metres) => {
     const y = frame.y(metres);
-    const label = y > rem && y < height - 1.3 * rem && svg("text", { x: 0.3 * rem, y: y - 0.2 * rem }, `${metres}`);
+    const label =
+      y > rem && y < height - 1.3 * rem && svg("text", { x: 0.3 * rem, y: y - 0.2 * rem }, `${metres}`);
     return [svg("path", { class: "grid", d: `M0 ${y}H${width}` }), label];
   });
   return [...across, ...along].filter(Boolean);
 }
 
 function drawRover() {
-  const wheels = [-9, -2, 5].flatMap((x) => [-9.5, 6.5].map((y) => svg("rect", { x, y, width: 5, height: 3, rx: 1 })));
-  const mast = svg("g", { class: "mast" }, svg("path", { d: "M0 0L31 -14A34 34 0 0 1 31 14Z" }), svg("circle", { r: 3.2 }));
+  const wheels = [-9, -2, 5].flatMap((x) =>
+    [-9.5, 6.5].map((y) => svg("rect", { x, y, width: 5, height: 3, rx: 1 })),
+  );
+  const mast = svg(
+    "g",
+    { class: "mast" },
+    svg("path", { d: "M0 0L31 -14A34 34 0 0 1 31 14Z" }),
+    svg("circle", { r: 3.2 }),
+  );
   return [svg("g", { id: "rover" }, ...wheels, svg("path", { d: "M-10 -6H8L15 0L8 6H-10Z" }), mast), mast];
 }
 
@@ -91,7 +117,10 @@ function mapView(run) {
     const pixel = (x, y) => `${frame.x(x).toFixed(1)},${frame.y(y).toFixed(1)}`;
     const points = path.map(({ x, y }) => pixel(x, y));
     const placed = run.captures.filter(({ place }) => place);
-    const shots = thinned(placed, ({ place: [x, y], passes }) => `${Math.round(frame.x(x) / 8)} ${Math.round(frame.y(y) / 8)} ${passes}`);
+    const shots = thinned(
+      placed,
+      ({ place: [x, y], passes }) => `${Math.round(frame.x(x) / 8)} ${Math.round(frame.y(y) / 8)} ${passes}`,
+    );
     const dots = shots.map((shot) => scoreDot(shot, frame.x(shot.place[0]), frame.y(shot.place[1]), rem));
     const travelled = svg("polyline", { class: "travelled" });
     const [rover, mast] = drawRover();
@@ -114,7 +143,10 @@ function mapView(run) {
       byId("mast").textContent = state ? `mast ${state.mast}` : "";
       rover.setAttribute("class", place ? `${state.mast}${state.stale ? " stale" : ""}` : "unseen");
       if (!place) return;
-      rover.setAttribute("transform", `translate(${pixel(place.x, place.y)}) rotate(${-degrees(state.yaw)}) scale(${rem / 12})`);
+      rover.setAttribute(
+        "transform",
+        `translate(${pixel(place.x, place.y)}) rotate(${-degrees(state.yaw)}) scale(${rem / 12})`,
+      );
       mast.setAttribute("transform", `rotate(${-degrees(state.pan)})`);
     };
   });

@@ -21,7 +21,10 @@ class Player {
     this.tick = clamp(Math.round(tick), 0, this.run.lastTick);
     for (const view of this.views) view(this.tick);
     clearTimeout(this.addressTimer);
-    this.addressTimer = setTimeout(() => history.replaceState(null, "", `#tick=${this.tick}`), ADDRESS_DELAY_MS);
+    this.addressTimer = setTimeout(
+      () => history.replaceState(null, "", `#tick=${this.tick}`),
+      ADDRESS_DELAY_MS,
+    );
   }
 
   // Goes to the nearest mark in a direction, 1 or -1. With a `kind`, other marks are passed over.
@@ -34,8 +37,10 @@ class Player {
   // Goes where a link's fragment points, and returns whether it named a tick or a decision.
   follow(fragment) {
     const [, name, digits] = /^#(tick|decision)=(\d+)$/.exec(fragment) ?? [];
-    const decision = name === "decision" && this.run.decisions.find(({ number }) => number === Number(digits));
-    if (decision) this.seek(Math.min((decision.choice?.tick ?? decision.tick) + 1, decision.result?.tick ?? Infinity));
+    const decision =
+      name === "decision" && this.run.decisions.find(({ number }) => number === Number(digits));
+    if (decision)
+      this.seek(Math.min((decision.choice?.tick ?? decision.tick) + 1, decision.result?.tick ?? Infinity));
     else if (name === "tick") this.seek(Number(digits));
     return Boolean(decision) || name === "tick";
   }

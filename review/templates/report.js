@@ -5,7 +5,9 @@ const player = new Player(run);
 const seek = (tick) => player.seek(tick);
 const showKeys = () => openSheet("Keys and links", byId("keys").content.cloneNode(true));
 
-player.views = [timelineView, treeView, decisionView, captureView, mapView, scoreView, storyView].map((view) => view(run, seek));
+player.views = [timelineView, treeView, decisionView, captureView, mapView, scoreView, storyView].map(
+  (view) => view(run, seek),
+);
 
 const BUTTONS = {
   play: () => player.toggle(),
@@ -36,7 +38,8 @@ const KEYS = {
 addEventListener("keydown", (event) => {
   const act = KEYS[event.key.toLowerCase()];
   const pressesControl = event.key === " " && event.target.matches("button, select");
-  const isShortcut = event.metaKey || (event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph");
+  const isShortcut =
+    event.metaKey || ((event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph"));
   if (!act || pressesControl || isShortcut || byId("sheet").open) return;
   event.preventDefault();
   act(event.shiftKey);

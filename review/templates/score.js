@@ -22,16 +22,29 @@ function scoreView(run, seek) {
     ]);
     for (const seconds of roundValues(0, duration, width / (4.5 * rem))) {
       const anchor = xOf(seconds) > right - rem ? "end" : "middle";
-      axes.push(svg("text", { x: xOf(seconds), y: height - 0.2 * rem, "text-anchor": anchor }, `${grouped(seconds)} s`));
+      axes.push(
+        svg(
+          "text",
+          { x: xOf(seconds), y: height - 0.2 * rem, "text-anchor": anchor },
+          `${grouped(seconds)} s`,
+        ),
+      );
     }
     if (run.threshold !== null) {
       const baseline = y(run.threshold) + (run.threshold > 0.85 ? 1 : -0.3) * rem;
       axes.push(rule(run.threshold, "threshold"));
-      axes.push(svg("text", { id: "threshold", x: left + 0.4 * rem, y: baseline }, `threshold ${run.threshold}`));
+      axes.push(
+        svg("text", { id: "threshold", x: left + 0.4 * rem, y: baseline }, `threshold ${run.threshold}`),
+      );
     }
 
-    const shots = thinned(run.captures, ({ tick, score, passes }) => `${Math.round(x(tick) / 5)} ${Math.round(y(score) / 5)} ${passes}`);
-    const steps = shots.map(({ tick, score }, index) => `${index ? `H${x(tick)}V` : `M${x(tick)} `}${y(score)}`);
+    const shots = thinned(
+      run.captures,
+      ({ tick, score, passes }) => `${Math.round(x(tick) / 5)} ${Math.round(y(score) / 5)} ${passes}`,
+    );
+    const steps = shots.map(
+      ({ tick, score }, index) => `${index ? `H${x(tick)}V` : `M${x(tick)} `}${y(score)}`,
+    );
     const sweeps = shots.flatMap(({ tick, sweep }) => sweep.map((score) => `M${x(tick) - 3} ${y(score)}h6`));
     const dots = shots.map((shot) => scoreDot(shot, x(shot.tick), y(shot.score), rem));
     dots.forEach((dot, index) => dot.addEventListener("click", () => seek(shots[index].tick)));

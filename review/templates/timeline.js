@@ -22,7 +22,11 @@ function timelineView(run, seek) {
 
   function band({ decision, span }, width) {
     const label = [html("b", {}, `${decision.number}`), span * width > 56 && decision.choice?.title];
-    const element = html("div", { class: decision.result?.verdict ?? "" }, ...(span * width > 20 ? label : []));
+    const element = html(
+      "div",
+      { class: decision.result?.verdict ?? "" },
+      ...(span * width > 20 ? label : []),
+    );
     Object.assign(element.style, { left: percent(share(decision.tick)), width: percent(span) });
     return element;
   }

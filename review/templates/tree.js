@@ -56,7 +56,9 @@ function drawTree(shape, onPick) {
     Object.assign(node.box.style, {
       left: percent(left / width),
       top: percent(y / rows),
-      [node.children.length ? "width" : "minWidth"]: percent((node.children.length ? right - left : leaf) / width),
+      [node.children.length ? "width" : "minWidth"]: percent(
+        (node.children.length ? right - left : leaf) / width,
+      ),
       maxWidth: percent((right - left) / width),
       maxHeight: `calc(${percent(node.rows / rows)} - 3px)`,
     });
@@ -106,7 +108,8 @@ function activePath(nodes, looks) {
   const status = (node) => looks[node.index][0];
   const ticked = nodes.filter((node) => status(node) !== "INVALID");
   const failed = (node) => status(node) === "FAILURE" && !node.children.length && looks[node.index][1];
-  const tip = ticked.findLast((node) => status(node) === "RUNNING") ?? ticked.findLast(failed) ?? ticked.at(-1);
+  const tip =
+    ticked.findLast((node) => status(node) === "RUNNING") ?? ticked.findLast(failed) ?? ticked.at(-1);
   const path = [];
   for (let node = tip; node; node = node.parent) path.push(node);
   return path;
@@ -117,10 +120,13 @@ function treeView(run) {
   let shown = 0;
   const reshape = onChange((shape) => {
     nodes = shape?.length ? drawTree(shape, (node) => explain(node, run.lookAt(node.index, shown))) : [];
-    if (!nodes.length) byId("tree").replaceChildren(html("p", { class: "empty" }, "No tick has been recorded."));
+    if (!nodes.length)
+      byId("tree").replaceChildren(html("p", { class: "empty" }, "No tick has been recorded."));
   });
   const explain = onChange((node, [status, feedback] = []) => {
-    const words = node ? [icon(STATUS_ICONS[status]), html("b", {}, node.name), feedback || STATUS_WORDS[status]] : [];
+    const words = node
+      ? [icon(STATUS_ICONS[status]), html("b", {}, node.name), feedback || STATUS_WORDS[status]]
+      : [];
     byId("tip").className = status ?? "";
     byId("tip").replaceChildren(...words);
   });

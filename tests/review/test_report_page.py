@@ -16,7 +16,8 @@ EVERY_TREE = """(last) => Array.from({ length: last + 1 }, (_, tick) => {
   scrub.value = tick;
   scrub.dispatchEvent(new Event("input"));
   const nodes = [...document.querySelectorAll(".node")];
-  const look = (node) => [node.dataset.name, node.classList[1], node.querySelector("small")?.textContent ?? ""];
+  const message = (node) => node.querySelector("small")?.textContent ?? "";
+  const look = (node) => [node.dataset.name, node.classList[1], message(node)];
   return [nodes.map(look), document.getElementById("pose").textContent];
 })"""
 
@@ -184,6 +185,15 @@ def test_goal_and_model_text_stay_text(review, server, tmp_path):
     assert "Measured: X 0.00 m" in page.inner_text("#account")
     assert page.title().startswith("</script>")
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
+
+
+def test_a_wordy_model_leaves_its_choice_and_the_result_in_sight(review, server, tmp_path):
+    words = "The ground is dark, and I wonder why. " * 50
+    server.play(choose("drive", words, words, distance_m=5))
+    Flight(server=server, sets=["agent.max_decisions=1"], out=tmp_path).fly()
+    page = review(tmp_path)
+    for part in ("#choice", "#result", "#exchange"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.9)
 
 
 def test_the_policy_blocks_a_script_that_is_not_the_reports_own(browser, review, refused):
