@@ -5,14 +5,14 @@ DEV_READY := .venv/dev-ready
 # mypy, import-linter and editors need the code folders under one package folder.
 LINKS := .venv/src
 
-.PHONY: demo setup test lint test-python bench clean
+.PHONY: demo setup test lint test-python test-ros bench clean
 
 demo: $(READY)
 	@$(BIN)/curiosity-bt run --speed 2 $(ARGS)
 
 setup: $(READY)
 
-test: lint test-python
+test: lint test-python test-ros
 
 lint: $(DEV_READY)
 	$(BIN)/ruff check .
@@ -22,6 +22,10 @@ lint: $(DEV_READY)
 
 test-python: $(DEV_READY)
 	$(BIN)/pytest -q -n 2 --ignore tests/nodes --cov=agent --cov-fail-under=80
+
+# These mostly wait, each in a ROS domain of its own, so there are more workers than cores.
+test-ros:
+	scripts/with-ros pytest -q -n 4 --dist loadgroup -ra tests/nodes
 
 bench: $(DEV_READY)
 	$(BIN)/python -m benchmarks

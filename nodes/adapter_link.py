@@ -11,6 +11,7 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from curiosity_bt.config.schema import Config
+from curiosity_bt.nodes.deadman import LEASE_LAPSED
 from curiosity_bt.nodes.inbox import Inbox, reliable
 from curiosity_bt.rover.interlock import RULE
 from curiosity_bt.rover.vocabulary import DRIVES, Command, Reply
@@ -43,6 +44,7 @@ class AdapterLink:
         self._leases = node.create_publisher(String, topics.lease, reliable())
         self._heartbeats = Inbox.on(node, String, topics.heartbeat, reliable())
         self._heard_s = -math.inf
+        self._updated_s = 0.0
         self._calls: list[_Call] = []
         self._latest: _Call | None = None
         self._drive: tuple[str, Command] | None = None  # The lease that is held, and what for.
@@ -74,6 +76,11 @@ class AdapterLink:
             self._leases.publish(String(data=self._drive[0]))
 
     def update(self, now_s: float) -> None:
+        """Call it before each tick."""
+        away_s, self._updated_s = now_s - (self._updated_s or now_s), now_s
+        if away_s > self._config.ros.lease_s:  # It is this process that was held up, and it heard nothing.
+            self._heard_s += away_s
+            self._end_drive(LEASE_LAPSED)
         if (heartbeat := self._heartbeats.newest()) is not None:
             self._heard_s = now_s
             stopped = _stop_in(heartbeat.data)

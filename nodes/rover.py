@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from rclpy.node import Node
 from std_srvs.srv import Empty
 
+from curiosity_bt.config.errors import InputError
 from curiosity_bt.config.schema import Config
 from curiosity_bt.nodes.adapter_link import AdapterLink
 from curiosity_bt.nodes.brake import Brake
@@ -22,6 +23,8 @@ class RosRover:
     """
 
     def __init__(self, node: Node, config: Config) -> None:
+        if config.ros.lease_s * config.tree.rate_hz < 2:
+            raise InputError("ros.lease_s must be at least two ticks long: the tick renews the lease.")
         self.adapter = AdapterLink(node, config)
         self._node = node
         self._topics = config.topics

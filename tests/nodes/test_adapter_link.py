@@ -1,0 +1,78 @@
+"""The supervisor's end of the adapter, against an adapter that the test plays."""
+
+import time
+
+import pytest
+from std_msgs.msg import String
+from std_srvs.srv import Trigger
+
+from curiosity_bt.nodes.adapter_link import AdapterLink
+from curiosity_bt.rover.vocabulary import Command, Reply
+
+REFUSAL = "Need to close mast"
+
+
+class Line:
+    """The link's time is the test's own, so that a second's grace does not depend on the machine."""
+
+    def __init__(self, rig):
+        self.rig, self.now_s, self.refusals, self.calls, self.replies = rig, time.monotonic(), 0, [], []
+        for command in Command:
+            rig.node.create_service(
+                Trigger, f"/adapter/{command.value}", lambda *_, it=command: self._serve(it)
+            )
+        heartbeat = rig.node.create_publisher(String, "/adapter/heartbeat", 1)
+        rig.node.create_timer(0.05, lambda: heartbeat.publish(String(data="{}")))
+        self.leases = rig.record(String, "/supervisor/lease")
+        self.link = AdapterLink(rig.add_node("supervisor"), rig.config)
+        self.until(self.link.is_ready)
+
+    def _serve(self, command):
+        self.calls.append(command)
+        refused = command is not Command.MOVE_STOP and len(self.calls) <= self.refusals
+        return Trigger.Response(success=not refused, message=REFUSAL if refused else "")
+
+    def until(self, holds):
+        def look():
+            self.link.update(self.now_s)
+            self.replies += self.link.take_replies()
+            return holds()
+
+        self.rig.until(look)
+
+
+@pytest.fixture
+def line(rig):
+    return Line(rig)
+
+
+def test_an_adapter_that_measures_a_moment_later_causes_no_refusal(line):
+    line.refusals = 2
+
+    line.link.send(Command.MOVE_FORWARD, line.now_s)
+    line.until(lambda: line.replies)
+
+    assert line.replies == [Reply(Command.MOVE_FORWARD)] and len(line.calls) == 3
+
+
+def test_a_refusal_that_lasts_is_passed_on(line):
+    line.refusals = 10**6
+
+    line.link.send(Command.MOVE_FORWARD, line.now_s)
+    line.until(lambda: len(line.calls) > 1)
+    line.now_s += 1.1
+    line.until(lambda: line.replies)
+
+    assert line.replies == [Reply(Command.MOVE_FORWARD, REFUSAL)]
+
+
+def test_a_refused_drive_is_not_offered_again_after_a_stop_and_its_lease_is_given_back(line):
+    line.refusals = 10**6
+
+    line.link.send(Command.MOVE_FORWARD, line.now_s)
+    line.until(lambda: line.leases)
+    line.link.send(Command.MOVE_STOP, line.now_s)
+    line.until(lambda: len(line.replies) == 2 and len(line.leases) == 2)
+
+    assert not any(reply.error_reason for reply in line.replies)
+    assert [bool(lease.data) for lease in line.leases] == [True, False]

@@ -1,0 +1,92 @@
+import array
+
+import cv2
+import numpy as np
+import pytest
+from sensor_msgs.msg import CompressedImage
+
+from curiosity_bt.nodes import capture
+from curiosity_bt.nodes.frames import CORRUPT, decode
+from curiosity_bt.nodes.inbox import latched, reliable, sensor
+from curiosity_bt.srv import CaptureAndScore
+from support.puppet import STOWED_RAD, Puppet, jpeg_frame, raw_frame
+
+
+def shoot(rig):
+    return rig.call("/capture_and_score", CaptureAndScore)
+
+
+@pytest.mark.parametrize("qos", [reliable(), sensor()], ids=["reliable", "best effort"])
+def test_compressed_and_raw_frames_are_scored_darkened_and_published(rig, qos):
+    rover = Puppet(rig, camera_qos=qos)
+    pictures = rig.record(CompressedImage, "/capture/image_raw/compressed", latched(4))
+    rig.start("capture")
+    red = {
+        "compressed": jpeg_frame(bgr=(0, 0, 200)),
+        "raw": raw_frame(rgb=(200, 0, 0), size=(160, 120), padding=8),
+    }
+
+    for rover.frame, rover.x_m, score in ((red["compressed"], 2.5, 0.5), (red["raw"], 4.0, 0.8)):
+        asked = rig.node.get_clock().now().to_msg()
+        answer = shoot(rig)
+
+        assert (answer.ok, answer.score, answer.is_good, answer.error_reason) == (
+            True,
+            score,
+            score >= 0.8,
+            "",
+        )
+        assert (answer.stamp.sec, answer.stamp.nanosec) > (asked.sec, asked.nanosec)
+        assert answer.image_topic == "/capture/image_raw/compressed"
+        rig.until(lambda stamp=answer.stamp: pictures and pictures[-1].header.stamp == stamp)
+        corner = cv2.imdecode(np.frombuffer(pictures[-1].data, np.uint8), cv2.IMREAD_COLOR)[-1, -1]
+        assert corner.tolist() == pytest.approx([0, 0, 200 * (0.12 + 0.88 * score)], abs=6)
+
+
+def test_each_failure_has_its_reason_and_the_node_goes_on(rig):
+    rig.configure(ros={"frame_wait_s": 2})
+    rover = Puppet(rig)
+    rig.start("capture")
+
+    def fails_with(reason):
+        # The first answer may still be about the step before.
+        rig.until(lambda: (answer := shoot(rig)).error_reason == reason and not answer.ok)
+
+    fails_with(capture.NO_FRAME)
+    rover.frame, rover.frame_age_s = jpeg_frame(), 60
+    fails_with(capture.OLD_FRAMES)
+    rover.frame_age_s, rover.has_pose = 0, False
+    fails_with(capture.NO_POSE)
+    rover.has_pose, rover.tilt_rad = True, STOWED_RAD
+    fails_with("Mast is closed")
+    rover.tilt_rad, rover.frame = 0.0, CompressedImage(format="jpeg", data=array.array("B", b"no picture"))
+    fails_with(CORRUPT)
+    rover.frame = jpeg_frame()
+    rig.until(lambda: shoot(rig).ok)
+
+
+def changed(frame, **fields):
+    for name, value in fields.items():
+        setattr(frame, name, value)
+    return frame
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        CompressedImage(),
+        changed(jpeg_frame(), data=jpeg_frame().data[:-200]),
+        changed(raw_frame(), height=241),
+        changed(raw_frame(), width=321),
+        changed(raw_frame(), height=0, data=array.array("B")),
+    ],
+    ids=["empty", "cut short", "too few rows", "rows too short", "no rows"],
+)
+def test_a_broken_frame_is_corrupt(frame):
+    with pytest.raises(ValueError, match=CORRUPT):
+        decode(frame)
+
+
+def test_an_unknown_encoding_is_named():
+    with pytest.raises(ValueError, match="'16UC1', not one of rgb8"):
+        decode(changed(raw_frame(), encoding="16UC1"))

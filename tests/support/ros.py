@@ -1,0 +1,233 @@
+"""A ROS domain of one's own on loopback, with nodes as processes in it, and one that watches them."""
+
+import contextlib
+import fcntl
+import json
+import os
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import rclpy
+import yaml
+from ament_index_python.packages import get_package_prefix
+from rclpy.action import ActionClient
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+from std_msgs.msg import String
+from std_srvs.srv import Trigger
+
+from curiosity_bt.action import Mission
+from curiosity_bt.config.loader import ConfigSource
+from curiosity_bt.nodes.inbox import latched, reliable
+from curiosity_bt.nodes.senses import Senses
+
+PATIENCE_S = 60
+# Limits that a busy machine does not trip, even with the rover at several times real speed.
+PATIENT = {
+    "ros": {"lease_s": 5, "manual_drive_s": 300, "frame_wait_s": 30, "discovery_s": 0},
+    "safety": {"state_max_age_s": 20, "silence_s": 3, "command_timeout_s": 6, "reply_timeout_s": 30},
+    "tree": {"mast_timeout_s": 40, "sweep_timeout_s": 60, "capture_timeout_s": 60, "stall_timeout_s": 40},
+}
+STOWED = {"start_mast": "stowed"}
+_DOMAINS = range(20, 70)
+
+
+def executable(name):
+    return f"{get_package_prefix('curiosity_bt')}/lib/curiosity_bt/{name}"
+
+
+class Process:
+    """A program in a process group of its own, with its output in a file."""
+
+    def __init__(self, command, *, log, env, stdin=subprocess.DEVNULL):
+        self._log = log
+        with log.open("wb") as output:
+            self.popen = subprocess.Popen(
+                command,
+                cwd=log.parent,
+                env=env,
+                stdin=stdin,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+
+    @property
+    def output(self):
+        return self._log.read_text(errors="replace")
+
+    def signal(self, number):
+        self.popen.send_signal(number)
+
+    def kill(self):
+        if self.popen.poll() is None:
+            os.killpg(self.popen.pid, signal.SIGKILL)
+        self.popen.wait()
+
+
+class Rig(contextlib.AbstractContextManager):
+    """All on one thread: the watching node's callbacks run while `until` waits."""
+
+    def __init__(self, folder, defaults=PATIENT):
+        self.folder = Path(folder)
+        self.config_dir = self.folder / "config"
+        self.config_dir.mkdir()
+        self.processes = []
+        self._settings = {}
+        self.configure(**defaults)
+        self._exits = contextlib.ExitStack()
+        domain = self._free_domain()
+        os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+        os.environ.pop("ROS_STATIC_PEERS", None)
+        if os.environ.get("ROS_DISTRO") == "humble":
+            os.environ["ROS_LOCALHOST_ONLY"] = "1"
+        os.environ["ROS_LOG_DIR"] = str(self.folder / "ros-log")
+        self.env = {**os.environ, "ROS_DOMAIN_ID": str(domain), "PYTHONUNBUFFERED": "1"}
+        self._context = rclpy.Context()
+        rclpy.init(
+            args=[], context=self._context, domain_id=domain, signal_handler_options=SignalHandlerOptions.NO
+        )
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self.node = self.add_node("rig")
+        self._clients = {}
+        self._senses = self._missions = None
+
+    def __exit__(self, *_):
+        for process in self.processes:
+            process.kill()
+        if self._missions:
+            self._missions.destroy()
+        nodes = self._executor.get_nodes()
+        self._executor.shutdown()
+        for node in nodes:
+            node.destroy_node()
+        rclpy.shutdown(context=self._context)
+        self._exits.close()
+
+    def _free_domain(self):
+        for domain in _DOMAINS:
+            path = Path(tempfile.gettempdir(), f"curiosity_bt-{os.getuid()}-domain-{domain}")
+            lock = self._exits.enter_context(path.open("w"))
+            with contextlib.suppress(BlockingIOError):
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                return domain
+        raise RuntimeError("Every test domain is in use")
+
+    def add_node(self, name, **options):
+        node = rclpy.create_node(name, context=self._context, start_parameter_services=False, **options)
+        self._executor.add_node(node)
+        return node
+
+    def configure(self, **sections):
+        """Overlays the config of the processes that start from now on."""
+        for name, values in sections.items():
+            self._settings[name] = {**self._settings.get(name, {}), **values}
+        (self.config_dir / "thresholds.yaml").write_text(yaml.safe_dump(self._settings))
+
+    @property
+    def config(self):
+        return ConfigSource(folder=self.config_dir).load()
+
+    def run(self, *command, **options):
+        log = self.folder / f"{len(self.processes)}-{Path(command[0]).name}.log"
+        self.processes.append(Process(command, log=log, env=self.env, **options))
+        return self.processes[-1]
+
+    def start(self, name, **parameters):
+        given = {"config_dir": str(self.config_dir), **parameters}
+        arguments = [part for key, value in given.items() for part in ("-p", f"{key}:={json.dumps(value)}")]
+        return self.run(executable(name), "--ros-args", *arguments)
+
+    def start_all(self, *, speed=4.0, without=(), **supervisor):
+        """rover_sim, the adapter, the capture node and a supervisor, which waits by default. By name."""
+        parameters = {
+            "supervisor": {"goal": "none", **supervisor},
+            "capture": {},
+            "adapter": {},
+            "rover_sim": {"speed": speed},
+        }
+        return {
+            name: self.start(name, use_sim_time=True, **each)
+            for name, each in parameters.items()
+            if name not in without
+        }
+
+    def until(self, holds, timeout_s=PATIENCE_S):
+        """Returns what `holds` returned, once that is true."""
+        deadline_s = time.monotonic() + timeout_s
+        while not (result := holds()):
+            assert time.monotonic() < deadline_s, "it never happened"
+            self.spin(0.02)
+        return result
+
+    def spin(self, duration_s):
+        deadline_s = time.monotonic() + duration_s
+        while (left_s := deadline_s - time.monotonic()) > 0:
+            self._executor.spin_once(timeout_sec=left_s)
+
+    def hears(self, process, text):
+        self.until(lambda: text in process.output)
+
+    def status_of(self, process):
+        self.until(lambda: process.popen.poll() is not None)
+        assert "Traceback" not in process.output
+        return process.popen.returncode
+
+    def record(self, kind, topic, qos=None):
+        """A list that a topic's messages are added to."""
+        messages = []
+        self.node.create_subscription(kind, topic, messages.append, qos or reliable(100))
+        return messages
+
+    def trace(self):
+        """A list that the events of /trace/events are added to, as dicts."""
+        events = []
+        self.node.create_subscription(
+            String, "/trace/events", lambda message: events.append(json.loads(message.data)), latched(256)
+        )
+        return events
+
+    def client(self, name, kind=Trigger):
+        if name not in self._clients:
+            self._clients[name] = self.node.create_client(kind, name)
+        self.until(self._clients[name].service_is_ready)
+        return self._clients[name]
+
+    def result(self, future):
+        self.until(future.done)
+        return future.result()
+
+    def call(self, name, kind=Trigger, **fields):
+        return self.result(self.client(name, kind).call_async(kind.Request(**fields)))
+
+    def adapter_status(self):
+        return json.loads(self.call("/adapter/get_status").message)
+
+    def send_goal(self, feedback=None, **fields):
+        self._missions = self._missions or ActionClient(self.node, Mission, "/supervisor/mission")
+        self.until(self._missions.server_is_ready)
+        return self.result(self._missions.send_goal_async(Mission.Goal(**fields), feedback_callback=feedback))
+
+    def outcome(self, handle):
+        return self.result(handle.get_result_async()).result
+
+    def fly(self, **fields):
+        return self.outcome(self.send_goal(**fields))
+
+    def speed_mps(self):
+        """The wheels' speed as /joint_states shows it, or None before it does."""
+        if self._senses is None:
+            config = self.config
+            ros = config.ros.model_copy(update={"pose_source": "odometry"})
+            self._senses = Senses(self.node, config.model_copy(update={"ros": ros}))
+        self._senses.poll()
+        return self._senses.joints and self._senses.joints.wheel_speed_mps
+
+    def until_moving(self):
+        self.until(lambda: (self.speed_mps() or 0) > 0.2)
+
+    def until_still(self):
+        self.until(lambda: self.speed_mps() == 0)
