@@ -46,8 +46,8 @@ ros:
   wheel_radius_m: 0.242647
   lease_s: 0.5              # A drive is stopped when the supervisor, or the adapter, is silent for this long.
   manual_drive_s: 10.0      # A drive that holds no lease ends after this long.
-  escalate_s: 0.5           # A stop with no effect goes on to cmd_vel after this long, and as long again to the wheels.
+  escalate_s: 0.5           # A stop with no effect goes on to cmd_vel after this long, and then to the wheels.
   startup_timeout_s: 60.0   # How long the supervisor waits for the rover and the other nodes.
-  discovery_s: 2.0          # How long rover_sim listens for another rover. Doctor and console wait thrice as long.
+  discovery_s: 2.0          # How long DDS takes to find a node. rover_sim listens this long for another rover.
   frame_wait_s: 1.5         # Rover time. How long a capture waits for a frame and a pose.
   font: null                # A font file for the Trace panel. null asks fontconfig for one with Japanese.

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import time
 from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
@@ -22,6 +23,7 @@ from curiosity_bt.rover.vocabulary import DRIVES, Command
 PERIOD_S = 0.05
 TWO_ROVERS = "Two rovers publish on {}: stop one of them"
 STOPPED_BY_CALL = "The rover was stopped by a call to the adapter"
+OVERTAKEN = "A stop came after this command"
 SHUTTING_DOWN = "The adapter is shutting down"
 
 
@@ -39,7 +41,8 @@ class Adapter(Program):
         self._heartbeat = node.create_publisher(String, topics.heartbeat, reliable())
         self._stopped: dict[str, str] = {}
         self._waiting: list[tuple[float, Future]] = []
-        self._leaving = False
+        self._stops = 0
+        self._has_rover = self._leaving = False
         self._clients: dict[Command, Any] = {}
         side_by_side = ReentrantCallbackGroup()  # A stop must not wait for a slow drive's reply.
         # The executor serves in this order, so that a stop is the last word among calls that come together.
@@ -83,7 +86,12 @@ class Adapter(Program):
             if now_s > deadline_s and not outcome.done():
                 outcome.set_result(False)
         self._waiting = [each for each in self._waiting if not each[1].done()]
-        self._heartbeat.publish(String(data=json.dumps(self._stopped)))
+        self._has_rover = self._has_rover or self._finds_rover()
+        self._heartbeat.publish(String(data=json.dumps({"has_rover": self._has_rover, **self._stopped})))
+
+    def _finds_rover(self) -> bool:
+        offered = all(client.service_is_ready() for client in self._clients.values())
+        return offered and self._brake.has_service and not self._state.stale
 
     def _reason_to_stop(self) -> str | None:
         reason = self._dead_man.verdict(self._state, self._now.wall_s)
@@ -91,6 +99,7 @@ class Adapter(Program):
 
     def _stop(self, reason: str) -> None:
         self._brake.engage(self._now.wall_s)
+        self._stops += 1
         self._monitor.sent(Command.MOVE_STOP, self._now)
         if self._dead_man.driving:
             self._stopped = {"lease": self._dead_man.lease, "reason": reason}
@@ -109,34 +118,46 @@ class Adapter(Program):
         return None if client.service_is_ready() else f"The rover does not offer {client.srv_name}"
 
     async def _serve(self, command: Command, _request: Any, response: Any) -> Any:
+        reason = await self._after_last_stop() if command in DRIVES else None
         self._sense()
-        reason = self._objection(command)
-        if reason is None and not await self._forward(command):
-            reason = f"The rover did not answer {self._clients[command].srv_name}"
-            if command in DRIVES:
-                self._stop(reason)
+        reason = reason or self._objection(command) or await self._forward(command)
         response.success, response.message = reason is None, reason or f"Sent {command.value}"
         return response
 
-    def _forward(self, command: Command) -> Future:
-        """Sends a command. The result is whether the rover answered in time."""
+    async def _after_last_stop(self) -> str | None:
+        """The rover may serve two calls in any order, so a drive lets an earlier stop land first."""
+        stops = self._stops
+        if not self._brake.answered:
+            await self._within(self._brake.reply, self.config.safety.stop_repeat_s)
+        return None if stops == self._stops else OVERTAKEN
+
+    async def _forward(self, command: Command) -> str | None:
         self._monitor.sent(command, self._now)
         if command in DRIVES:
             self._brake.release()
             self._dead_man.begin(self._now.wall_s)
+        client = self._clients[command]
+        reply = client.call_async(Empty.Request())
+        reply.add_done_callback(lambda _: self._answered(command))
+        if await self._within(reply, self.config.safety.reply_timeout_s):
+            return None
+        reason = f"The rover did not answer {client.srv_name}"
+        if command in DRIVES:
+            self._stop(reason)
+        return reason
+
+    def _within(self, reply: Future, timeout_s: float) -> Future:
+        """Whether the reply comes in time."""
         outcome = Future(executor=self.node.executor)
-        self._waiting.append((self._now.wall_s + self.config.safety.reply_timeout_s, outcome))
-        reply = self._clients[command].call_async(Empty.Request())
-        reply.add_done_callback(lambda _: self._answered(command, outcome))
+        self._waiting.append((time.monotonic() + timeout_s, outcome))
+        reply.add_done_callback(lambda _: outcome.done() or outcome.set_result(True))
         return outcome
 
-    def _answered(self, command: Command, outcome: Future) -> None:
+    def _answered(self, command: Command) -> None:
         self._sense()
         self._monitor.answered(command, self._now)
         if command in DRIVES and not self._dead_man.driving:  # It may have landed after its stop.
             self._brake.engage(self._now.wall_s)
-        if not outcome.done():
-            outcome.set_result(True)
 
     def _serve_stop(self, _request: Any, response: Any) -> Any:
         self._sense()

@@ -45,6 +45,7 @@ class AdapterLink:
         self._heartbeats = Inbox.on(node, String, topics.heartbeat, reliable())
         self._heard_s = -math.inf
         self._updated_s = 0.0
+        self._has_rover = False
         self._calls: list[_Call] = []
         self._latest: _Call | None = None
         self._drive: tuple[str, Command] | None = None  # The lease that is held, and what for.
@@ -58,7 +59,7 @@ class AdapterLink:
 
     def is_ready(self) -> bool:
         served = all(client.service_is_ready() for client in self._clients.values())
-        return self.alive and served and self._leases.get_subscription_count() > 0
+        return self.alive and self._has_rover and served and self._leases.get_subscription_count() > 0
 
     def send(self, command: Command, now_s: float) -> None:
         if command in DRIVES:
@@ -83,9 +84,10 @@ class AdapterLink:
             self._end_drive(LEASE_LAPSED)
         if (heartbeat := self._heartbeats.newest()) is not None:
             self._heard_s = now_s
-            stopped = _stop_in(heartbeat.data)
-            if self._drive is not None and stopped.get("lease") == self._drive[0]:
-                self._end_drive(str(stopped.get("reason")))
+            news = _news_in(heartbeat.data)
+            self._has_rover = bool(news.get("has_rover"))
+            if self._drive is not None and news.get("lease") == self._drive[0]:
+                self._end_drive(str(news.get("reason")))
         self.silent_s = now_s - self._heard_s
         if not self.alive:
             self._end_drive(NO_ADAPTER)
@@ -131,8 +133,8 @@ class AdapterLink:
         return False
 
 
-def _stop_in(heartbeat: str) -> dict[str, Any]:
-    """The lease and the reason of the last drive that the adapter ended."""
+def _news_in(heartbeat: str) -> dict[str, Any]:
+    """Whether the adapter has found the rover, and the lease and reason of the last drive that it ended."""
     try:
         return dict(json.loads(heartbeat))
     except (TypeError, ValueError):

@@ -28,7 +28,8 @@ class Brake:
         self._began_s: float | None = None
         self._sent_s = 0.0
         self._owed = False  # A stop found no service, and is sent when one appears.
-        self._reply: Any = None
+        self.reply: Any = None
+        """The future of the last stop that went out."""
         self._told: set[str] = set()
 
     @property
@@ -41,8 +42,7 @@ class Brake:
 
     @property
     def answered(self) -> bool:
-        """Whether the last stop that went out has been answered."""
-        return self._reply is None or bool(self._reply.done())
+        return self.reply is None or bool(self.reply.done())
 
     def engage(self, now_s: float) -> None:
         """Sends a stop at once."""
@@ -77,8 +77,8 @@ class Brake:
             self._velocity.publish(Twist())
             return
         if not self.answered:
-            self._stop.remove_pending_request(self._reply)
-        self._reply = self._stop.call_async(Empty.Request())
+            self._stop.remove_pending_request(self.reply)
+        self.reply = self._stop.call_async(Empty.Request())
 
     def _escalate(self, waited_s: float, *, aloud: bool) -> None:
         topics, step_s = self._config.topics, self._config.ros.escalate_s

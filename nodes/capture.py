@@ -1,6 +1,7 @@
 """The capture node: scores a fresh frame by where it was taken, darkens it, and publishes it."""
 
 import array
+import time
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,6 +46,7 @@ class Capture(Bystander):
         self._senses = Senses(node, self.config)
         self._camera = Camera(node, topics)
         self._pictures = node.create_publisher(CompressedImage, topics.capture_image, latched(4))
+        self._settled_s = time.monotonic() + 2 * self.config.ros.discovery_s  # Time to find the camera.
         self._requests: list[_Request] = []
         side_by_side = ReentrantCallbackGroup()
         node.create_service(
@@ -83,6 +85,8 @@ class Capture(Bystander):
         reason = self._lack(request)
         if reason is None:
             return self._score(request)
+        if now.wall_s < self._settled_s:
+            return None
         wait_s = self.config.ros.frame_wait_s
         if now.rover_s > request.advanced.rover_s:
             request.advanced = now

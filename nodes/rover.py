@@ -46,7 +46,8 @@ class RosRover:
         lacking = {
             f"the rover's services ({', '.join(absent)})": bool(absent),
             **dict.fromkeys(self._senses.missing(), True),
-            "the adapter node": not self.adapter.is_ready(),
+            "the adapter node": not self.adapter.alive,
+            "the adapter to find the rover": self.adapter.alive and not self.adapter.is_ready(),
             "the capture node": not self._camera.is_ready(),
             "another supervisor to end": self._node.count_publishers(self._topics.lease) > 1,
         }

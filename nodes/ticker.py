@@ -13,6 +13,9 @@ from curiosity_bt.tracing.story import printable
 _LINES = 10
 _LONGEST = 400
 _COLUMNS = 80
+_PUNCTUATION = str.maketrans(
+    {"‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "-", "→": "->", "°": " deg"}
+)
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Entry:
         letters = (
             each for each in unicodedata.normalize("NFKD", self.text) if not unicodedata.combining(each)
         )
-        line = re.sub(r"[^ -~](.*[^ -~])?", "(see the Trace panel)", "".join(letters))
+        line = re.sub(r"[^ -~](.*[^ -~])?", "(see the Trace panel)", "".join(letters).translate(_PUNCTUATION))
         return textwrap.shorten(f"{self.head} {line}", _COLUMNS, placeholder=" ...")
 
 

@@ -70,7 +70,7 @@ class Noticeboard:
     def __call__(self, event: Event) -> None:
         match event.kind:
             case "START":
-                self._post(**dict.fromkeys(_KEYS, "-"))
+                self._post(subtree="-", reason="-", result="-")
                 self._post(goal=event.message, planner=planner_text(event.data))
             case "HYPOTHESIZE":
                 self._post(reason=event.message)
@@ -81,7 +81,7 @@ class Noticeboard:
             case "RESULT":
                 self._post(result=event.message)
                 if event.data.get("refused"):
-                    self._post(last_refusal=f"#{event.decision} {event.tool_name}: {event.message}")
+                    self._post(last_refusal=f"{event.tool_name}: {event.message}")
             case "SUMMARY":
                 self._post(result=f"{event.data['outcome']}: {event.message}")
 

@@ -61,6 +61,15 @@ def test_of_a_drive_and_a_raise_that_come_together_one_is_refused(rig):
     assert sorted(rig.result(reply).success for reply in replies) == [False, True]
 
 
+def test_a_drive_right_after_a_stop_reaches_the_rover_after_it(rig):
+    rover, _ = guarded(rig)
+
+    for _ in range(10):
+        assert ask(rig, "move_stop") is None
+        assert ask(rig, "move_forward") is None
+        assert rover.rates == FORWARD
+
+
 def test_an_adapter_that_starts_stops_the_rover(rig):
     rover = Puppet(rig)
     rover.tilt_rad, rover.rates, rover.stops_on = STOWED_RAD, FORWARD, {"move_stop"}

@@ -22,7 +22,7 @@ class Line:
                 Trigger, f"/adapter/{command.value}", lambda *_, it=command: self._serve(it)
             )
         heartbeat = rig.node.create_publisher(String, "/adapter/heartbeat", 1)
-        rig.node.create_timer(0.05, lambda: heartbeat.publish(String(data="{}")))
+        rig.node.create_timer(0.05, lambda: heartbeat.publish(String(data='{"has_rover": true}')))
         self.leases = rig.record(String, "/supervisor/lease")
         self.link = AdapterLink(rig.add_node("supervisor"), rig.config)
         self.until(self.link.is_ready)

@@ -132,7 +132,7 @@ def test_the_snapshot_stream_and_the_watcher_show_each_subtree_its_reason_and_a_
     assert ("Drive 3 m", "Precondition failed: Need to close mast") in seen
     board = {item.key: item.value for item in snapshots[-1].blackboard_on_visited_path}
     assert board["/subtree"] == "#2 relocate(distance_m=4.5)"
-    assert board["/last_refusal"] == "#1 drive: Need to close mast"
+    assert board["/last_refusal"] == "drive: Need to close mast"
     for words in ("relocate(distance_m=4.5)", "Stow first.", "Need to close mast"):
         assert words in watcher.output
 

@@ -70,6 +70,12 @@ def test_the_bright_zone_is_where_a_capture_can_pass(sets, span):
     assert (middle_m - half_m, middle_m + half_m) == pytest.approx(span)
 
 
+def test_marker_text_is_one_short_ascii_line():
+    entry = Entry("#1 HYPOTHESIZE", "It’s dark — café → " + "very " * 50, None)
+
+    assert entry.ascii.startswith("#1 HYPOTHESIZE It's dark - cafe -> very") and len(entry.ascii) <= 80
+
+
 def test_a_world_with_no_bright_place_says_so():
     zone, label = Scene(config("light_model.peak=0.5")).zone
 
