@@ -15,7 +15,7 @@ _CONTRAST = re.compile(r"\b(?:but|however)\b|しかし|が、|けれど")
 _NEGATION_REACH = (40, 12)  # In characters, before and after a signal.
 _PLAN_SHARE = 0.45
 _PLAIN_SHARE = 0.8
-_CONCEDED_SHARE = 0.6  # For what stands before a "but".
+_CONCEDED_SHARE = 0.6  # For what stands before a "but", or after an "if".
 _WEAKEST = 0.33
 _UNDECIDED_SHARE = 0.75  # Three causes this close are a list of candidates.
 
@@ -39,6 +39,7 @@ class BeliefReader:
         self._stances = {stance: _Words(words) for stance, words in signals.stances.items()}
         self._topics = {topic: _pattern(words) for topic, words in signals.topics.items()}
         self._blame, self._plan = _pattern(signals.blame), _pattern(signals.plan)
+        self._undecided = _pattern(signals.undecided)
         self._denies_next = _pattern(signals.negation_before, whole=True)
         self._denies_last = _pattern(signals.negation_after)
         self._previous = Belief()
@@ -65,7 +66,9 @@ class BeliefReader:
             for topic, p in self._topics.items()
             if (found := list(p.finditer(text)))
         }
-        has_cause = first >= _WEAKEST and third < _UNDECIDED_SHARE * first
+        has_cause = (
+            first >= _WEAKEST and third < _UNDECIDED_SHARE * first and not self._undecided.search(text)
+        )
         return Belief(
             cause=ranked[0] if has_cause else "none",
             strength=round(min(first, 1.0), 2) if has_cause else 0.0,
@@ -87,7 +90,8 @@ class BeliefReader:
             for index, clause in enumerate(_CLAUSES.split(sentence)):
                 planning = planning or bool(self._plan.search(clause))
                 share = _PLAN_SHARE if planning else 1.0 if self._blame.search(clause) else _PLAIN_SHARE
-                share *= _CONCEDED_SHARE if index < len(conceded) else 1.0
+                if index < len(conceded) or clause.lstrip().startswith("if "):
+                    share *= _CONCEDED_SHARE
                 for cause, words in self._causes.items():
                     for match, weight in words.found(clause):
                         if self._is_denied(clause, match):

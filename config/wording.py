@@ -32,5 +32,6 @@ class BeliefSignals(Section):
     topics: dict[Words, tuple[Words, ...]]
     blame: tuple[Words, ...]
     plan: tuple[Words, ...]
+    undecided: tuple[Words, ...]
     negation_before: tuple[Words, ...]
     negation_after: tuple[Words, ...]
