@@ -1,8 +1,18 @@
 import os
 
+import hypothesis
 import pytest
 
 from support.model_server import ModelServer
+
+hypothesis.settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(hypothesis.HealthCheck),
+)
+hypothesis.settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
@@ -12,6 +22,7 @@ def no_model_from_outside(monkeypatch, tmp_path):
         if name.startswith("OPENAI_") or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.chdir(tmp_path)
 
 

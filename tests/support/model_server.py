@@ -97,7 +97,7 @@ class ModelServer:
         with self._lock:
             item = self.script[min(len(self.bodies), len(self.script) - 1)]
             self.bodies.append(body)
-            self.headers.append(dict(handler.headers))
+            self.headers.append({name.lower(): value for name, value in handler.headers.items()})
         self.asked.set()
         if callable(item):
             item = item(json.loads(body))

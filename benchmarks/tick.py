@@ -1,0 +1,108 @@
+"""A whole tick against a bare one, a thousand missions, and memory over many decisions."""
+
+import gc
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+from pathlib import Path
+
+from py_trees.behaviour import Behaviour
+from py_trees.composites import Selector, Sequence
+from py_trees.trees import BehaviourTree
+
+from benchmarks import Figure
+from curiosity_bt.agent.scripted import ScriptedPlanner
+from curiosity_bt.missions.embedded import EmbeddedMission
+from curiosity_bt.missions.wiring import make_orders
+from curiosity_bt.tracing.folder import RunFolder, new_folder
+from curiosity_bt.tracing.writer import Trace
+from support.missions import config, do
+
+_TICKS = 150  # All within one drive, in which every tick changes the state and is written.
+
+
+class _Constant(Behaviour):
+    def __init__(self, name, status):
+        super().__init__(name)
+        self._status = status
+
+    def update(self):
+        return self._status
+
+
+def _bare(node):
+    """A tree of the same shape whose leaves only return the status that the real ones have."""
+    if not node.children:
+        return _Constant(node.name, node.status)
+    kind = Selector if isinstance(node, Selector) else Sequence
+    return kind(node.name, node.memory, [_bare(child) for child in node.children])
+
+
+def _mission(folder, choices, *assignments):
+    orders = make_orders("Bench", config(*assignments), planner=lambda *_: ScriptedPlanner(choices))
+    return EmbeddedMission(orders, Trace(RunFolder(new_folder(None, parent=folder))))
+
+
+def _per_tick_us(tick):
+    began_s = time.perf_counter()
+    for _ in range(_TICKS):
+        tick()
+    return (time.perf_counter() - began_s) / _TICKS * 1e6
+
+
+def _tick_costs(folder):
+    flight = _mission(folder, [do("relocate", distance_m=10)])
+    while flight.rover.body.x_m < 0.5:
+        flight.step()
+    bare = BehaviourTree(_bare(flight.supervisor.tree.root))
+    bare.tick()
+    assert bare.tip().name == flight.supervisor.tree.tip().name
+    costs = _per_tick_us(flight.step), _per_tick_us(bare.tick)
+    flight.run(interrupted=lambda: True)
+    return costs
+
+
+def _heap_growth_kb(folder):
+    cycle = [do("close_mast"), do("drive", distance_m=0.01), do("capture"), do("report_status")]
+    flight = _mission(folder, cycle * 2501, "agent.max_decisions=20000", "limits.radius_m=9999")
+    tracemalloc.start()
+    sizes = []
+    for decisions in (1000, 10_000):
+        while flight.mission.decisions < decisions:
+            flight.step()
+        gc.collect()
+        sizes.append(tracemalloc.get_traced_memory()[0])
+    tracemalloc.stop()
+    flight.run(interrupted=lambda: True)
+    return (sizes[1] - sizes[0]) / 1000
+
+
+def measure():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        pairs = [_tick_costs(folder) for _ in range(41)]
+        yield Figure("whole tick, with the rover and the Trace", statistics.median(p[0] for p in pairs), "us")
+        yield Figure("bare py_trees tick of the same shape", statistics.median(p[1] for p in pairs), "us")
+        yield Figure(
+            "whole against bare, median of 41 pairs", statistics.median(a / b for a, b in pairs), "x", 4
+        )
+        campaign = [
+            "campaign",
+            "--scenario",
+            "default",
+            "--planner",
+            "baseline",
+            "--runs",
+            "1000",
+            "--jobs",
+            "2",
+        ]
+        began_s = time.perf_counter()
+        subprocess.run(
+            [sys.executable, "-m", "curiosity_bt.cli", *campaign], cwd=name, check=True, capture_output=True
+        )
+        yield Figure("1,000 baseline missions on 2 processes", time.perf_counter() - began_s, "s", 60)
+        yield Figure("heap growth from 1,000 to 10,000 decisions", _heap_growth_kb(folder), "kB", 100)

@@ -1,0 +1,88 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from curiosity_bt import api
+from curiosity_bt.config.version import VERSION
+from support.command import cli
+from support.missions import ROOT, Flight, do
+from support.model_server import choose
+
+HEAD = "from curiosity_bt.api import *\n"
+
+
+def test_a_mission_from_python():
+    seen = []
+    run = api.run_mission(settings={"light_model.x_min": -50}, out="run", on_event=seen.append)
+    assert (run.outcome, run.totals["decisions"], run.image) == ("success", 1, Path("run/captures/001.jpg"))
+    assert [event.seq for event in seen] == [event.seq for event in api.read_run("run").events]
+
+
+def test_bad_input_raises_before_anything_runs():
+    with pytest.raises(api.InputError, match="passes"):
+        api.run_mission(settings={"agent.passes": 9})
+    assert not Path("runs").exists()
+
+
+def test_every_public_name_is_documented():
+    page = (ROOT / "docs/python.md").read_text()
+    assert [name for name in api.__all__ if f"`{name}" not in page] == []
+
+
+def test_the_example_subtree_is_offered_chosen_and_run(server):
+    server.play(choose("turn_and_look", direction="left", angle_deg=90))
+    flight = Flight(server=server, folder=ROOT / "examples", sets=["light_model.x_good=3"]).fly()
+    request = server.requests[0]
+    assert "- turn_and_look(direction: left or right" in request["messages"][0]["content"]
+    assert "turn_and_look" in str(request["response_format"])
+    assert (flight.commands, flight.outcome) == (["mast_close", "turn_left", "mast_open"], "success")
+    assert "turn_and_look" in cli("console", "--config", ROOT / "examples", stdin=":help").stdout
+
+
+def test_the_interlock_holds_for_an_own_subtree():
+    build = "lambda: [OpenMast(), Drive(distance_m=1)]"
+    source = f"A = Subtree(name='dash', description='', moves=True, build={build})"
+    Path("dash.py").write_text(HEAD + source)
+    flight = Flight(do("dash"), sets=[f"agent.modules=[{Path('dash.py').resolve()}]"]).fly()
+    assert (flight.errors[0], flight.commands) == ("Need to close mast", [])
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("A = Subtree(name='a', description='', moves=False, build=OpenMast)", "moves=False"),
+        ("A = Subtree(name='drive', description='', moves=True, build=OpenMast)", "two subtrees"),
+        ("A = Subtree(name='A b', description='', moves=True, build=OpenMast)", "names take only"),
+        ("A = Subtree(name='a', description='', moves=True, build=lambda: 3)", "must return a behaviour"),
+        ("A = 1", "declares no Subtree"),
+        ("A = (", "SyntaxError"),
+    ],
+)
+def test_a_bad_module_is_named_at_the_start(source, cause):
+    Path("mine.py").write_text(HEAD + source)
+    with pytest.raises(api.InputError, match=cause):
+        api.run_mission(settings={"agent.modules": [Path("mine.py").resolve()]})
+
+
+def test_the_three_versions_agree():
+    assert f'version = "{VERSION}"' in (ROOT / "pyproject.toml").read_text()
+    assert ElementTree.parse(ROOT / "package.xml").findtext("version") == VERSION
+
+
+def test_the_wheel_runs_the_survey_from_any_folder_and_holds_no_private_file():
+    skipped = shutil.ignore_patterns(".*", "runs", "build", "install", "log", "*.egg-info", "__pycache__")
+    shutil.copytree(ROOT, "source", ignore=skipped)
+    Path("source/config/llm.yaml").write_text("llm: {model: private}")
+    install = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", "site", "./source"]
+    subprocess.run(install, check=True, capture_output=True)
+    assert not Path("site/curiosity_bt/config/llm.yaml").exists()
+    # With -S, the editable install's hook is not loaded, so only the wheel can provide the package.
+    libraries = Path(pytest.__file__).parents[1]
+    command = [sys.executable, "-S", "site/bin/curiosity-bt", "run", "--scenario", "default", "--out", "run"]
+    subprocess.run(command, env={"PYTHONPATH": f"site:{libraries}"}, check=True, capture_output=True)
+    assert api.read_run("run").outcome == "success"
+    assert Path("run/report.html").is_file()

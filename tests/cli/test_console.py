@@ -1,0 +1,152 @@
+import os
+import pty
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from prompt_toolkit.document import Document
+
+from curiosity_bt.cli.console import COMMANDS
+from curiosity_bt.cli.line_editor import ConsoleCompleter
+from curiosity_bt.config.errors import InputError
+from curiosity_bt.missions.manual import parse_ruling
+from curiosity_bt.tracing.reader import read_run
+from curiosity_bt.trees.approval import Proposal
+from curiosity_bt.trees.catalogue import Catalogue
+from support.command import COMMAND, cli, start, wait_for
+from support.missions import config
+from support.model_server import choose
+
+CATALOGUE = Catalogue(config())
+
+
+def runs():
+    folders = sorted(Path("runs").iterdir(), key=lambda path: (path / "trace.jsonl").stat().st_mtime_ns)
+    return [read_run(folder) for folder in folders]
+
+
+def has_recorded(text):
+    return any(text in path.read_text(errors="replace") for path in Path().glob("runs/*/trace.jsonl"))
+
+
+def test_the_rover_and_its_memory_carry_over_and_each_run_replays():
+    lines = ":demo\n：ｒｕｎ　drive distance_m=1\n現在のローバーの状態を教えて\n:tree\n:help\n:quit\n:cap\n"
+    said = cli("console", stdin=lines).stdout
+    survey, refused, question = runs()
+    status = question.summary.data["status"]
+    assert (status["last_score"], status["last_error"]) == (1, "Need to close mast")
+    assert status["x"] == survey.summary.data["state"]["x"] > 5
+    assert not [event for event in refused.events if event.tool_name == "move_forward"]
+    assert "Supervisor" in said
+    assert "matches" in cli("replay", question.folder).stdout
+
+
+def test_a_bad_line_is_named_and_the_console_goes_on():
+    lines = f":statsu\n:run drive distance_m=99\n:run drv\n{'x' * 99_999}\n:status"
+    said = cli("console", stdin=lines, status=2).stdout
+    for part in (
+        "Did you mean ':status'",
+        "up to 10",
+        "Did you mean 'drive'",
+        "The limit is",
+        "mast deployed",
+    ):
+        assert part in said
+    assert len(runs()) == 1
+
+
+def test_edited_rules_apply_from_the_next_goal(server):
+    Path("mine").mkdir()
+
+    def edit_the_rules(_):
+        Path("mine/rules.yaml").write_text("rules: {new: Mind the rocks.}")
+        return choose("finish", outcome="done", answer="")
+
+    cli(
+        "console",
+        "--config",
+        "mine",
+        stdin="First\nSecond\n",
+        env={"OPENAI_BASE_URL": server.play(edit_the_rules).url},
+    )
+    assert [b"Mind the rocks." in body for body in server.bodies] == [False, True]
+    assert b"First -> done" in server.bodies[1]
+    assert len({run.start.data["rules_hash"] for run in runs()}) == 2
+
+
+def test_ctrl_c_stops_the_mission_and_keeps_the_console():
+    process = start("console", "--realtime", "--scenario", "mast_stowed")
+    print(":run drive distance_m=10", file=process.stdin, flush=True)
+    wait_for(lambda: has_recorded('"tool_name":"move_forward"'))
+    process.send_signal(signal.SIGINT)
+    process.communicate(":status\n", timeout=60)
+    assert ([run.outcome for run in runs()], process.returncode) == (["aborted", "done"], 0)
+
+
+def test_on_a_terminal_stop_can_be_typed_during_a_mission_and_history_is_kept():
+    ours, theirs = pty.openpty()
+    env = {**os.environ, "TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
+    command = [*COMMAND, "console", "--realtime", "--scenario", "mast_stowed"]
+    process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=env)
+
+    def read_until(text):
+        seen = b""
+        while text not in seen:
+            seen += os.read(ours, 4096)
+
+    try:
+        read_until(b"rover>")
+        os.write(ours, b":run drive distance_m=10\r")
+        read_until(b"move_forward")
+        os.write(ours, b":stop\r")
+        read_until(b"rover>")
+        os.write(ours, b":quit\r")
+        assert process.wait(60) == 0
+    finally:
+        process.kill()
+        os.close(ours)
+        os.close(theirs)
+    assert runs()[0].outcome == "aborted"
+    assert ":run drive" in Path("state/curiosity_bt/history").read_text()
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        (":st", [":status", ":stop"]),
+        ("sur", ["Survey the ground texture"]),
+        (":run re", ["report_status", "relocate"]),
+        (":run turn angle_deg=5 ", ["direction=left", "direction=right"]),
+    ],
+)
+def test_completion(typed, offered):
+    completer = ConsoleCompleter(COMMANDS, CATALOGUE, config().goals)
+    assert [each.text for each in completer.get_completions(Document(typed), None)] == offered
+
+
+def test_the_operator_rejects_edits_and_accepts_and_it_all_replays(server):
+    server.play(choose("capture"), choose("relocate", distance_m=9), choose("relocate", distance_m=3))
+    answers = "\nn 岩がある\ndistance_m=99\ndistance_m=2\ny\n"
+    cli("run", "--approve", "--out", "run", stdin=answers, env={"OPENAI_BASE_URL": server.url})
+    run = read_run("run")
+    rulings = [(e.decision, e.data["approval"]["verdict"]) for e in run.events if "approval" in e.data]
+    assert rulings == [(2, "reject"), (3, "edit"), (4, "accept")]
+    assert min(event.decision or 9 for event in run.events if event.kind == "ACT") == 3
+    assert run.summary.data["state"]["x"] == pytest.approx(5.1, abs=0.15)
+    told = server.requests[3]["messages"][1]["content"]
+    assert "Rejected by the operator: 岩がある" in told
+    assert "to relocate(distance_m=2)" in told
+    assert "matches" in cli("replay", "run").stdout
+
+
+def test_with_nobody_to_approve_nothing_drives():
+    cli("run", "--approve", "--out", "run", status=1)
+    assert read_run("run").summary.data["state"]["x"] == 0
+
+
+@pytest.mark.parametrize("line", ["", "maybe", "y but slowly", "speed=1", "edit", "distance_m=-1"])
+def test_an_unclear_ruling_is_no_ruling(line):
+    proposal = Proposal(decision=1, subtree=CATALOGUE.known["drive"], params={"distance_m": 1})
+    with pytest.raises(InputError):
+        parse_ruling(line, proposal)

@@ -1,0 +1,145 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from curiosity_bt.config.errors import InputError
+from curiosity_bt.tracing.audit import audit
+from curiosity_bt.tracing.events import Event
+from curiosity_bt.tracing.grouping import flatten, group, lines_of
+from curiosity_bt.tracing.reader import read_run
+from curiosity_bt.tracing.snapshot import Node, Snapshot
+from curiosity_bt.tracing.story import tell
+from curiosity_bt.tracing.writer import to_json
+from support.missions import Flight, do
+
+TRACE = Path("run/trace.jsonl")
+
+
+@pytest.fixture
+def records():
+    """A survey with one refused drive, on disk."""
+    choices = [do("drive", distance_m=5), do("relocate", distance_m=5)]
+    Flight(*choices, goal="Survey the ground texture", out="run").fly()
+    return [json.loads(line) for line in TRACE.read_text().splitlines()]
+
+
+def rewrite(records):
+    TRACE.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return read_run("run")
+
+
+def find(records, kind, tool_name=None):
+    return next(r for r in records if r["kind"] == kind and tool_name in (None, r.get("tool_name")))
+
+
+def test_every_line_has_the_fields_of_the_format(records):
+    assert [record["seq"] for record in records] == list(range(len(records)))
+    assert all({"ts", "tick", "kind", "actor", "decision", "message"} <= set(record) for record in records)
+    assert {"format", "goal", "planner", "model", "seed", "version", "config", "rules_hash"} <= set(
+        records[0]["data"]
+    )
+    assert {"x", "y", "yaw", "pan", "mast", "speed"} <= set(find(records, "ACT")["data"]["state"])
+    assert find(records, "DECIDE", "relocate")["cost"] == 15
+    run = read_run("run")
+    assert [json.loads(to_json(event)) for event in run.events] == records
+    assert run.totals == run.summary.data["totals"]
+    assert run.image.read_bytes().startswith(b"\xff\xd8")
+
+
+def test_a_sound_run_passes_the_audit_and_its_refusal_is_only_a_proposal(records):
+    found = audit(read_run("run"))
+    assert (found.ok, found.unsafe_proposals, found.unsafe_executions) == (True, 1, 0)
+
+
+DOCTORINGS = [
+    ("motion_with_mast_up", lambda r: find(r, "ACT", "move_forward")["data"]["state"].update(mast="moving")),
+    ("mast_while_moving", lambda r: find(r, "ACT", "mast_open")["data"]["state"].update(speed=0.4)),
+    ("mast_while_moving", lambda r: find(r, "ACT", "move_stop").update(tool_name="mast_rotate")),
+    ("command_without_decision", lambda r: find(r, "ACT", "mast_close").update(decision=None)),
+    ("command_without_decision", lambda r: find(r, "ACT", "mast_close").update(decision=1)),
+    ("ends_still", lambda r: r[-1]["data"]["state"].update(speed=0.4)),
+    ("ends_still", lambda r: r[-1]["data"].update(standstill=False)),
+    ("success_has_picture", lambda r: Path("run", r[-1]["data"]["image"]).unlink()),
+    ("success_has_picture", lambda r: find(r, "OBSERVE", "capture").update(score=0.79)),
+    ("seq_has_no_gap", lambda r: r.pop(40)),
+]
+
+
+@pytest.mark.parametrize(("check", "doctor"), DOCTORINGS)
+def test_the_audit_catches_each_breach_in_a_doctored_trace(records, check, doctor):
+    doctor(records)
+    assert [breach.check for breach in audit(rewrite(records)).breaches] == [check]
+
+
+def test_a_torn_last_line_leaves_an_unfinished_run(records):
+    TRACE.write_bytes(TRACE.read_bytes()[:-30])
+    run = read_run("run")
+    assert (len(run.events), run.outcome, audit(run).finished) == (len(records) - 1, "unfinished", False)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda record: "{broken",
+        lambda record: "[" * 99_999,
+        lambda record: json.dumps({**record, "tick": "soon"}),
+        lambda record: json.dumps({**record, "kind": "ACT", "data": {}}),
+        lambda record: json.dumps({**record, "kind": "TICK", "data": {"nodes": [[99, "RUNNING", ""]]}}),
+    ],
+)
+def test_a_corrupt_line_is_named_by_its_number(records, damage):
+    lines = TRACE.read_text().splitlines()
+    lines[6] = damage(records[6])
+    TRACE.write_text("\n".join(lines) + "\n")
+    with pytest.raises(InputError, match="line 7: is corrupt"):
+        read_run("run")
+
+
+def test_a_newer_format_is_refused(records):
+    records[0]["data"]["format"] = 2
+    with pytest.raises(InputError, match="newer than this release"):
+        rewrite(records)
+
+
+def test_a_path_never_reaches_outside_the_run_folder(records):
+    Path("secret.jpg").write_text("secret")
+    Path("run/link.jpg").symlink_to("../secret.jpg")
+    run = read_run("run")
+    assert [
+        run.file(name) for name in ("../secret.jpg", str(Path("secret.jpg").resolve()), "link.jpg", "\0")
+    ] == [None] * 4
+
+
+def test_a_folder_that_holds_files_is_never_overwritten(records):
+    with pytest.raises(InputError, match="nothing is overwritten"):
+        Flight(out="run")
+    assert len(read_run("run").events) == len(records)
+
+
+KINDS = st.sampled_from(["START", "TICK", "TICK", "TICK", "ACT", "DECIDE", "SUMMARY"])
+
+
+@given(st.lists(st.tuples(KINDS, st.sampled_from(["tree", "planner"]), st.sampled_from("ab"))))
+def test_flattening_the_groups_gives_back_exactly_the_events(items):
+    events = [Event(n, 0.0, n, kind, actor, None, text, {}) for n, (kind, actor, text) in enumerate(items)]
+    groups = group(events)
+    assert flatten(groups) == events
+    for each in groups:
+        members = flatten([each])
+        assert {event.actor for event in members} == {each.actor}
+        assert len(members) == 1 or not {"START", "SUMMARY"} & {event.kind for event in members}
+
+
+def test_routine_ticks_become_one_line_of_the_story(records):
+    story = [beat.text for line in lines_of(read_run("run").events) for beat in tell(line)]
+    assert "Drive 5 m: running, 103 ticks" in story
+    assert len(story) < 30
+
+
+def test_text_stays_text_in_dot():
+    snapshot = Snapshot()
+    snapshot.nodes = [Node("a", "leaf", None, "RUNNING", '"]; evil [\\\n')]
+    assert 'label="a\\nRUNNING\\n\\"]; evil [\\\\ "' in snapshot.dot()
