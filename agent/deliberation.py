@@ -16,7 +16,6 @@ from curiosity_bt.trees.catalogue import Catalogue
 from curiosity_bt.trees.planner import Decision, Setback
 
 _FIRST_BACKOFF_S = 0.5
-_ECHOED_LENGTH = 600
 
 Checked = TypeVar("Checked")
 
@@ -67,7 +66,10 @@ class Deliberation:
         messages = self._prompt.opening(situation, passes=self._config.agent.passes)
         if self._config.agent.passes == 2:
             thought = await self._ask(messages, None, lambda raw, _: self._director.check_thought(raw))
-            messages += _exchange(thought, texts["choose"])
+            messages += [
+                {"role": "assistant", "content": thought},
+                {"role": "user", "content": texts["choose"]},
+            ]
 
         def check(raw: str, sent: Messages) -> Decision:
             reply = self._director.check_reply(raw, thought=thought)
@@ -92,7 +94,7 @@ class Deliberation:
     async def _ask(
         self, messages: Messages, schema: dict[str, Any] | None, check: Callable[[str, Messages], Checked]
     ) -> Checked:
-        """Asks until `check` accepts. A retry carries only the last rejected reply."""
+        """Asks until `check` accepts. A retry gives the reason alone: small models copy a rejected reply."""
         sent = messages
         while True:
             completion = await self._request(request_body(self._config.llm, sent, schema))
@@ -101,14 +103,14 @@ class Deliberation:
             except Rejected as rejection:
                 limit = "llm.choice_tokens" if schema else "llm.thought_tokens"
                 cut = f" (it was cut off at the token limit, {limit})" if completion.cut_off else ""
-                reason = f"The reply was rejected: {rejection}{cut}."
+                reason = f"The last reply was rejected: {rejection}{cut}."
                 details = {"reply": completion.content, "flaw": rejection.flaw}
             if self._rejections == self._config.agent.max_retries:
                 raise _GaveOut(f"{reason} No retries are left (agent.max_retries).", **details)
             self._rejections += 1
             self._report(reason, retry=True, **details)
-            echo = (completion.content or "").strip()[:_ECHOED_LENGTH] or "(nothing)"
-            sent = messages + _exchange(echo, f"{reason} {self._prompt.texts['retry']}")
+            again = f"{messages[-1]['content']}\n{reason} {self._prompt.texts['retry']}"
+            sent = [*messages[:-1], {"role": "user", "content": again}]
 
     async def _request(self, body: dict[str, Any]) -> Completion:
         llm = self._config.llm
@@ -141,7 +143,3 @@ def _content(completion: Completion) -> str:
     if not completion.content:
         raise Rejected("its content is empty")
     return completion.content
-
-
-def _exchange(said: str, answer: str) -> Messages:
-    return [{"role": "assistant", "content": said}, {"role": "user", "content": answer}]

@@ -46,7 +46,7 @@ def tree_view(terminal: Terminal, snapshot: Snapshot, *, brief: bool = False) ->
             label.append(f" [{node.status}]", "dim")
         if node.feedback and (not brief or (node.type == "leaf" and node.status != "INVALID")):
             label.append(terminal.text(f"  {node.feedback}", "italic"))
-        label.no_wrap, label.overflow = (True, "crop") if brief else (False, "fold")
+        label.no_wrap, label.overflow = (True, "ellipsis") if brief else (False, "fold")
         branches.append(
             Tree(label, guide_style="dim") if node.parent is None else branches[node.parent].add(label)
         )

@@ -25,6 +25,7 @@ _MARKS = (
 _JAPANESE = re.compile(r"[\u3000-\u30ff\uff01-\uff5e]|[\u4e00-\u9fff]{2}")
 _INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
 _FLOAT = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_ADVICE = {r"^ *\t": " Indent with spaces, not tabs.", "^```": " Remove the ``` lines around it."}
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 
 
@@ -72,9 +73,10 @@ def read_mapping(path: Path) -> dict[str, Any]:
 
 def parse_yaml(text: str, *, source: str) -> Any:
     """Plain values from YAML, without YAML 1.1's surprises: `no` is a word, `010` is ten, `1e-1` a number."""
-    if indented := re.search(r"^ *([\u3000\u00a0])[^\S\n]*[^\s#]", text, re.MULTILINE):
+    text = text.replace("\u00a0", " ")  # Pasting from a web page leaves no-break spaces.
+    if indented := re.search(r"^ *\u3000[^\S\n]*[^\s#]", text, re.MULTILINE):
         line = text.count("\n", 0, indented.start()) + 1
-        raise InputError(f"{source}, line {line}: is indented with a wide or no-break space. Use plain ones.")
+        raise InputError(f"{source}, line {line}: is indented with a wide space. Use plain ones.")
     try:
         depth = 0
         for event in yaml.parse(text, Loader=_LOADER):  # Before composing, which recurses.
@@ -84,7 +86,7 @@ def parse_yaml(text: str, *, source: str) -> Any:
         root = yaml.compose(text, Loader=_LOADER)
     except yaml.MarkedYAMLError as error:
         where = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        hint = " Indent with spaces, not tabs." if re.search(r"^ *\t", text, re.MULTILINE) else ""
+        hint = "".join(advice for sign, advice in _ADVICE.items() if re.search(sign, text, re.MULTILINE))
         raise InputError(f"{source}{where}: is not valid YAML: {error.problem}.{hint}") from error
     except (yaml.YAMLError, UnicodeError) as error:
         raise InputError(f"{source}: is not valid YAML: {str(error).splitlines()[0]}.") from error

@@ -77,7 +77,9 @@ class Layers:
             mistake["msg"].removeprefix("Value error, ").replace("Input should", "must")
         )
         given = mistake["input"]
-        found = "" if isinstance(given, dict) else f" (found {'nothing' if given is None else given!r:.60})"
+        found = (
+            "" if isinstance(given, dict) else f" (found {'nothing' if given is None else repr(given):.60})"
+        )
         remedy = " Write the rule as text, or null to drop it." if key[0] == "rules" else ""
         return f"{where}: {allowed}{found}.{remedy}"
 

@@ -159,7 +159,7 @@ def test_a_rejected_reply_is_asked_for_again_with_the_reason(server):
     flight = Flight(server=server, sets=["agent.banned_phrases=[as an ai]"]).fly()
     for index, reason in enumerate(["holds no reasoning", "above 0", "is not allowed"], start=1):
         assert reason in last_message(server, index)
-        assert len(server.requests[index]["messages"]) == 4
+        assert len(server.requests[index]["messages"]) == 2
     assert [event.tool_name for event in flight.of("DECIDE")] == ["finish"]
 
 

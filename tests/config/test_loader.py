@@ -39,6 +39,7 @@ CLEAN = "# しきい値\nquality:\n  score_threshold: 0.5\nrules:\n  mine: 急�
             for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp932")
         ),
         CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace(" ", "\u00a0"),
         *(CLEAN.replace("0.5", number) for number in ("5e-1", "'0.5'", "0,5", ".5", "０．５", "+0.50")),
     ],
 )
@@ -79,6 +80,7 @@ BOMB = "a: &a [x,x,x,x,x,x,x,x,x]\n" + "".join(
         ("agent:\n  passes: 1\n  passes: 2", ["line 3", "'passes' stands twice"]),
         ("agent:\n\tpasses: 1", ["line 2", "tabs"]),
         ("agent:\n\u3000passes: 1", ["line 2", "wide"]),
+        ("```yaml\nagent: {}\n```", ["Remove the ``` lines"]),
         ("- a\n- b", ["key: value"]),
         ("tool_costs: {driv: 1}", ["tool_costs.driv", "Did you mean 'drive'"]),
         ("agent: {stand_ins: {drill: look_around}}", ["agent.stand_ins.drill", "must move nothing"]),
