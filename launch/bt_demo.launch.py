@@ -82,7 +82,8 @@ def node(executable, parameters, *, respawn=False, **options):
         ros_arguments=arguments,
         output="screen",
         additional_env={
-            "RCUTILS_CONSOLE_OUTPUT_FORMAT": os.environ.get("RCUTILS_CONSOLE_OUTPUT_FORMAT", "{message}")
+            "CURIOSITY_BT_LAUNCHED": "1",  # The node ends when this process does.
+            "RCUTILS_CONSOLE_OUTPUT_FORMAT": os.environ.get("RCUTILS_CONSOLE_OUTPUT_FORMAT", "{message}"),
         },
         respawn=respawn,
         respawn_delay=2.0,

@@ -48,7 +48,7 @@ class Program:
         wanted = {str: "text, in quotes", bool: "true or false", int: "a whole number", float: "a number"}
         raise InputError(f"The parameter {name} must be {wanted[kind]} (found {value!r:.60}).")
 
-    def every(self, period_s: float, callback: Callable[[], None]) -> Any:
+    def every(self, period_s: float, callback: Callable[[], object]) -> Any:
         """A timer that goes on while /clock is paused."""
         return self.node.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 

@@ -54,6 +54,7 @@ class Capture(Bystander):
         )
         self._looking = self.every(0.02, self._look)
         self.every(1.0, self._camera.tune)
+        self.every(1.0, self._senses.clock.now)  # To notice a reset of the simulator between requests.
         self.log.info(
             f"Serving {topics.capture_and_score}, with the pose from {self._senses.pose_source.name}."
         )

@@ -28,6 +28,9 @@ def check_rover(config: Config) -> Iterator[Check]:
     with contextlib.closing(Visit("doctor", config)) as visit:
         checkup = _Checkup(visit, config)
         visit.wait_for(lambda: not any(check.verdict == "miss" for check in list(checkup.of_rover())))
+        visit.wait_for(
+            lambda: all(each.verdict == "ok" for each in checkup.of_nodes()), config.ros.discovery_s
+        )
         yield checkup.of_middleware()
         yield from checkup.of_rover()
         yield from checkup.of_nodes()

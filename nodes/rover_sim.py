@@ -19,7 +19,7 @@ from curiosity_bt.nodes.clock import CLOCK_TOPIC, RoverClock
 from curiosity_bt.nodes.inbox import reliable
 from curiosity_bt.nodes.sim_camera import Exposure, SimCamera
 from curiosity_bt.nodes.sim_state import StatePublisher
-from curiosity_bt.rover.vocabulary import Command
+from curiosity_bt.rover.vocabulary import TILT_UP_RAD, Command
 from curiosity_bt.sim.rover import EmbeddedRover
 
 IS_UP = "rover_sim is up"  # The launch file waits for these words.
@@ -31,7 +31,7 @@ _LONGEST_STEP_S = 0.25  # A process that was held up goes on from where it was.
 class RoverSim(Program):
     """It publishes /clock, unless something else does. Under `use_sim_time` it then follows that."""
 
-    leave_within_s = 2.0
+    leave_within_s = 3.5
 
     def __init__(self, node: Node) -> None:
         super().__init__(node)
@@ -64,10 +64,11 @@ class RoverSim(Program):
 
     def begin_to_leave(self) -> None:
         """It stays a little, so that nodes which end with it can measure the standstill."""
-        self._leaves_s = time.monotonic() + (1.5 if self._rover.body.speed_mps else 0.7)
+        self._leaves_s = time.monotonic() + 0.7
 
     def may_leave(self) -> bool:
-        return self._leaves_s is not None and time.monotonic() > self._leaves_s
+        has_supervisor = self.node.count_publishers(self.config.topics.lease) > 0
+        return self._leaves_s is not None and time.monotonic() > self._leaves_s and not has_supervisor
 
     def close(self) -> None:
         self._camera.close()
@@ -130,7 +131,8 @@ class RoverSim(Program):
         if "stale_pose" not in faults and rover_s >= self._pose_due_s:
             self._pose_due_s = max(self._pose_due_s + _POSE_PERIOD_S, rover_s)
             self._state.publish_pose(stamp)
-        view = (body.x_m, body.y_m, body.yaw_rad + body.pan_rad) if body.mast_up else None
+        is_up = body.tilt_rad == TILT_UP_RAD  # A view from just short of it would only delay the right one.
+        view = (body.x_m, body.y_m, body.yaw_rad + body.pan_rad) if is_up else None
         exposure = Exposure(stamp, view, corrupt="camera_corrupt" in faults)
         self._frozen = (self._frozen or exposure) if "camera_frozen" in faults else None
         if "camera_dropout" not in faults:

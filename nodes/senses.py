@@ -47,14 +47,15 @@ class TfSource:
         self._clock, self._rewinds = clock, clock.rewinds
         self._buffer = tf2_ros.Buffer()
         self._listener = tf2_ros.TransformListener(self._buffer, node, qos=sensor(30))
-        self._inboxes = [Inbox(self._listener.tf_sub), Inbox(self._listener.tf_static_sub)]
+        self._moving, self._fixed = Inbox(self._listener.tf_sub), Inbox(self._listener.tf_static_sub)
 
     def latest(self) -> _Fix | None:
         if self._rewinds != self._clock.rewinds:  # tf2 would drop all that is older than what it holds.
             self._rewinds = self._clock.rewinds
+            self._moving.take_bytes()
             self._buffer.clear()
-        for inbox in self._inboxes:
-            inbox.deliver()
+        self._fixed.deliver()
+        self._moving.deliver()
         try:
             found = self._buffer.lookup_transform_core(*self._frames, Time())
         except tf2_ros.TransformException:

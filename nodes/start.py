@@ -31,7 +31,9 @@ def start(executable: str, *, checkout: str) -> int:
         signal.signal(number, lambda number, _: caught.append(number))
     from curiosity_bt.nodes.base import run
 
-    status = run(executable, interrupted=lambda: bool(caught))
+    # `ros2 launch` passes no SIGTERM on. Its nodes would be left driving the rover, with nobody watching.
+    parent, is_launched = os.getppid(), "CURIOSITY_BT_LAUNCHED" in os.environ
+    status = run(executable, interrupted=lambda: bool(caught) or (is_launched and os.getppid() != parent))
     for number in _ENDING_SIGNALS:
         signal.signal(number, signal.SIG_IGN)  # Python restores the fatal defaults as it exits.
     return status

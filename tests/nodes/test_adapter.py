@@ -24,6 +24,7 @@ def ask(rig, command):
 
 
 def test_the_interlock_holds_for_any_caller_and_gives_its_reason(rig):
+    rig.configure(ros={"pose_source": "odometry"})
     rig.start("adapter")
     assert ask(rig, "mast_close") == "Rover state is stale"
     assert ask(rig, "move_stop") is None

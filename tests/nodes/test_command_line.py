@@ -72,12 +72,21 @@ def test_with_no_supervisor_the_console_says_how_to_start_one(rig):
 
 
 def test_doctor_passes_a_whole_rover(rig):
-    rig.hears(rig.start("rover_sim"), "is up")
+    nodes = rig.start_all(without=["adapter"])
+    rig.hears(nodes["rover_sim"], "is up")
+    rig.client("/supervisor/abort")
 
-    doctor = command(rig, "doctor")
+    doctor = command(rig, "doctor", discovery_s=4)
 
     assert rig.status_of(doctor) == 0
-    for name in (*(f"/{each.value}" for each in Command), "/clock", "/joint_states", "/cmd_vel", "camera"):
+    for name in (
+        *(f"/{each.value}" for each in Command),
+        "/clock",
+        "/joint_states",
+        "/cmd_vel",
+        "camera",
+        "supervisor",
+    ):
         assert f"ok    {name}:" in doctor.output
     assert "rmw_cyclonedds_cpp" in doctor.output and "warn  adapter: is not running" in doctor.output
 

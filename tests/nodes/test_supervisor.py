@@ -1,4 +1,5 @@
 import json
+import signal
 from pathlib import Path
 
 import pytest
@@ -148,6 +149,31 @@ def test_a_capture_waits_a_paused_clock_out(rig):
     pause(rig, False)
 
     assert rig.outcome(handle).outcome == "done"
+
+
+def test_after_the_simulator_is_restarted_and_its_clock_rewound_missions_go_on(rig):
+    nodes = rig.start_all()
+    first = read_run(rig.fly(choice="relocate distance_m=4.5").folder)
+    nodes["rover_sim"].signal(signal.SIGINT)
+    assert rig.status_of(nodes["rover_sim"]) == 0
+
+    rig.start("rover_sim", use_sim_time=True)
+    rig.until(lambda: read_run(rig.fly(kind="question").folder).summary.data["state"]["x"] == 0)
+
+    second = read_run(rig.fly(choice="capture").folder)
+    assert (first.totals["best_score"] >= 0.9, second.totals["best_score"]) == (True, 0)
+    assert second.start.ts > first.summary.ts
+
+
+def test_faults_of_the_rover_fail_a_subtree_or_are_overcome(rig):
+    faults = [{"kind": "camera_corrupt"}, {"kind": "lost_command", "command": "move_stop"}]
+    rig.configure(sim={"faults": faults})
+    rig.start_all()
+
+    result = rig.fly(choice="relocate distance_m=1")
+
+    assert "The camera's frame is corrupt" in result.message
+    assert read_run(result.folder).summary.data["standstill"]
 
 
 def test_a_drive_waits_for_a_ruling_by_service(rig):

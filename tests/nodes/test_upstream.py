@@ -15,6 +15,7 @@ from curiosity_bt.tracing.reader import read_run
 from support.missions import ROOT
 from support.model_server import choose
 from support.puppet import STILL, STOWED_RAD, GazeboStandIn, Puppet, jpeg_frame
+from support.ros import STOWED
 
 
 def needs(*modules):
@@ -78,6 +79,30 @@ def test_beside_another_rover_the_launch_ends_and_has_told_it_nothing(rig):
     assert rig.status_of(launched) == 1
     assert "A rover already answers" in launched.output and "supervisor" not in launched.output
     assert rover.heard == []
+
+
+@needs_launch
+def test_when_the_launch_is_terminated_its_nodes_stop_the_rover_and_end(rig):
+    rig.configure(sim=STOWED)
+    launched = launch(rig, "goal:=none", "out:=run")
+    rig.send_goal(choice="drive distance_m=10")
+    rig.until_moving()
+
+    launched.signal(signal.SIGTERM)
+
+    rig.until(lambda: rig.node.get_node_names() == ["rig"])
+    run = read_run(rig.folder / "run")
+    assert run.outcome == "aborted" and run.summary.data["state"]["speed"] == 0
+
+
+@needs_launch
+def test_with_no_demo_to_attach_to_the_launch_gives_up_and_ends_its_nodes(rig):
+    rig.configure(ros={"startup_timeout_s": 2})
+
+    launched = launch(rig, "rover:=curiosity")
+
+    assert rig.status_of(launched) == 1 and "Gave up after 2 s" in launched.output
+    rig.until(lambda: rig.node.get_node_names() == ["rig"])
 
 
 @needs("tf2_ros")

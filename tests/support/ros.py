@@ -63,7 +63,7 @@ class Process:
         self.popen.send_signal(number)
 
     def kill(self):
-        if self.popen.poll() is None:
+        with contextlib.suppress(ProcessLookupError):  # The group lasts while any child of it does.
             os.killpg(self.popen.pid, signal.SIGKILL)
         self.popen.wait()
 
