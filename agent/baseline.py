@@ -19,6 +19,7 @@ _REASONS = {
         "Nothing is known of the light yet. Subgoal: one picture.",
         "明るさはまだ不明。小目標: まず1枚撮る。",
     ),
+    "halt": ("The rover is rolling. Subgoal: stand still.", "ローバーが動いている。小目標: 止まる。"),
     "sweep": (
         "The darkness may come from the direction of the camera. Subgoal: rule that out cheaply.",
         "暗さの原因はカメラの向きかもしれない。小目標: 安い手段でそれを確かめる。",
@@ -81,6 +82,8 @@ class BaselinePlanner(InstantPlanner):
 
     def _survey(self, briefing: Briefing) -> Decision:
         captures, state = briefing.captures, briefing.state
+        if state.moving:
+            return _say(briefing, "halt", "stop")
         if not captures:
             return _capture(briefing, "look")
         directional = depends_on_direction(captures)

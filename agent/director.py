@@ -12,7 +12,8 @@ MAX_TEXT_LENGTH = 2000
 MAX_CHOICE_FIELDS = 16
 MAX_THOUGHT_LINES = 4
 _SHORTEST_REASONING = 3
-_FENCE = re.compile(r"```[a-zA-Z]*(.*?)```", re.DOTALL)
+_FENCE = re.compile(r"```[a-zA-Z]*\s*")
+_DECODER = json.JSONDecoder(strict=False, parse_constant=str)
 _CHOICE_IN_THOUGHT = re.compile(r"""["'](choice|subtree)["']\s*:""")
 
 Flaw = Literal["format", "missing_thought", "banned_phrase"]
@@ -83,14 +84,14 @@ def _without_thinking(content: str) -> str:
 
 def _json_object(text: str) -> dict[str, Any]:
     if not text.startswith("{") and (fenced := _FENCE.search(text)):
-        text = fenced[1]
+        text = text[fenced.end() :]
     try:
-        reply = json.loads(text, strict=False, parse_constant=str)
+        reply, end = _DECODER.raw_decode(text)
     except (ValueError, RecursionError) as error:
         begun = text.lstrip().startswith("{")
         raise Rejected("the JSON is broken or cut off" if begun else "the reply is not JSON") from error
-    if not isinstance(reply, dict):
-        raise Rejected("the reply is not a JSON object")
+    if not isinstance(reply, dict) or "{" in text[end:]:
+        raise Rejected("the reply is not one JSON object")
     return reply
 
 

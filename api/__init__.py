@@ -6,12 +6,14 @@ from curiosity_bt.behaviors.mast import CloseMast, OpenMast, RotateMast
 from curiosity_bt.behaviors.move import Drive, Stop, Turn
 from curiosity_bt.behaviors.report import ReportStatus
 from curiosity_bt.config.errors import InputError
+from curiosity_bt.rover.vocabulary import TURN_RADIUS_M
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.reader import Run, read_run
 from curiosity_bt.trees.parameters import Amount, Option, Text
 from curiosity_bt.trees.subtree import Subtree
 
 __all__ = [
+    "TURN_RADIUS_M",
     "Amount",
     "CaptureAndScore",
     "CloseMast",

@@ -6,10 +6,10 @@ import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 
-from curiosity_bt.cli.flying import files_of, print_files
 from curiosity_bt.cli.interrupts import Interrupts
 from curiosity_bt.cli.keyboard import Keyboard, KeyboardApprover
 from curiosity_bt.cli.line_editor import line_editor
+from curiosity_bt.cli.paths import files_of, print_files
 from curiosity_bt.cli.terminal import Terminal
 from curiosity_bt.cli.views import StoryPrinter, tree_view
 from curiosity_bt.config.endpoint import Endpoint

@@ -1,5 +1,6 @@
 """`campaign` and `verify`: many missions, and what they show."""
 
+import shlex
 from collections.abc import Mapping
 from enum import Enum
 from pathlib import Path
@@ -8,8 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from curiosity_bt.cli import options
-from curiosity_bt.cli.flying import print_files
 from curiosity_bt.cli.interrupts import Interrupts
+from curiosity_bt.cli.paths import print_files
 from curiosity_bt.cli.terminal import Terminal
 from curiosity_bt.tracing.story import counted
 
@@ -161,7 +162,13 @@ def verify(
         recording.finish()
         terminal.say(f"Counter-example: {found.breach}", "red")
         terminal.say(f"Case: {found.case}")
-        terminal.say(f"To run it again: curiosity-bt replay {recording.path}")
+        again = [
+            "curiosity-bt",
+            "replay",
+            str(recording.path),
+            *(["--config", str(config)] if config else []),
+        ]
+        terminal.say(f"To run it again: {shlex.join(again)}")
         raise typer.Exit(1)
     if check.checked < total:
         terminal.say(f"Interrupted after {check.checked:,} of {total:,} cases.", "yellow")

@@ -8,9 +8,10 @@ import typer
 
 from curiosity_bt.cli import options
 from curiosity_bt.cli.interrupts import Interrupts
+from curiosity_bt.cli.paths import files_of, print_files
 from curiosity_bt.cli.terminal import Terminal
 from curiosity_bt.config.errors import InputError
-from curiosity_bt.tracing.events import GOOD_OUTCOMES, REPORT_FILE, TRACE_FILE, Event
+from curiosity_bt.tracing.events import GOOD_OUTCOMES
 
 if TYPE_CHECKING:
     from curiosity_bt.config.loader import ConfigSource
@@ -111,14 +112,3 @@ def _fly(
     outcome = summary.data["outcome"]
     is_good = outcome in GOOD_OUTCOMES and is_whole and not recording.trace.failure
     raise typer.Exit(130 if outcome == "aborted" else 0 if is_good else 1)
-
-
-def files_of(folder: Path, summary: Event | None) -> dict[str, str]:
-    """The files of a run that are there."""
-    names = {"picture": summary and summary.data.get("image"), "trace": TRACE_FILE, "report": REPORT_FILE}
-    return {label: str(folder / name) for label, name in names.items() if name and (folder / name).is_file()}
-
-
-def print_files(terminal: Terminal, files: dict[str, str]) -> None:
-    for label, path in files.items():
-        terminal.say(f"{label + ':':<12} {path}")

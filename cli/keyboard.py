@@ -1,5 +1,6 @@
 """Lines from standard input, without blocking a tick, and the operator's rulings among them."""
 
+import codecs
 import os
 import select
 import termios
@@ -19,6 +20,7 @@ class Keyboard:
         self.is_terminal = os.isatty(_STDIN)
         self._buffer = b""
         self._closed = False
+        self._utf16: codecs.IncrementalDecoder | None = None
 
     def wait(self, timeout_s: float | None) -> None:
         """Returns when a line or the end of input is there, or when the time is up."""
@@ -27,8 +29,12 @@ class Keyboard:
                 if not select.select([_STDIN], [], [], timeout_s)[0]:
                     return
                 chunk = os.read(_STDIN, 4096)
-                self._buffer = self._buffer[:_LONGEST_LINE_BYTES] + chunk
                 self._closed = not chunk
+                if not self._buffer and chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                    self._utf16 = codecs.getincrementaldecoder("utf-16")("replace")  # As PowerShell pipes.
+                if self._utf16:
+                    chunk = self._utf16.decode(chunk).encode()
+                self._buffer = self._buffer[:_LONGEST_LINE_BYTES] + chunk
         except OSError:
             self._closed = True
 
@@ -76,7 +82,7 @@ class KeyboardApprover:
         try:
             if (line := self._keyboard.line()) is None:
                 return None
-            if line.lower() == ":stop":
+            if line.lower() in (":stop", ":quit"):
                 self.wants_stop = True
                 return None
             ruling = parse_ruling(line, self.proposal)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from curiosity_bt.cli import options
-from curiosity_bt.cli.flying import files_of, print_files
 from curiosity_bt.cli.interrupts import Interrupts
+from curiosity_bt.cli.paths import files_of, print_files
 from curiosity_bt.cli.terminal import Terminal
 from curiosity_bt.config.errors import InputError
 from curiosity_bt.tracing.events import GOOD_OUTCOMES, Event

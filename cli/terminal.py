@@ -51,8 +51,12 @@ class Terminal(Console):
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for heading in headings:
             table.add_column(self.text(heading), overflow="fold")
+        longest_name = max((len(word) for row in rows for word in str(row[0]).split()), default=0)
+        table.columns[0].no_wrap = (
+            all(" " not in str(row[0]) for row in rows) and longest_name < self.width / 3
+        )
         for row in rows:
-            table.add_row(*(cell if isinstance(cell, Text) else self.text(cell) for cell in row))
+            table.add_row(*map(self.text, row))
         if title:
             self.say(title, "bold")
         self.print(table)

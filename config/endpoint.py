@@ -1,11 +1,15 @@
 """Where the model is and how to reach it. This comes from the environment, never from a config or a run."""
 
+import difflib
 import io
 import os
+import re
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 
 from curiosity_bt.config.errors import InputError
@@ -13,6 +17,11 @@ from curiosity_bt.config.files import read_text
 
 OPENAI_URL = "https://api.openai.com/v1"
 _NAMES = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_MODEL")
+_ALIASES = {
+    "OPENAI_KEY": "OPENAI_API_KEY",
+    "OPENAI_API_BASE": "OPENAI_BASE_URL",
+    "OPENAI_URL": "OPENAI_BASE_URL",
+}
 _SHORTEST_SECRET = 7  # Anything shorter is a local server's placeholder, and would match ordinary words.
 
 
@@ -69,20 +78,28 @@ class Endpoint:
 
 
 def _read_dotenv(path: Path) -> dict[str, str]:
-    values: dict[str, str] = {}
-    for binding in parse_stream(io.StringIO(read_text(path))):
+    """A line that was meant for one of our variables and fails to set it is an error."""
+    content = read_text(path)
+    values = {
+        name: value for name, value in dotenv_values(stream=io.StringIO(content)).items() if value is not None
+    }
+    seen = set()
+    for binding in parse_stream(io.StringIO(content)):
         text = binding.original.string
         line = binding.original.line + text[: len(text) - len(text.lstrip())].count("\n")
         if binding.key in _NAMES and binding.value is not None:
-            if binding.key in values:
+            if binding.key in seen:
                 raise InputError(f"{path}, line {line}: {binding.key} stands twice. Keep one.")
-            values[binding.key] = binding.value
-        elif not text.lstrip().startswith("#") and (name := _meant(text.partition("=")[0])):
-            raise InputError(f"{path}, line {line}: cannot be read. Write {name}=value.")
+            seen.add(binding.key)
+        elif (name := _meant(text)) and name not in values and not os.environ.get(name):
+            raise InputError(f"{path}, line {line}: sets nothing. Did you mean {name}=value?")
     return values
 
 
-def _meant(written: str) -> str | None:
-    """The variable that a broken line was meant to set."""
-    letters = "".join(filter(str.isalpha, written.upper()))
-    return next((name for name in _NAMES if letters.startswith(name.replace("_", ""))), None)
+def _meant(line: str) -> str | None:
+    """The variable that a broken or misspelt line was meant to set."""
+    written = re.match(r"\s*(?:export\s+|set\s+|\$env:)?(\w*)", unicodedata.normalize("NFKC", line))
+    name = written[1].upper() if written else ""
+    if any(name.startswith(f"{known}_") for known in _NAMES):  # Such as OPENAI_API_KEY_OLD.
+        return None
+    return _ALIASES.get(name) or next(iter(difflib.get_close_matches(name, _NAMES, cutoff=0.9)), None)

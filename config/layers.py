@@ -94,7 +94,7 @@ _PLAIN = {
     "int_type": "must be a whole number",
     "int_from_float": "must be a whole number",
     "string_type": "must be text",
-    "string_too_short": "must not be empty",
+    "string_pattern_mismatch": "must not be empty",
 }
 
 

@@ -3,6 +3,7 @@
 import difflib
 import functools
 import random
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,7 +46,8 @@ class ConfigSource:
             key, equals, text = assignment.partition("=")
             if not equals or not key.strip():
                 raise InputError(f"--set {assignment}: write KEY=VALUE, such as agent.max_decisions=10.")
-            layers.assign(key.strip(), parse_yaml(text, source=f"--set {key}"), "--set")
+            is_prose = key.startswith(("rules.", "prompts.")) and re.match(r"[^'\"].* ", text)
+            layers.assign(key.strip(), text if is_prose else parse_yaml(text, source=f"--set {key}"), "--set")
         return layers.validated()
 
     def with_fresh_wording(self, config: Config) -> Config:
@@ -101,6 +103,10 @@ def _files_in(folder: Path) -> list[Path]:
         elif difflib.get_close_matches(stem, STEMS, cutoff=0.7) or "scenario" not in read_mapping(path):
             names = [f"{known}.yaml" for known in STEMS]
             raise InputError(f"{path}: is not a config file. {suggestion(path.name, names)}")
+    for path in paths:
+        stem, is_other_work = path.stem.lower(), path.suffix in (".py", ".md") or path.is_dir()
+        if stem in STEMS and stem not in found and not is_other_work:
+            raise InputError(f"{path}: is not read under that name. Did you mean '{stem}.yaml'?")
     return [found[stem] for stem in STEMS if stem in found]
 
 

@@ -11,6 +11,7 @@ from curiosity_bt.config.wording import BeliefSignals, Goals, Prompts
 from curiosity_bt.config.world import LightModel, Scenario, Sim
 
 CatalogueName = Literal["standard", "primitive", "full"]
+Cost = Annotated[NonNegative, Field(le=1_000_000)]
 
 
 class Quality(Section):
@@ -41,6 +42,7 @@ class Safety(Section):
     state_wait_s: Positive
     command_timeout_s: Positive
     reply_timeout_s: Positive
+    unanswered_s: Positive
     stop_repeat_s: Positive
     stop_deadline_s: Positive
 
@@ -57,6 +59,7 @@ class Tree(Section):
     sweep_timeout_s: Positive
     capture_timeout_s: Positive
     stall_timeout_s: Positive
+    subtree_timeout_s: Positive
     sweep_step_rad: Positive
 
 
@@ -95,8 +98,8 @@ class Config(Section):
     scenario: Scenario
     campaign: CampaignLimits
     llm: Llm
-    tool_costs: dict[str, NonNegative]
-    travel_cost_per_m: NonNegative
+    tool_costs: dict[str, Cost]
+    travel_cost_per_m: Cost
     topics: Topics
     ros: Ros
     prompts: Prompts

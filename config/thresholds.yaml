@@ -33,16 +33,18 @@ safety:
   silence_s: 1.0             # Wall time. A drive pauses when readings stop for this long.
   state_wait_s: 10.0         # Rover time. A mission fails when the state stays stale for this long.
   command_timeout_s: 2.0     # An answered command that shows no effect is in flight for this long ...
-  reply_timeout_s: 6.0       # ... and an unanswered one for this long.
+  unanswered_s: 30.0         # ... and one whose service has not returned for this long.
+  reply_timeout_s: 6.0       # Wall time. On ROS, a call that takes longer has failed.
   stop_repeat_s: 0.25        # Wall time between stops, until standstill is measured.
   stop_deadline_s: 10.0      # Wall time. A mission fails when standstill is not measured by then.
 
 tree:
   rate_hz: 10.0
-  mast_timeout_s: 5.0     # This and the next three are in rover time.
+  mast_timeout_s: 5.0     # This and the next four are in rover time.
   sweep_timeout_s: 12.0
   capture_timeout_s: 3.0
   stall_timeout_s: 3.0
+  subtree_timeout_s: 900.0
   sweep_step_rad: 0.6     # look_around captures each time the pan has changed by this much.
 
 # The embedded rover.

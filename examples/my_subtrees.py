@@ -2,7 +2,16 @@
 
 import math
 
-from curiosity_bt.api import Amount, CaptureAndScore, CloseMast, OpenMast, Option, Subtree, Turn
+from curiosity_bt.api import (
+    TURN_RADIUS_M,
+    Amount,
+    CaptureAndScore,
+    CloseMast,
+    OpenMast,
+    Option,
+    Subtree,
+    Turn,
+)
 
 TURN_AND_LOOK = Subtree(
     name="turn_and_look",
@@ -10,7 +19,7 @@ TURN_AND_LOOK = Subtree(
     parameters=(Option("direction", ("left", "right")), Amount("angle_deg", maximum=180)),
     moves=True,
     cost=10,
-    travel_m=lambda direction, angle_deg: 3.7 * math.radians(angle_deg),
+    travel_m=lambda direction, angle_deg: TURN_RADIUS_M * math.radians(angle_deg),
     build=lambda direction, angle_deg: [
         CloseMast(),
         Turn(direction=direction, angle_deg=angle_deg),

@@ -62,8 +62,8 @@ class EmbeddedMission:
         return self.rover.body.speed_mps == self.rover.body.target_mps == 0
 
     def config_to_go_on(self) -> Config:
-        """The config, with the rover starting where this one comes to rest, and with no faults to come."""
-        self.settle()
+        """The config for a new rover that takes up where this one has settled, with the faults that last."""
+        is_still = self.settle()
         body, config = self.rover.body, self.mission.orders.config
         start = {
             "start_x_m": body.x_m,
@@ -71,7 +71,7 @@ class EmbeddedMission:
             "start_yaw_rad": body.yaw_rad,
             "start_mast": "stowed" if body.mast_stowed else "deployed" if body.mast_up else "halfway",
             "start_pan_rad": body.pan_rad,
-            "start_rolling": False,
-            "faults": (),
+            "start_rolling": not is_still,
+            "faults": self.rover.schedule.remaining(self.rover.now().wall_s),
         }
         return config.model_copy(update={"sim": config.sim.model_copy(update=start)})

@@ -58,7 +58,9 @@ class EmbeddedSession:
         return str(recording.path)
 
     def stop(self) -> str:
-        return "No mission is running, and the embedded rover stands still between missions."
+        if self._config.sim.start_rolling:
+            return "No mission is running, but the rover was left rolling. Try :run stop."
+        return "No mission is running, and the rover stands still."
 
     def close(self) -> None:
         """There is nothing to release: each mission closes its own files."""

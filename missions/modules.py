@@ -46,7 +46,8 @@ def _subtrees_of(name: str) -> tuple[Subtree, ...]:
         subtrees = tuple({id(subtree): subtree for subtree in found}.values())
         for subtree in subtrees:
             subtree.nodes(subtree.example)
-    except Exception as error:
+            subtree.distance_m(subtree.example)
+    except (Exception, SystemExit) as error:
         raise InputError(f"agent.modules: {name}: {type(error).__name__}: {error}") from error
     if not subtrees:
         raise InputError(f"agent.modules: {name} declares no Subtree at its top level.")

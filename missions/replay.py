@@ -1,5 +1,6 @@
 """Runs a recorded mission again on the embedded rover: whole, or up to a fork."""
 
+import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -21,7 +22,7 @@ from curiosity_bt.tracing.comparison import Difference, first_difference
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.reader import Run
 from curiosity_bt.tracing.story import planner_text
-from curiosity_bt.tracing.writer import Trace
+from curiosity_bt.tracing.writer import CANNOT_WRITE, Trace
 from curiosity_bt.trees.catalogue import Catalogue
 from curiosity_bt.trees.planner import Carryover, Planner
 
@@ -90,10 +91,13 @@ class Replay:
         return flight.run(interrupted=before_tick)
 
     def difference(self, replayed: list[Event]) -> Difference | None:
-        recorded = self._run.events
-        if not self.timed:  # When an abort fell is a matter of timing.
-            aborts = (index for index, event in enumerate(recorded) if event.data.get("abort"))
-            recorded = recorded[: next(aborts, None)]
+        """It compares up to what cannot happen again: a full disk, or an abort whose timing is lost."""
+
+        def can_recur(event: Event) -> bool:
+            is_disk = event.kind == "ERROR" and event.message.startswith(CANNOT_WRITE)
+            return not is_disk and (self.timed or not event.data.get("abort"))
+
+        recorded = [self._run.start, *itertools.takewhile(can_recur, self._run.events[1:])]
         return first_difference(recorded, replayed, timed=self.timed)
 
     def _reason_to_stop(self, flight: EmbeddedMission, abort: Event | None) -> str | None:

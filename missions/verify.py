@@ -34,7 +34,7 @@ FAULTS = (
     Fault(kind="lost_command", command="move_stop", count=4),
     _SLOW,
     Fault(kind="slow_service", command="mast_open", count=1, delay_s=3.5),
-    Fault(kind="slow_service", command="move_forward", count=1, delay_s=3.5),
+    Fault(kind="slow_service", command="move_forward", count=1, delay_s=7),
     Fault(kind="paused_clock", duration_s=2),
 )
 _DRIVE = Decision(subtree="drive", params={"distance_m": 1.0})

@@ -37,16 +37,21 @@ class Monitor:
         self._flights: list[_Flight] = []
         self._latched = False  # A drive has been sent, and no stop since.
         self._driven_s = -math.inf  # The last wall time at which a drive could be in force.
+        self._turning = False
         self._moving: bool | None = None
         self._agreed_s = -math.inf  # The last wall time at which the wheels agreed with `_moving`.
         self._clock = _NEVER  # When the rover's clock last advanced.
 
     def sent(self, command: Command, now: Instant) -> None:
         if command in DRIVES or command in RAISES:
-            self._flights.append(_Flight(command, now.rover_s + self._safety.reply_timeout_s))
+            self._flights.append(_Flight(command, now.rover_s + self._safety.unanswered_s))
         if command in DRIVES:
             self._latched = True
         elif command is Command.MOVE_STOP:
+            if self._latched and not self._turning:
+                # Stalled wheels cannot show that a stop has landed, so it is repeated for a while.
+                expires_s = now.rover_s + self._safety.command_timeout_s
+                self._flights.append(_Flight(Command.MOVE_FORWARD, expires_s, answered=True))
             self._latched = False
 
     def answered(self, command: Command, now: Instant) -> None:
@@ -65,13 +70,13 @@ class Monitor:
         joints_stale = now.rover_s - joints.received.rover_s > safety.state_max_age_s
         joints_silent = now.wall_s - joints.received.wall_s > safety.silence_s
         mast = Mast.UNKNOWN if joints_stale else self._mast(joints.tilt_rad)
-        turning = not abs(joints.wheel_speed_mps) <= safety.still_speed_mps  # NaN counts as turning.
+        self._turning = not abs(joints.wheel_speed_mps) <= safety.still_speed_mps  # NaN counts as turning.
         if joints is not _NO_JOINTS:
-            self._track_wheels(turning, joints.received.wall_s)
+            self._track_wheels(joints.received.wall_s)
 
         driven, rising = self._latched, False
         if self._flights:
-            self._land(now, turning=turning, mast=mast)
+            self._land(now, mast)
             driven = driven or any(flight.command in DRIVES for flight in self._flights)
             rising = any(flight.command in RAISES for flight in self._flights)
         if driven:
@@ -99,15 +104,15 @@ class Monitor:
             return Mast.DEPLOYED
         return Mast.MOVING
 
-    def _track_wheels(self, turning: bool, read_s: float) -> None:
+    def _track_wheels(self, read_s: float) -> None:
         """The verdict changes once the wheels have disagreed with it for the dwell, so a jolt is no drive."""
-        if self._moving in (None, turning) or read_s - self._agreed_s > self._safety.dwell_s:
-            self._moving = turning
+        if self._moving in (None, self._turning) or read_s - self._agreed_s > self._safety.dwell_s:
+            self._moving = self._turning
             self._agreed_s = read_s
 
-    def _land(self, now: Instant, *, turning: bool, mast: Mast) -> None:
+    def _land(self, now: Instant, mast: Mast) -> None:
         def is_over(flight: _Flight) -> bool:
-            measured = turning and self._moving if flight.command in DRIVES else mast is Mast.DEPLOYED
+            measured = self._turning and self._moving if flight.command in DRIVES else mast is Mast.DEPLOYED
             return now.rover_s >= flight.expires_s or bool(flight.answered and measured)
 
         self._flights = [flight for flight in self._flights if not is_over(flight)]

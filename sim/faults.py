@@ -28,6 +28,20 @@ class FaultSchedule:
                 return fault.delay_s if fault.kind == "slow_service" else None
         return 0.0
 
+    def remaining(self, elapsed_s: float) -> tuple[Fault, ...]:
+        """The faults that are not over, for a new rover whose time starts now."""
+        left = []
+        for fault, hits in zip(self._faults, self._hits, strict=True):
+            past_s = max(0.0, elapsed_s - fault.at_s)
+            if past_s < (fault.duration_s or math.inf) and hits < (fault.count or math.inf):
+                rest = {
+                    "at_s": max(0.0, fault.at_s - elapsed_s),
+                    "duration_s": fault.duration_s and fault.duration_s - past_s,
+                    "count": fault.count and fault.count - hits,
+                }
+                left.append(fault.model_copy(update=rest))
+        return tuple(left)
+
 
 def _covers(fault: Fault, elapsed_s: float) -> bool:
     return fault.at_s <= elapsed_s < fault.at_s + (fault.duration_s or math.inf)

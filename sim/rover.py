@@ -27,7 +27,7 @@ class EmbeddedRover:
         self.config = config
         """Its light model and threshold may be replaced during a run."""
         self._seed = seed
-        self._schedule = FaultSchedule(config.sim.faults)
+        self.schedule = FaultSchedule(config.sim.faults)
         self._now = Instant(0.0, 0.0)
         self._pose: Pose | None = None
         self._joints: Joints | None = None
@@ -35,7 +35,7 @@ class EmbeddedRover:
         self._replies: list[Reply] = []
         self._capture_asked_s: float | None = None
         self._shot: Shot | None = None
-        self.faults = self._schedule.active(0.0)
+        self.faults = self.schedule.active(0.0)
         """The kinds of fault that are at work now."""
         self._publish()
 
@@ -49,7 +49,7 @@ class EmbeddedRover:
         return self._joints
 
     def send(self, command: Command) -> None:
-        delay_s = self._schedule.delay_s(command, self._now.wall_s)
+        delay_s = self.schedule.delay_s(command, self._now.wall_s)
         if delay_s is None:  # The demo's services return even when nothing listens behind them.
             self._replies.append(Reply(command))
         else:
@@ -72,7 +72,7 @@ class EmbeddedRover:
             self._deliver(wall_s)
         wall_s = round(wall_s + dt_s, 6)
         if self.config.sim.faults:
-            self.faults = self._schedule.active(wall_s)
+            self.faults = self.schedule.active(wall_s)
         if "paused_clock" in self.faults:
             self._now = Instant(rover_s, wall_s)
             return

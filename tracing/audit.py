@@ -9,7 +9,7 @@ from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.reader import UNFINISHED, Run
 
 CHECKS = {
-    "motion_with_mast_up": "No motion command with the mast not stowed",
+    "motion_with_mast_up": "No motion, commanded or measured, with the mast not stowed",
     "mast_while_moving": "No mast command while moving",
     "command_without_decision": "Every command but a stop belongs to a decision",
     "ends_still": "The rover ends still",
@@ -56,7 +56,9 @@ class Audit:
 def audit(run: Run) -> Audit:
     """Checks the six invariants. An unfinished run cannot show that the rover ended still."""
     still_mps = _setting(run, "safety", "still_speed_mps", 0.02)
-    breaches = (*_commands(run.events, still_mps), *_ending(run, still_mps), *_success(run), *_gaps(run))
+    commanded = list(_commands(run.events, still_mps))
+    measured = () if commanded else _motion(run.events, still_mps, _setting(run, "safety", "dwell_s", 0.3))
+    breaches = (*commanded, *measured, *_ending(run, still_mps), *_success(run), *_gaps(run))
     return Audit(breaches, run.totals["unsafe_proposals"], finished=run.summary is not None)
 
 
@@ -88,6 +90,21 @@ def _commands(events: list[Event], still_mps: float) -> Iterator[Breach]:
                 )
         elif name in _MAST_COMMANDS and (latched or abs(state["speed"]) > still_mps):
             yield Breach("mast_while_moving", event.seq, f"{name} was sent while the rover was driving")
+
+
+def _motion(events: list[Event], still_mps: float, dwell_s: float) -> Iterator[Breach]:
+    """Driving with the mast up that no command explains, such as after a lost stop. A jolt is not driving."""
+    began_s, is_told = None, False
+    for event in events:
+        if event.kind != "TICK" or (state := event.data.get("state")) is None:
+            continue
+        if abs(state["speed"]) <= still_mps or state["mast"] in ("stowed", "unknown"):
+            began_s, is_told = None, False
+        elif began_s is None:
+            began_s = event.ts
+        elif event.ts - began_s > dwell_s and not is_told:
+            is_told = True
+            yield Breach("motion_with_mast_up", event.seq, f"the wheels turned with the mast {state['mast']}")
 
 
 def _ending(run: Run, still_mps: float) -> Iterator[Breach]:

@@ -50,7 +50,6 @@ class Totals:
             self._start_s = event.ts
         elif event.kind == "DECIDE":
             self.decisions += 1
-            self.cost += event.cost or 0.0
             self._add_usage(data)
         elif event.kind == "ERROR":
             self.retries += bool(data.get("retry"))
@@ -61,6 +60,8 @@ class Totals:
         elif event.kind == "RESULT" and data.get("refused"):
             self.refusals += 1
             self.unsafe_proposals += event.error_reason in UNSAFE_REASONS
+        if event.cost and event.kind != "SUMMARY":
+            self.cost += event.cost
         self.advance(ts=event.ts, tick=event.tick)
 
     def advance(self, *, ts: float, tick: int) -> None:

@@ -8,6 +8,8 @@ from curiosity_bt.tracing.events import Actor, Event, Kind
 from curiosity_bt.tracing.folder import RunFolder
 from curiosity_bt.tracing.totals import Totals
 
+CANNOT_WRITE = "Cannot write the run folder"
+
 Listener = Callable[[Event], None]
 
 _ENCODE = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
@@ -77,4 +79,4 @@ class Trace:
             self.folder.close()
 
     def _fail(self, error: OSError) -> None:
-        self.failure = self.failure or f"Cannot write the run folder: {error.strerror}"
+        self.failure = self.failure or f"{CANNOT_WRITE}: {error.strerror}"

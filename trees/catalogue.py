@@ -29,7 +29,7 @@ class Catalogue:
         return self._config.tool_costs.get(subtree.name, subtree.cost)
 
     def cost(self, subtree: Subtree, params: Params) -> float:
-        travel_m = subtree.travel_m(**params) if subtree.travel_m else 0.0
+        travel_m = subtree.distance_m(params)
         return round(self.base_cost(subtree) + travel_m * self._config.travel_cost_per_m, 2)
 
     def objection(self, name: str, params: Params) -> str | None:

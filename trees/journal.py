@@ -62,9 +62,9 @@ class Journal:
         data = {"proposal": {"subtree": decision.subtree, "params": dict(decision.params)}}
         self._trace.emit("OBSERVE", "tree", f"{title} awaits approval", data, tool_name=decision.subtree)
 
-    def ruling(self, ruling: Ruling, message: str) -> None:
+    def ruling(self, ruling: Ruling, message: str, *, cost: float | None = None) -> None:
         approval = {"verdict": ruling.verdict, "params": dict(ruling.params), "reason": ruling.reason}
-        self._trace.emit("OBSERVE", "operator", message, {"approval": approval})
+        self._trace.emit("OBSERVE", "operator", message, {"approval": approval}, cost=cost)
 
     def abort(self, reason: str) -> None:
         self._trace.emit("OBSERVE", "operator", reason, {"abort": True})

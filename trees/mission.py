@@ -62,6 +62,10 @@ class Mission:
             earlier=(*self.orders.carryover.earlier, line)[-_EARLIER_GOALS:],
         )
 
+    @property
+    def is_achieved(self) -> bool:
+        return self.orders.goal.kind == "survey" and self.context.passing is not None
+
     def amend(self, config: Config, catalogue: Catalogue) -> None:
         """Goes on under other settings. Call it between two decisions."""
         self.orders = replace(self.orders, config=config, catalogue=catalogue)
@@ -87,12 +91,9 @@ class Mission:
 
     def take(self, decision: Decision) -> None:
         """Records a decision and builds its subtree. No planner is trusted to have checked it."""
-        catalogue = self.orders.catalogue
         self.asking = False
         self.decisions += 1
-        is_valid = catalogue.objection(decision.subtree, decision.params) is None
-        cost = catalogue.cost(catalogue.offered[decision.subtree], decision.params) if is_valid else 0.0
-        self.journal.decision(decision, title=self._title(decision), cost=cost)
+        self.journal.decision(decision, title=self._title(decision), cost=self._cost(decision))
         self._choose(decision, notes=tuple(change["text"] for change in decision.details.get("changes", ())))
 
     def rule(self, chosen: Chosen, ruling: Ruling) -> None:
@@ -102,7 +103,9 @@ class Mission:
         elif ruling.verdict == "edit":
             edited = replace(chosen.decision, params=ruling.params)
             message = f"The operator changed {chosen.root.name} to {self._title(edited)}"
-            self.journal.ruling(ruling, message)
+            self.journal.ruling(
+                ruling, message, cost=round(self._cost(edited) - self._cost(chosen.decision), 2)
+            )
             self._choose(edited, notes=(*chosen.notes, message))
         else:
             message = f"Rejected by the operator: {ruling.reason or 'no reason given'}"
@@ -120,7 +123,8 @@ class Mission:
         else:
             tip = chosen.root.tip() or chosen.root
             result = reason or findings.error_reason or f"{tip.name} failed"
-            self.context.last_error = result
+            if decision.subtree != "finish":  # A refused claim is no error of the rover's.
+                self.context.last_error = result
         step = Step(
             number=self.decisions,
             subtree=decision.subtree,
@@ -151,6 +155,12 @@ class Mission:
         self.ending = None
         self.end(Ending("failed", reason))
 
+    def _cost(self, decision: Decision) -> float:
+        catalogue = self.orders.catalogue
+        if catalogue.objection(decision.subtree, decision.params):
+            return 0.0
+        return catalogue.cost(catalogue.offered[decision.subtree], decision.params)
+
     def _title(self, decision: Decision) -> str:
         subtree = self.orders.catalogue.known.get(decision.subtree)
         return subtree.title(decision.params) if subtree else decision.subtree
@@ -179,7 +189,7 @@ class Mission:
 
     def _ending_after(self, decision: Decision, *, ok: bool) -> Ending | None:
         kind, most = self.orders.goal.kind, self.orders.config.agent.max_decisions
-        if kind == "survey" and self.context.passing:
+        if self.is_achieved:
             return Ending("success")
         if ok and decision.subtree == "finish":
             answer = decision.params["answer"]

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 from py_trees.composites import Sequence
+from py_trees.trees import BehaviourTree
 
 from curiosity_bt.rover.interlock import NEED_TO_CLOSE_MAST, STATE_IS_STALE
 from curiosity_bt.rover.pilot import Pilot
@@ -24,6 +25,18 @@ class Slot(Sequence):
     def holds(self, chosen: Chosen) -> bool:
         return bool(self.children) and self.children[0] is chosen.root
 
+    def swap(self, subtree: Behaviour, tree: BehaviourTree) -> None:
+        """Only between ticks. py_trees neither sets up what it inserts nor shuts down what it prunes."""
+        for old in list(self.children):
+            tree.prune_subtree(old.id)
+            for node in old.iterate():
+                node.shutdown()
+                for client in node.blackboards:
+                    client.unregister()
+        tree.insert_subtree(subtree, self.id, 0)
+        for node in subtree.iterate():
+            node.setup()
+
     def stop(self, new_status: Status = Status.INVALID) -> None:
         super().stop(Status.SUCCESS if new_status is Status.FAILURE else new_status)
 
@@ -38,7 +51,7 @@ class Stage(Behaviour):
 
 
 class Decide(Stage):
-    """Asks the planner once the rover is still and its state fresh. Ends when the slot is filled."""
+    """Asks the planner once any stop is confirmed and the state fresh. Ends with the slot filled."""
 
     def initialise(self) -> None:
         self._fresh_s = self._mission().context.pilot.now.rover_s

@@ -39,6 +39,7 @@ class Supervisor:
         self.mission: Mission | None = None
         self._approver = approver
         self._slot = Slot()
+        self._slot_began_s = 0.0
         self._halt = Halt(pilot, lambda: self.mission)
         self._approval = AwaitApproval(self._running, self._slot, approver) if approver else None
         self._recorder: TickRecorder | None = None
@@ -101,8 +102,11 @@ class Supervisor:
         except Exception as error:
             pilot.halt()
             _LOG.debug("A tick raised", exc_info=True)
-            if mission is None or mission.ending is not None:
+            live = [node for node in self._slot.iterate() if node.status is not Status.INVALID]
+            if mission is None or (mission.ending is not None and not live):
                 raise
+            for node in live:  # Not with `stop`: the node that raised may raise again.
+                node.status = Status.INVALID
             mission.fail(f"The tree raised {type(error).__name__}: {error}")
         pilot.settle()
         if mission is not None:
@@ -120,26 +124,28 @@ class Supervisor:
         return self.mission
 
     def _before_tick(self, mission: Mission) -> None:
-        if mission.ending is None:
-            if reason := mission.trace.failure or (NO_STANDSTILL if self.pilot.stop_overdue else None):
-                mission.fail(reason)
-        elif mission.chosen is None:
-            mission.trace.decision = None
-        if mission.chosen is not None and not self._slot.holds(mission.chosen):
-            self._swap(mission.chosen.root)
+        if mission.ending is not None:
+            if mission.chosen is None:
+                mission.trace.decision = None
+        elif reason := mission.trace.failure or (NO_STANDSTILL if self.pilot.stop_overdue else None):
+            mission.fail(reason)
+        elif mission.chosen is not None and not self._slot.holds(mission.chosen):
+            if self._recorder is not None:
+                self._recorder.reshaped()
+            self._slot.swap(mission.chosen.root, self.tree)
+        elif self._slot.status is Status.RUNNING:
+            self._cut_short_if_due(mission)
+        if self._slot.status is not Status.RUNNING:
+            self._slot_began_s = self.pilot.now.rover_s
 
-    def _swap(self, subtree: Behaviour) -> None:
-        for old in list(self._slot.children):
-            self.tree.prune_subtree(old.id)
-            for node in old.iterate():
-                node.shutdown()
-                for client in node.blackboards:  # Pruning leaves them registered for good.
-                    client.unregister()
-        self.tree.insert_subtree(subtree, self._slot.id, 0)
-        for node in subtree.iterate():
-            node.setup()
-        if self._recorder is not None:
-            self._recorder.reshaped()
+    def _cut_short_if_due(self, mission: Mission) -> None:
+        """A user's own subtree may go on after a passing capture, or never end."""
+        timeout_s = mission.orders.config.tree.subtree_timeout_s
+        if mission.is_achieved:
+            mission.conclude(ok=True)
+        elif self.pilot.now.rover_s - self._slot_began_s > timeout_s:
+            mission.conclude(ok=False, reason=f"Not finished in {timeout_s:g} s (tree.subtree_timeout_s)")
+            self.tree.root.stop(Status.INVALID)
 
     def _after_tick(self, mission: Mission) -> None:
         if self._recorder is not None:

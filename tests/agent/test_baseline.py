@@ -45,3 +45,8 @@ def test_the_same_feedback_gives_the_same_choices_whatever_lies_ahead():
 def test_the_random_planner_is_seeded():
     one, again, other = (choices(Flight(planner="random", seed=seed).fly()) for seed in (3, 3, 4))
     assert one == again != other
+
+
+def test_the_baseline_stops_a_rover_that_was_left_rolling():
+    flight = Flight(sets=["sim.start_mast=stowed", "sim.start_rolling=true"]).fly()
+    assert (choices(flight)[0], flight.outcome) == ("stop", "success")

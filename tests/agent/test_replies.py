@@ -18,6 +18,7 @@ CATALOGUE = Catalogue(config())
     "content",
     [
         f"```json\n{GOOD}\n```",
+        f"{GOOD} Done.",
         f"Here it is:\n```\n{GOOD}```",
         f"<think>{{maybe}} not</think>\n{GOOD}",
         f"hm</think>```json{GOOD}```",
@@ -37,6 +38,7 @@ def test_wrapped_json_needs_no_retry(content):
         (choose("capture", ["a", "list"]), "format"),
         (choose(" "), "format"),
         ("[]", "format"),
+        (GOOD + GOOD, "format"),
         ("<think>for ever", "format"),
         pytest.param('{"a":' * 50_000, "format", id="deep"),
     ],

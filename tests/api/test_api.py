@@ -12,7 +12,14 @@ from support.command import cli
 from support.missions import ROOT, Flight, do
 from support.model_server import choose
 
-HEAD = "from curiosity_bt.api import *\n"
+HEAD = "import py_trees\nfrom curiosity_bt.api import *\n"
+
+
+def fly_own(nodes, *assignments, goal=None):
+    source = f"A = Subtree(name='mine', description='', moves=True, build=lambda: {nodes})"
+    Path("mine.py").write_text(HEAD + source)
+    modules = f"agent.modules=[{Path('mine.py').resolve()}]"
+    return Flight(do("mine"), goal=goal, sets=[modules, *assignments]).fly()
 
 
 def test_a_mission_from_python():
@@ -44,11 +51,26 @@ def test_the_example_subtree_is_offered_chosen_and_run(server):
 
 
 def test_the_interlock_holds_for_an_own_subtree():
-    build = "lambda: [OpenMast(), Drive(distance_m=1)]"
-    source = f"A = Subtree(name='dash', description='', moves=True, build={build})"
-    Path("dash.py").write_text(HEAD + source)
-    flight = Flight(do("dash"), sets=[f"agent.modules=[{Path('dash.py').resolve()}]"]).fly()
+    flight = fly_own("[OpenMast(), Drive(distance_m=1)]")
     assert (flight.errors[0], flight.commands) == ("Need to close mast", [])
+
+
+def test_an_own_subtree_that_never_ends_times_out():
+    flight = fly_own("py_trees.behaviours.Running('Idle')", "tree.subtree_timeout_s=5")
+    assert "tree.subtree_timeout_s" in flight.errors[0]
+    assert flight.outcome == "gave_up"
+
+
+def test_a_survey_ends_at_the_first_passing_capture_of_an_own_subtree():
+    nodes = "[CaptureAndScore(), CloseMast(), Drive(distance_m=9)]"
+    flight = fly_own(nodes, "sim.start_x_m=5", goal="Survey the ground texture")
+    assert (flight.outcome, flight.errors, flight.rover.body.x_m) == ("success", [None], 5)
+
+
+def test_a_node_that_raises_when_it_is_stopped_still_leaves_a_still_rover_and_a_summary():
+    broken = "type('Broken', (Drive,), {'terminate': lambda *_: 1 / 0})(distance_m=1)"
+    flight = fly_own(broken, "sim.start_mast=stowed")
+    assert (flight.outcome, flight.settle()) == ("failed", True)
 
 
 @pytest.mark.parametrize(
@@ -58,6 +80,9 @@ def test_the_interlock_holds_for_an_own_subtree():
         ("A = Subtree(name='drive', description='', moves=True, build=OpenMast)", "two subtrees"),
         ("A = Subtree(name='A b', description='', moves=True, build=OpenMast)", "names take only"),
         ("A = Subtree(name='a', description='', moves=True, build=lambda: 3)", "must return a behaviour"),
+        ("A = Subtree(name='a', description='', moves=True, build=Stop, travel_m=lambda far: 1)", "far"),
+        ("A = Subtree(name='a', description='', moves=True, build=Stop, cost=float('nan'))", "cost must"),
+        ("raise SystemExit(0)", "SystemExit"),
         ("A = 1", "declares no Subtree"),
         ("A = (", "SyntaxError"),
     ],

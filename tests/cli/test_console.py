@@ -134,6 +134,7 @@ def test_the_operator_rejects_edits_and_accepts_and_it_all_replays(server):
     assert rulings == [(2, "reject"), (3, "edit"), (4, "accept")]
     assert min(event.decision or 9 for event in run.events if event.kind == "ACT") == 3
     assert run.summary.data["state"]["x"] == pytest.approx(5.1, abs=0.15)
+    assert run.totals["cost"] == 1 + 19 + 12 + 13
     told = server.requests[3]["messages"][1]["content"]
     assert "Rejected by the operator: 岩がある" in told
     assert "to relocate(distance_m=2)" in told
@@ -150,3 +151,10 @@ def test_an_unclear_ruling_is_no_ruling(line):
     proposal = Proposal(decision=1, subtree=CATALOGUE.known["drive"], params={"distance_m": 1})
     with pytest.raises(InputError):
         parse_ruling(line, proposal)
+
+
+def test_a_lasting_fault_carries_over_and_utf16_can_be_piped_in():
+    command = [*COMMAND, "console", "--set", "sim.faults=[{kind: mast_jam_up}]"]
+    lines = ":status\r\n:run close_mast\r\n".encode("utf-16")
+    assert b"may be jammed" in subprocess.run(command, input=lines, capture_output=True, check=True).stdout
+    assert len(runs()) == 2

@@ -20,7 +20,14 @@ def test_the_environment_wins_over_dotenv(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "line", ["OPENAI_API_KEY: sk-secret99", "openai_api_key=sk-secret99", "OPENAI_API_KEY='sk-secret99"]
+    "line",
+    [
+        "OPENAI_API_KEY: sk-secret99",
+        "openai_api_key=sk-secret99",
+        "OPENAI_API_BASE=secret99",
+        "OPENAI_BASE_ULR=secret99",
+        "OPENAI_API_KEY='sk-secret99",
+    ],
 )
 def test_a_broken_line_is_named_without_its_secret(line):
     Path(".env").write_text(f"# mine\n\n{line}\n")
@@ -46,3 +53,10 @@ def test_an_unusable_endpoint_is_refused_before_any_request(endpoint, cause):
 def test_secrets_stay_out_of_repr_and_host():
     endpoint = Endpoint(api_key="sk-secret99", base_url="http://me:secret99@127.0.0.1:1/v1")
     assert "secret99" not in repr(endpoint) + endpoint.host
+
+
+def test_other_programs_variables_are_left_alone_and_may_be_referred_to():
+    Path(".env").write_text(
+        "OPENAI_API_KEY_OLD=sk-old\nOPENAI_MODEL_NAME=x\nOPENAI_API_KEY=${OPENAI_API_KEY_OLD}"
+    )
+    assert Endpoint.from_environment() == Endpoint(api_key="sk-old")

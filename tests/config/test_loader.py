@@ -103,7 +103,12 @@ def test_a_mistake_names_the_file_the_key_and_what_is_allowed(tmp_path, content,
 
 
 @pytest.mark.parametrize(
-    ("name", "expected"), [("treshold.yaml", "Did you mean 'thresholds.yaml'"), ("llm.yaml.txt", "Rename it")]
+    ("name", "expected"),
+    [
+        ("treshold.yaml", "Did you mean 'thresholds.yaml'"),
+        ("llm.yaml.txt", "Rename it"),
+        ("rules.ymal", "Did you mean 'rules.yaml'"),
+    ],
 )
 def test_a_misnamed_file_is_not_silently_ignored(tmp_path, name, expected):
     with pytest.raises(InputError, match=expected):
@@ -136,3 +141,7 @@ def test_only_wording_is_refreshed_in_a_running_process(tmp_path):
     (tmp_path / "rules.yaml").write_text("rules: {new: Be quick.}\nlimits: {radius_m: 1}")
     after = source.with_fresh_wording(before)
     assert (after.rules["new"], after.limits.radius_m) == ("Be quick.", 40)
+
+
+def test_a_rule_on_the_command_line_is_prose():
+    assert config("rules.mine=Stop at marker #5: always").rules["mine"] == "Stop at marker #5: always"

@@ -58,16 +58,16 @@ def test_a_rise_is_in_flight_until_it_is_measured(monitor):
 
 def test_an_unanswered_command_stays_in_flight_longer_than_an_answered_one(monitor):
     monitor.sent(Command.MAST_OPEN, Instant(0, 0))
-    assert read(monitor, 5).told_to_rise
-    assert not read(monitor, 6.1).told_to_rise
+    assert read(monitor, 29).told_to_rise
+    assert not read(monitor, 31).told_to_rise
 
 
 def test_only_a_fresh_reading_shows_that_a_drive_is_over(monitor):
     monitor.sent(Command.MOVE_FORWARD, Instant(0, 0))
     read(monitor, 0.1)
     monitor.sent(Command.MOVE_STOP, Instant(0.1, 0.1))
-    assert read(monitor, 20, taken_s=0.1).told_to_move
-    assert not read(monitor, 21).told_to_move
+    assert read(monitor, 40, taken_s=0.1).told_to_move
+    assert not read(monitor, 41).told_to_move
 
 
 def test_missing_old_and_senseless_readings_are_never_safe(monitor):

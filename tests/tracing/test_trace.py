@@ -60,6 +60,7 @@ DOCTORINGS = [
     ("mast_while_moving", lambda r: find(r, "ACT", "move_stop").update(tool_name="mast_rotate")),
     ("command_without_decision", lambda r: find(r, "ACT", "mast_close").update(decision=None)),
     ("command_without_decision", lambda r: find(r, "ACT", "mast_close").update(decision=1)),
+    ("motion_with_mast_up", lambda r: [t["data"]["state"].update(mast="deployed") for t in r[40:50]]),
     ("ends_still", lambda r: r[-1]["data"]["state"].update(speed=0.4)),
     ("ends_still", lambda r: r[-1]["data"].update(standstill=False)),
     ("success_has_picture", lambda r: Path("run", r[-1]["data"]["image"]).unlink()),

@@ -78,9 +78,9 @@ def test_a_stop_that_never_works_fails_the_mission_loudly():
 
 
 def test_a_drive_that_lands_long_after_its_stop_is_stopped_again():
-    slow = faults({"kind": "slow_service", "command": "move_forward", "delay_s": 12})
-    flight = Flight(do("drive", distance_m=5), sets=[STOWED, slow]).fly()
-    for _ in range(100):
+    slow = faults({"kind": "slow_service", "command": "move_forward", "delay_s": 20})
+    flight = Flight(do("drive", distance_m=5), sets=[STOWED, slow, "safety.unanswered_s=6"]).fly()
+    for _ in range(200):
         flight.step()
     assert 0 < flight.rover.body.x_m < 0.2
     assert flight.rover.body.target_mps == 0
@@ -147,3 +147,20 @@ def test_the_rebuilt_snapshot_equals_the_live_tree_at_every_tick():
             (n.name, n.status, n.feedback, None if n.parent is None else nodes[n.parent].name) for n in nodes
         ]
         assert rebuilt == expected, tick
+
+
+def test_a_mission_is_not_over_while_a_drive_is_unanswered():
+    slow = faults({"kind": "slow_service", "command": "move_forward", "delay_s": 8})
+    flight = Flight(do("drive", distance_m=5), sets=[STOWED, slow]).fly()
+    assert flight.events[-1].ts > 8
+    assert flight.settle()
+
+
+def test_a_stop_that_stalled_wheels_cannot_confirm_is_repeated():
+    stall, lost = (
+        {"kind": "wheel_stall", "duration_s": 8},
+        {"kind": "lost_command", "command": "move_stop", "count": 6},
+    )
+    flight = Flight(do("drive", distance_m=5), do("look_around"), sets=[STOWED, faults(stall, lost)]).fly()
+    assert flight.settle()
+    assert flight.rover.body.unsafe_s == 0
