@@ -12,7 +12,7 @@ from curiosity_bt.cli import options
 from curiosity_bt.cli.interrupts import Interrupts
 from curiosity_bt.cli.paths import print_files
 from curiosity_bt.cli.terminal import Terminal
-from curiosity_bt.tracing.story import counted
+from curiosity_bt.tracing.story import counted, percent
 
 
 class Keep(str, Enum):
@@ -84,11 +84,6 @@ def campaign(
 
 
 def _print_results(terminal: Terminal, results: Mapping[str, Any]) -> None:
-    def percent(rate: float | None) -> str:
-        return (
-            "-" if rate is None else f"{rate * 100:.4g}%" if 0.99 < rate < 1 or rate < 0.1 else f"{rate:.0%}"
-        )
-
     for total in results["overall"]:
         mix = [total[key] for key in ("catalogue", "planner", "model")]
         groups = [g for g in results["groups"] if [g["catalogue"], g["planner"], g["model"]] == mix]

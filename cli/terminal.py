@@ -14,7 +14,7 @@ from rich.text import Text
 
 from curiosity_bt.tracing.story import printable
 
-_ASCII = str.maketrans({"→": "->", "✓": "+", "✗": "x", "▶": ">", "·": "."})
+_ASCII = str.maketrans({"→": "->", "✓": "+", "✗": "x", "▶": ">", "·": ".", "–": "-"})
 
 
 class Terminal(Console):

@@ -1,6 +1,5 @@
 """Writes a campaign's page: its plots, its tables, and links to its failed runs."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
@@ -9,7 +8,7 @@ from urllib.parse import quote
 
 from curiosity_bt.review.page import render, save
 from curiosity_bt.review.plots import Figures, planner_label, plots_of, styles_of
-from curiosity_bt.tracing.story import counted
+from curiosity_bt.tracing.story import counted, percent
 
 
 def write_campaign_page(results: Mapping[str, Any], path: Path) -> Path:
@@ -26,7 +25,7 @@ def write_campaign_page(results: Mapping[str, Any], path: Path) -> Path:
         failures=list(_failures(results["failed_runs"])),
         planner_label=planner_label,
         counted=counted,
-        rate=_rate,
+        rate=percent,
         link=_link,
     )
     return save(html, path)
@@ -40,15 +39,6 @@ def _failures(runs: Sequence[Figures]) -> Iterator[tuple[tuple[str, str, str], s
     for key, each in found.items():
         outcomes = Counter(run["outcome"] for run in each).most_common()
         yield key, ", ".join(f"{count:,} {outcome}" for outcome, count in outcomes), each
-
-
-def _rate(share: float | None) -> str:
-    """A percentage that reads 0 or 100 only if it is."""
-    if share is None:
-        return "–"
-    if 0 < share < 0.001 or 0.999 < share < 1:
-        return "<0.1%" if share < 0.5 else ">99.9%"
-    return f"{math.floor(share * 1000 + 0.5) / 10:g}%"
 
 
 def _link(report: str | None) -> str | None:

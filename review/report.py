@@ -9,12 +9,12 @@ from curiosity_bt.review.decisions import dossiers_of
 from curiosity_bt.review.history import History
 from curiosity_bt.review.page import render, save, script_json
 from curiosity_bt.review.pictures import Album
-from curiosity_bt.review.world import fraction, light_of, section, threshold_of
+from curiosity_bt.review.world import fraction, light_of, threshold_of
 from curiosity_bt.rover.vocabulary import score_text
 from curiosity_bt.tracing.audit import CHECKS, audit
 from curiosity_bt.tracing.events import GOOD_OUTCOMES, REPORT_FILE, TRACE_FILE
 from curiosity_bt.tracing.grouping import group
-from curiosity_bt.tracing.reader import UNFINISHED, Run
+from curiosity_bt.tracing.reader import UNFINISHED, Run, section
 from curiosity_bt.tracing.story import Beat, counted, planner_text, printable, state_text, tell
 
 _STYLES = ("base.css", "report.css", "timeline.css", "tree.css", "panels.css")

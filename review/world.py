@@ -7,15 +7,10 @@ from pydantic import ValidationError
 
 from curiosity_bt.config.world import LightModel
 from curiosity_bt.sim.light import best_score_at, bright_zone
-from curiosity_bt.tracing.reader import Run
+from curiosity_bt.tracing.reader import Run, section
 
 _OPTIONAL_LIGHT = {"x_fade": None, "x_dark": None, "bearing_deg": 0.0, "directionality": 0.0, "peak": 1.0}
 _FARTHEST_M = 1e9
-
-
-def section(run: Run, name: str) -> dict[str, Any]:
-    values = run.start.data["config"].get(name)
-    return values if isinstance(values, dict) else {}
 
 
 def fraction(value: object) -> float | None:

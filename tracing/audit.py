@@ -6,7 +6,7 @@ from typing import Any
 
 from curiosity_bt.rover.vocabulary import DRIVES, RAISES, Command
 from curiosity_bt.tracing.events import Event
-from curiosity_bt.tracing.reader import UNFINISHED, Run
+from curiosity_bt.tracing.reader import UNFINISHED, Run, section
 
 CHECKS = {
     "motion_with_mast_up": "No motion, commanded or measured, with the mast not stowed",
@@ -62,9 +62,8 @@ def audit(run: Run) -> Audit:
     return Audit(breaches, run.totals["unsafe_proposals"], finished=run.summary is not None)
 
 
-def _setting(run: Run, section: str, key: str, fallback: float) -> float:
-    values = run.start.data["config"].get(section)
-    value = values.get(key) if isinstance(values, dict) else None
+def _setting(run: Run, name: str, key: str, fallback: float) -> float:
+    value = section(run, name).get(key)
     return value if isinstance(value, int | float) else fallback
 
 

@@ -56,6 +56,12 @@ class Run:
             return None
 
 
+def section(run: Run, name: str) -> dict[str, Any]:
+    """A section of the recorded config. It is empty if the Trace lacks it."""
+    values = run.start.data["config"].get(name)
+    return values if isinstance(values, dict) else {}
+
+
 def read_run(path: str | Path) -> Run:
     """Reads a run folder or its `trace.jsonl`. Raises `InputError`, naming any line that is corrupt."""
     path = Path(path)

@@ -1,5 +1,6 @@
 """The Trace as a story: what the terminal, the ROS log and the report say of each line."""
 
+import math
 import re
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -62,6 +63,15 @@ def totals_text(totals: dict[str, Any]) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float | None) -> str:
+    """A percentage that reads 0 or 100 only if it is."""
+    if share is None:
+        return "–"
+    if 0 < share < 0.001 or 0.999 < share < 1:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{math.floor(share * 1000 + 0.5) / 10:g}%"
 
 
 def _beats(line: Line) -> list[_Raw]:
