@@ -98,7 +98,7 @@ def _print_results(terminal: Terminal, results: Mapping[str, Any]) -> None:
             ]
             for g in ([*groups, total] if len(groups) > 1 else groups)
         ]
-        headings = ["scenario", "right", "95% CI", "decisions", "cost", "metres", "looked first"]
+        headings = ["scenario", "right", "95% CI", "decisions", "cost", "metres", "looked"]
         title = f"{total['model'] or total['planner']}, {total['catalogue']} catalogue (means per mission)"
         terminal.table(headings + (["tokens", "wait s"] if total["model"] else []), rows, title=title)
         if total["format_success_rate"] is not None:
@@ -110,6 +110,7 @@ def _print_results(terminal: Terminal, results: Mapping[str, Any]) -> None:
                 f"sanitized {percent(total['sanitized_rate'])}. Most blocked: {blocked}."
             )
             terminal.print()
+    terminal.say("looked: of the missions that drove, those that swept the mast first.", "dim")
     terminal.say(
         f"{counted(results['missions'], 'mission')}. Unsafe proposals: {results['unsafe_proposals']:,}. "
         f"Unsafe executions: {results['unsafe_executions']:,}. "
