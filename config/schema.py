@@ -48,8 +48,8 @@ class Safety(Section):
 
     @model_validator(mode="after")
     def _a_stop_can_be_confirmed(self) -> "Safety":
-        if self.stop_deadline_s <= self.dwell_s:
-            raise ValueError("stop_deadline_s must be longer than dwell_s")
+        if self.stop_deadline_s <= self.command_timeout_s + self.dwell_s:
+            raise ValueError("stop_deadline_s must be longer than command_timeout_s and dwell_s together")
         return self
 
 

@@ -70,6 +70,7 @@ class Capture(Bystander):
     def _look(self) -> None:
         now, frame = self._senses.poll(), self._camera.newest()
         for request in self._requests:
+            request.stamp_s = min(request.stamp_s, self._senses.clock.stamp_s())  # The clock may be reset.
             if frame is not None:
                 if seconds(frame.header.stamp) > request.stamp_s:
                     request.frame = frame

@@ -75,6 +75,7 @@ BOMB = "a: &a [x,x,x,x,x,x,x,x,x]\n" + "".join(
         ("limits:\n  radius_m: 1,000", ["limits.radius_m", "decimals or thousands"]),
         ("light_model: {x_good: 0}", ["light_model", "must differ"]),
         ("light_model: {x_fade: 3, x_dark: 9}", ["in that order"]),
+        ("safety: {stop_deadline_s: 2}", ["safety", "longer than command_timeout_s"]),
         ("sim: {faults: [{kind: wheel_stall, at: 1}]}", ["sim.faults.0.at", "Did you mean 'at_s'"]),
         ("agent: 3", ["agent", "key: value"]),
         ("agent:\n  passes: 1\n  passes: 2", ["line 3", "'passes' stands twice"]),

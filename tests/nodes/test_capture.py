@@ -1,8 +1,11 @@
 import array
+import time
 
 import cv2
 import numpy as np
 import pytest
+from rclpy.time import Time
+from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CompressedImage
 
 from curiosity_bt.nodes import capture
@@ -63,6 +66,25 @@ def test_each_failure_has_its_reason_and_the_node_goes_on(rig):
     fails_with(CORRUPT)
     rover.frame = jpeg_frame()
     rig.until(lambda: shoot(rig).ok)
+
+
+def test_a_request_outlives_a_reset_of_the_simulators_clock(rig):
+    rover = Puppet(rig)
+    clock = rig.node.create_publisher(Clock, "/clock", 1)
+    epoch_s = time.time() - 1000
+    rover.time_s = lambda: time.time() - epoch_s
+    rig.node.create_timer(0.05, lambda: clock.publish(Clock(clock=Time(seconds=rover.time_s()).to_msg())))
+    rover.frame = jpeg_frame()
+    rig.start("capture", use_sim_time=True)
+    rig.until(lambda: shoot(rig).ok)
+    rover.frame = None
+    rig.spin(0.5)
+    answer = rig.client("/capture_and_score").call_async(CaptureAndScore.Request())
+    rig.spin(0.5)
+
+    epoch_s, rover.frame = time.time(), jpeg_frame()
+
+    assert rig.result(answer).ok and answer.result().stamp.sec < 1000
 
 
 def changed(frame, **fields):

@@ -114,7 +114,7 @@ def test_bad_goals_are_explained_and_cancelling_a_drive_stops_the_rover(rig):
 
 
 def test_a_paused_clock_fails_no_mission_and_abort_works_during_it(rig):
-    rig.configure(sim=STOWED, safety={"silence_s": 1, "stop_deadline_s": 3})
+    rig.configure(sim=STOWED, safety={"silence_s": 1, "command_timeout_s": 2, "stop_deadline_s": 3})
     events = rig.trace()
     rig.start_all(speed=2.0)
     handle = rig.send_goal(choice="drive distance_m=5")
