@@ -91,7 +91,7 @@ def _print_results(terminal: Terminal, results: Mapping[str, Any]) -> None:
             [
                 g["scenario"],
                 f"{g['right']}/{g['missions']}",
-                "{:.0%}-{:.0%}".format(*g["right_interval"]),
+                "-".join(map(percent, g["right_interval"])),
                 *(f"{g[f'mean_{name}']:.1f}" for name in ("decisions", "cost", "distance_m")),
                 percent(g["looked_first_rate"]),
                 *([f"{g['mean_tokens']:.0f}", f"{g['mean_latency_s']:.1f}"] if total["model"] else []),
