@@ -121,7 +121,7 @@ def windows(given):
     }
     for switch, (package, command) in programs.items():
         if given[switch] and shutil.which(command[0]):
-            # The viewer ignores SIGINT.
+            # The viewer may ignore SIGINT.
             yield ExecuteProcess(cmd=command, output="log", sigterm_timeout="2")
         elif given[switch]:
             yield LogInfo(msg=f"{command[0]} is not installed: sudo apt install ros-$ROS_DISTRO-{package}")

@@ -35,6 +35,8 @@ def test_the_rover_stops_when_the_supervisor_freezes_and_the_subtree_learns_why(
     nodes["supervisor"].signal(signal.SIGSTOP)
     rig.until_still()
     nodes["supervisor"].signal(signal.SIGCONT)
+    rig.hears(nodes["supervisor"], LEASE_LAPSED)
+    rig.call("/supervisor/abort")  # A thawed node may not hear the rover again: see docs/ros.md.
 
     results = [event for event in read_run(rig.outcome(handle).folder).events if event.kind == "RESULT"]
     assert results[0].error_reason == LEASE_LAPSED
