@@ -16,7 +16,7 @@ from std_msgs.msg import Header
 from curiosity_bt.config.topics import Topics
 from curiosity_bt.nodes.inbox import reliable
 from curiosity_bt.sim.camera import SIZE_PX, render
-from curiosity_bt.sim.exposure import to_jpeg
+from curiosity_bt.sim.exposure import Image, to_jpeg
 
 _PERIOD_S = 0.1
 _DECK = (70, 74, 80)  # All that a stowed camera sees.
@@ -64,7 +64,7 @@ class SimCamera:
 
     def _publish(self, exposure: Exposure) -> None:
         if self._shown is None or self._shown[0] != exposure.view:
-            frame = np.full((SIZE_PX, SIZE_PX, 3), _DECK, np.uint8)
+            frame: Image = np.full((SIZE_PX, SIZE_PX, 3), _DECK, np.uint8)
             if view := exposure.view:
                 frame = render(seed=self._seed, x_m=view[0], y_m=view[1], bearing_rad=view[2])
             self._shown = (exposure.view, frame, to_jpeg(frame))
