@@ -1,8 +1,9 @@
 """Reads a belief out of a rationale with signal dictionaries. It is a reading aid, and never steers."""
 
+import functools
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -35,8 +36,8 @@ class BeliefReader:
     """Reads the rationales of one mission in turn."""
 
     def __init__(self, signals: BeliefSignals) -> None:
-        self._causes = {cause: _Words(words) for cause, words in signals.causes.items()}
-        self._stances = {stance: _Words(words) for stance, words in signals.stances.items()}
+        self._causes = {cause: _words(*words.items()) for cause, words in signals.causes.items()}
+        self._stances = {stance: _words(*words.items()) for stance, words in signals.stances.items()}
         self._topics = {topic: _pattern(words) for topic, words in signals.topics.items()}
         self._blame, self._plan = _pattern(signals.blame), _pattern(signals.plan)
         self._undecided = _pattern(signals.undecided)
@@ -119,13 +120,20 @@ class BeliefReader:
 class _Words:
     def __init__(self, weights: Mapping[str, float | None]) -> None:
         self._weights = {_folded(word): weight for word, weight in weights.items() if weight}
-        self._pattern = _pattern(self._weights)
+        self._pattern = _pattern(tuple(self._weights))
 
     def found(self, text: str) -> list[tuple[re.Match[str], float]]:
         return [(match, self._weights[match[0]]) for match in self._pattern.finditer(text)]
 
 
-def _pattern(words: Iterable[str], *, whole: bool = False) -> re.Pattern[str]:
+# Every mission has a reader of its own, and a campaign's thousands all have the same dictionaries.
+@functools.lru_cache
+def _words(*weights: tuple[str, float | None]) -> _Words:
+    return _Words(dict(weights))
+
+
+@functools.lru_cache
+def _pattern(words: tuple[str, ...], *, whole: bool = False) -> re.Pattern[str]:
     """Matches the longest of the words. One in Latin letters must start a word."""
     options = "|".join(map(re.escape, sorted(map(_folded, words), key=len, reverse=True))) or "(?!)"
     return re.compile(rf"(?:(?<![a-z])|(?![a-z]))(?:{options})" + ("(?![a-z])" if whole else ""))
