@@ -13,7 +13,7 @@ from curiosity_bt.cli.paths import files_of, print_files
 from curiosity_bt.cli.terminal import Terminal
 from curiosity_bt.config.errors import InputError
 from curiosity_bt.tracing.events import GOOD_OUTCOMES, Event
-from curiosity_bt.tracing.story import planner_text, state_text, totals_text
+from curiosity_bt.tracing.story import planner_label, state_text, totals_text
 
 if TYPE_CHECKING:
     from curiosity_bt.tracing.reader import Run
@@ -170,7 +170,7 @@ def _side_by_side(terminal: Terminal, recorded: "Run", forked: "Run", fork_at: i
         (f"{number}{' fork' if number == fork_at else ''}", *pair) for number, pair in pairs
     ]
     runs = (recorded, forked)
-    rows.append(("planner", *(planner_text({**run.start.data, "note": None}) for run in runs)))
+    rows.append(("planner", *(planner_label(run.start.data) for run in runs)))
     rows.append(("outcome", *(run.outcome for run in runs)))
     rows.append(("totals", *(totals_text(run.totals) for run in runs)))
     terminal.table(("#", "recorded", "fork"), rows)

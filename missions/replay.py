@@ -21,7 +21,7 @@ from curiosity_bt.sim.rover import EmbeddedRover
 from curiosity_bt.tracing.comparison import Difference, first_difference
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.reader import Run
-from curiosity_bt.tracing.story import planner_text
+from curiosity_bt.tracing.story import planner_label
 from curiosity_bt.tracing.writer import CANNOT_WRITE, Trace
 from curiosity_bt.trees.catalogue import Catalogue
 from curiosity_bt.trees.planner import Carryover, Planner
@@ -52,7 +52,7 @@ class Replay:
             raise InputError(f"--fork-at {fork.at}: this run reached decision {last}. Choose from 1 to that.")
         config = self._load(source, start["config"])
         self._earlier = self._earlier_configs(config)
-        self._card = {"planner": "replay", "note": f"recorded from {planner_text({**start, 'note': None})}"}
+        self._card = {"planner": "replay", "note": f"recorded from {planner_label(start)}"}
         self._orders = make_orders(
             start["goal"],
             config,

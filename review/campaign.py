@@ -7,8 +7,8 @@ from typing import Any
 from urllib.parse import quote
 
 from curiosity_bt.review.page import render, save
-from curiosity_bt.review.plots import Figures, planner_label, plots_of, styles_of
-from curiosity_bt.tracing.story import counted, percent
+from curiosity_bt.review.plots import Figures, plots_of, styles_of
+from curiosity_bt.tracing.story import counted, percent, planner_label
 
 
 def write_campaign_page(results: Mapping[str, Any], path: Path) -> Path:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -34,9 +35,14 @@ def tell(line: Line) -> list[Beat]:
     return [Beat(label, printable(text), tone) for label, text, tone in _beats(line)]
 
 
+def planner_label(record: Mapping[str, Any]) -> str:
+    """The planner and its model, from START's data or a campaign's figures."""
+    return f"{record['planner']} ({record['model']})" if record.get("model") else str(record["planner"])
+
+
 def planner_text(start: dict[str, Any]) -> str:
     """Who decided, from START's data."""
-    text = f"{start['planner']} ({start['model']})" if start.get("model") else str(start["planner"])
+    text = planner_label(start)
     return f"{text}, {start['note']}" if start.get("note") else text
 
 
