@@ -17,14 +17,12 @@ from curiosity_bt.nodes.frames import Camera, decode
 from curiosity_bt.nodes.inbox import latched
 from curiosity_bt.nodes.senses import Senses
 from curiosity_bt.rover.interlock import MAST_IS_CLOSED
-from curiosity_bt.rover.vocabulary import TILT_UP_RAD, Instant
+from curiosity_bt.rover.vocabulary import NO_FRAME, NO_POSE, TILT_UP_RAD, Instant
 from curiosity_bt.sim.exposure import expose, to_jpeg
 from curiosity_bt.sim.light import score_at
 from curiosity_bt.srv import CaptureAndScore
 
-NO_FRAME = "No frame came from the camera"
 OLD_FRAMES = "The camera is frozen, or use_sim_time is wrong: no frame is newer than the request"
-NO_POSE = "No pose to score the frame with"
 NO_PAN = "No mast joints to score the frame with"
 
 

@@ -11,9 +11,9 @@ from sensor_msgs.msg import Image as RawImage
 
 from curiosity_bt.config.topics import Topics
 from curiosity_bt.nodes.inbox import Inbox, reliable, sensor
+from curiosity_bt.rover.vocabulary import CORRUPT
 from curiosity_bt.sim.exposure import Image
 
-CORRUPT = "The camera's frame is corrupt"
 # Bytes for each pixel, and the way to BGR.
 _ENCODINGS = {
     "rgb8": (3, cv2.COLOR_RGB2BGR),

@@ -36,7 +36,7 @@ from curiosity_bt.tracing.writer import Listener, Trace
 from curiosity_bt.trees.goals import GoalKind
 from curiosity_bt.trees.orders import Orders
 from curiosity_bt.trees.planner import Carryover
-from curiosity_bt.trees.supervisor import NO_STANDSTILL, Supervisor
+from curiosity_bt.trees.supervisor import ABORTED, NO_STANDSTILL, Supervisor
 
 _KINDS: dict[str, GoalKind | None] = {"": None, "survey": "survey", "question": "question", "free": "free"}
 
@@ -210,7 +210,7 @@ class SupervisorNode(Program):
         return True
 
     def _serve_abort(self, _request: Any, response: Any) -> Any:
-        aborted = self._abort("Aborted by the operator")
+        aborted = self._abort(ABORTED)
         response.success = True
         response.message = (
             "Sent a stop, and aborted the mission." if aborted else "Sent a stop. No mission ran."
@@ -243,7 +243,7 @@ class SupervisorNode(Program):
 
     def _cancel(self, handle: Any) -> Any:
         if self._job is not None and self._job.handle is handle:
-            self._abort("Aborted by the operator")
+            self._abort(ABORTED)
         return CancelResponse.ACCEPT
 
     async def _execute(self, handle: Any, *, job: Job) -> Any:

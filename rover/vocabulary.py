@@ -67,6 +67,12 @@ class Reply:
     error_reason: str | None = None
 
 
+# Why a capture fails, on any rover.
+NO_FRAME = "No frame came from the camera"
+NO_POSE = "No pose to score the frame with"
+CORRUPT = "The camera's frame is corrupt"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Shot:
     """The outcome of one capture."""

@@ -4,16 +4,26 @@ import functools
 from collections.abc import Sequence
 
 from curiosity_bt.config.schema import Config
-from curiosity_bt.rover.vocabulary import Command, Instant, Joints, Pose, Reply, Shot
+from curiosity_bt.rover.vocabulary import (
+    CORRUPT,
+    NO_FRAME,
+    NO_POSE,
+    Command,
+    Instant,
+    Joints,
+    Pose,
+    Reply,
+    Shot,
+)
 from curiosity_bt.sim.body import Body
 from curiosity_bt.sim.faults import FaultSchedule
 from curiosity_bt.sim.light import score_at
 
 _FRAME_WAIT_S = 1.5
-_NO_FRAME = {
-    "camera_dropout": "No frame came from the camera",
+_BLIND = {
+    "camera_dropout": NO_FRAME,
     "camera_frozen": "The camera is frozen: no frame is newer than the request",
-    "stale_pose": "No pose to score the frame with",
+    "stale_pose": NO_POSE,
 }
 
 
@@ -100,11 +110,11 @@ class EmbeddedRover:
             self._joints = Joints(body.tilt_rad, body.pan_rad, body.speed_mps, self._now)
 
     def _expose(self, *, waited_s: float) -> Shot | None:
-        for kind, reason in _NO_FRAME.items():
+        for kind, reason in _BLIND.items():
             if kind in self.faults:
                 return Shot(ok=False, error_reason=reason) if waited_s >= _FRAME_WAIT_S else None
         if "camera_corrupt" in self.faults:
-            return Shot(ok=False, error_reason="The camera's frame is corrupt")
+            return Shot(ok=False, error_reason=CORRUPT)
         body, config = self.body, self.config
         bearing_rad = body.yaw_rad + body.pan_rad
         score = score_at(config.light_model, x_m=body.x_m, bearing_rad=bearing_rad)

@@ -19,6 +19,7 @@ from curiosity_bt.trees.mission import Mission
 from curiosity_bt.trees.orders import Orders
 from curiosity_bt.trees.stages import Assess, AwaitApproval, Decide, Halt, Slot
 
+ABORTED = "Aborted by the operator"
 NO_STANDSTILL = "STANDSTILL NOT CONFIRMED: the rover may still be moving. Check it."
 PAUSED_AT_ABORT = "Standstill cannot be confirmed while the rover's clock is paused. The stop stays in force."
 
@@ -79,7 +80,7 @@ class Supervisor:
         mission.journal.start(self.pilot.state, approve=self._approver is not None)
         return mission
 
-    def abort(self, reason: str = "Aborted by the operator") -> bool:
+    def abort(self, reason: str = ABORTED) -> bool:
         """Sends a stop at once, and has the next ticks end the mission. Returns whether one was running."""
         mission = self.mission
         self.pilot.halt()
