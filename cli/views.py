@@ -119,18 +119,21 @@ class LiveStory(StoryPrinter):
     def _tree_width(self) -> int:
         return min(62, self.terminal.width * 9 // 20)
 
+    def _story_width(self) -> int:
+        return max(self.terminal.width - self._tree_width() - 2, 10)
+
     def _frame(self) -> RenderableType:
         terminal = self.terminal
         height = max(terminal.height - 5, 5)
         with self._lock:
             story = story_view(terminal, self._beats[-height:])
-            options = terminal.options.update_width(max(terminal.width - self._tree_width() - 2, 10))
+            options = terminal.options.update_width(self._story_width())
             lines = terminal.render_lines(story, options)[-height:]
             return self._beside(SegmentLines(lines, new_lines=True), self.snapshot)
 
     def _beside(self, story: RenderableType, snapshot: Snapshot) -> RenderableType:
         grid = Table.grid()
-        grid.add_column(width=max(self.terminal.width - self._tree_width() - 2, 10))
+        grid.add_column(width=self._story_width())
         grid.add_column(width=2)
         grid.add_column(width=self._tree_width(), vertical="bottom")
         grid.add_row(story, "", tree_view(self.terminal, snapshot, brief=True))

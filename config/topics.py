@@ -52,6 +52,11 @@ class Topics(Section):
     capture_panel: Name
     trace_panel: Name
 
+    @property
+    def joint_names(self) -> tuple[str, ...]:
+        """The tilt, the pan, and then the wheels."""
+        return (self.tilt_joint, self.pan_joint, *self.wheel_joints)
+
     def of_rover(self, command: str) -> str:
         """The rover's own service for a command."""
         return str(getattr(self, command))

@@ -98,7 +98,7 @@ class _Checkup:
     def _of_joints(self) -> Check:
         topics = self._config.topics
         self._joint_names.update(name for each in self._joints.newest_first() for name in each.name)
-        wanted = (topics.tilt_joint, topics.pan_joint, *topics.wheel_joints)
+        wanted = topics.joint_names
         if self._joint_names and (absent := [name for name in wanted if name not in self._joint_names]):
             return Check(
                 topics.joint_states, "miss", f"lacks {', '.join(absent)}", "Mend them in topics.yaml."

@@ -78,7 +78,8 @@ class RoverSim(Program):
         clients = [node.create_client(Empty, topics.of_rover(command.value)) for command in Command]
         time.sleep(self.config.ros.discovery_s)
         taken = [client.srv_name for client in clients if client.service_is_ready()]
-        taken += [topic for topic in (topics.odometry,) if node.count_publishers(topic)]
+        if node.count_publishers(topics.odometry):
+            taken.append(topics.odometry)
         for client in clients:
             node.destroy_client(client)
         if taken:

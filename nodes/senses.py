@@ -109,8 +109,7 @@ class Senses:
             self.pose = Pose(at.x, at.y, yaw_rad, now)
 
     def _read_joints(self, now: Instant) -> None:
-        topics = self._config.topics
-        names = (topics.tilt_joint, topics.pan_joint, *topics.wheel_joints)
+        names = self._config.topics.joint_names
         for message in self._joint_states.newest_first():  # Another publisher may send other joints.
             known = dict(zip(message.name, message.position, strict=False))
             tilt_rad, pan_rad, *wheels = angles = [known.get(name, math.nan) for name in names]

@@ -37,7 +37,7 @@ class StatePublisher:
         ratios = itertools.islice(itertools.cycle(_WHEEL_RATIOS), len(topics.wheel_joints))
         message = JointState(
             header=Header(stamp=stamp),
-            name=[topics.tilt_joint, topics.pan_joint, *topics.wheel_joints],
+            name=list(topics.joint_names),
             position=[body.tilt_rad, body.pan_rad, *(self._wheel_rad * ratio for ratio in ratios)],
         )
         self._joints.publish(message)
