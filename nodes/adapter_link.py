@@ -13,8 +13,8 @@ from std_srvs.srv import Trigger
 from curiosity_bt.config.schema import Config
 from curiosity_bt.nodes.deadman import LEASE_LAPSED
 from curiosity_bt.nodes.inbox import Inbox, reliable
-from curiosity_bt.rover.interlock import RULE
-from curiosity_bt.rover.vocabulary import DRIVES, Command, Reply
+from curiosity_bt.rover.interlock import NEED_TO_STOP_ROVER, RULE
+from curiosity_bt.rover.vocabulary import DRIVES, Command, Instant, Reply
 
 NO_ADAPTER = "The adapter does not answer"
 _GRACE_S = 1.0
@@ -24,17 +24,22 @@ _MAY_PASS = frozenset({NO_ADAPTER, *(clause.reason for clause in RULE)})
 @dataclass
 class _Call:
     command: Command
-    began_s: float
+    began: Instant
+    offer_until_s: float
+    offered_s: float = 0.0
     reply: Any = None
     """The future of the request that is out, if one is."""
     reason: str | None = NO_ADAPTER
 
 
 class AdapterLink:
-    """Times are in wall time.
+    """Times in seconds are wall time.
 
     The adapter measures for itself, so it may learn of a standstill or a stowed mast a moment after the tree
     has. A command that its interlock refuses is therefore offered again for a second, unless another follows.
+
+    A standstill can take it longer. If the direct stop lands before the adapter hears of it, the adapter sees
+    what stalled wheels would show, and doubts that stop for `safety.command_timeout_s`. That is waited out.
     """
 
     def __init__(self, node: Node, config: Config) -> None:
@@ -61,13 +66,13 @@ class AdapterLink:
         served = all(client.service_is_ready() for client in self._clients.values())
         return self.alive and self._has_rover and served and self._leases.get_subscription_count() > 0
 
-    def send(self, command: Command, now_s: float) -> None:
+    def send(self, command: Command, now: Instant) -> None:
         if command in DRIVES:
             self._drive = (uuid.uuid4().hex, command)
             self.renew_lease()
-        self._latest = call = _Call(command, now_s)
+        self._latest = call = _Call(command, now, now.wall_s + _GRACE_S)
         self._calls.append(call)
-        self._offer(call)
+        self._offer(call, now.wall_s)
         if command is Command.MOVE_STOP:
             self._drive = None
             self._leases.publish(String())
@@ -76,8 +81,9 @@ class AdapterLink:
         if self._drive is not None:
             self._leases.publish(String(data=self._drive[0]))
 
-    def update(self, now_s: float) -> None:
+    def update(self, now: Instant) -> None:
         """Call it before each tick."""
+        now_s = now.wall_s
         away_s, self._updated_s = now_s - (self._updated_s or now_s), now_s
         if away_s > self._config.ros.lease_s:  # It is this process that was held up, and it heard nothing.
             self._heard_s += away_s
@@ -91,7 +97,7 @@ class AdapterLink:
         self.silent_s = now_s - self._heard_s
         if not self.alive:
             self._end_drive(NO_ADAPTER)
-        self._calls = [call for call in self._calls if not self._is_over(call, now_s)]
+        self._calls = [call for call in self._calls if not self._is_over(call, now)]
 
     def take_replies(self) -> list[Reply]:
         replies, self._replies = self._replies, []
@@ -102,20 +108,22 @@ class AdapterLink:
             self._replies.append(Reply(self._drive[1], reason))
             self._drive = self._latest = None
 
-    def _offer(self, call: _Call) -> None:
-        client = self._clients[call.command]
+    def _offer(self, call: _Call, now_s: float) -> None:
+        client, call.offered_s = self._clients[call.command], now_s
         if self.alive and client.service_is_ready():
             call.reply = client.call_async(Trigger.Request())
 
-    def _is_over(self, call: _Call, now_s: float) -> bool:
-        waited_s = now_s - call.began_s
+    def _is_over(self, call: _Call, now: Instant) -> bool:
         if call.reply is not None:
             if not call.reply.done():
-                return self._gives_up(call, waited_s)
+                return self._gives_up(call, now.wall_s - call.offered_s)
             answer, call.reply = call.reply.result(), None
             call.reason = None if answer.success else answer.message
-        if call is self._latest and call.reason in _MAY_PASS and waited_s < _GRACE_S:
-            self._offer(call)
+        safety = self._config.safety
+        if call.reason == NEED_TO_STOP_ROVER and now.rover_s - call.began.rover_s <= safety.command_timeout_s:
+            call.offer_until_s = now.wall_s + safety.dwell_s + _GRACE_S
+        if call is self._latest and call.reason in _MAY_PASS and now.wall_s < call.offer_until_s:
+            self._offer(call, now.wall_s)
             return False
         # The failure of a command that another has replaced must not be laid on that one.
         self._replies.append(Reply(call.command, call.reason if call is self._latest else None))

@@ -54,11 +54,11 @@ class RosRover:
         return [name for name, is_lacking in lacking.items() if is_lacking]
 
     def before_tick(self) -> None:
-        now_s = self._senses.poll().wall_s
+        now = self._senses.poll()
         was_alive = self.adapter.alive
-        self.adapter.update(now_s)
+        self.adapter.update(now)
         if was_alive and not self.adapter.alive:  # Nothing guards a drive now, not even one begun by hand.
-            self._brake.engage(now_s)
+            self._brake.engage(now.wall_s)
             self._node.get_logger().warning("The adapter is silent: stopping the rover directly.")
 
     def after_tick(self, state: RoverState, *, driving: bool) -> None:
@@ -76,12 +76,11 @@ class RosRover:
         return self._senses.joints
 
     def send(self, command: Command) -> None:
-        now_s = time.monotonic()
         if command is Command.MOVE_STOP:
-            self._brake.engage(now_s)
+            self._brake.engage(time.monotonic())
         elif command in DRIVES:
             self._brake.release()
-        self.adapter.send(command, now_s)
+        self.adapter.send(command, self.now())
 
     def take_replies(self) -> Sequence[Reply]:
         return self.adapter.take_replies()

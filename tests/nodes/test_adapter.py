@@ -5,7 +5,8 @@ from nav_msgs.msg import Odometry
 from std_srvs.srv import Trigger
 
 from curiosity_bt.nodes import deadman
-from curiosity_bt.rover.vocabulary import Command
+from curiosity_bt.nodes.rover import RosRover
+from curiosity_bt.rover.vocabulary import Command, Reply
 from support.puppet import FORWARD, STILL, STOWED_RAD, Puppet
 
 
@@ -69,6 +70,31 @@ def test_a_drive_right_after_a_stop_reaches_the_rover_after_it(rig):
         assert ask(rig, "move_stop") is None
         assert ask(rig, "move_forward") is None
         assert rover.rates == FORWARD
+
+
+def test_the_supervisor_may_raise_the_mast_after_a_stop_that_reached_the_rover_before_the_adapter(rig):
+    rig.configure(safety={"command_timeout_s": 3})
+    puppet, _ = guarded(rig)
+    rover = RosRover(rig.add_node("supervisor"), rig.config)
+
+    def replies():
+        rover.before_tick()
+        rover.adapter.renew_lease()
+        return rover.take_replies()
+
+    def send(command):
+        rover.send(command)
+        return rig.until(replies)
+
+    rig.until(lambda: not replies() and rover.adapter.is_ready())
+    assert send(Command.MOVE_FORWARD) == [Reply(Command.MOVE_FORWARD)]
+    rig.until(lambda: not replies() and rig.adapter_status()["speed"] > 0.4)
+    puppet.rates = STILL
+    rig.until(lambda: not replies() and rig.adapter_status()["speed"] == 0)
+    send(Command.MOVE_STOP)
+
+    assert send(Command.MAST_OPEN) == [Reply(Command.MAST_OPEN)]
+    assert puppet.heard.count("mast_open") == 1
 
 
 def test_an_adapter_that_starts_stops_the_rover(rig):
