@@ -84,6 +84,7 @@ class Rig(contextlib.AbstractContextManager):
         os.environ.pop("ROS_STATIC_PEERS", None)
         if os.environ.get("ROS_DISTRO") == "humble":
             os.environ["ROS_LOCALHOST_ONLY"] = "1"
+        os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(Path(__file__).with_name("fastdds.xml"))
         os.environ["ROS_LOG_DIR"] = str(self.folder / "ros-log")
         self.env = {**os.environ, "ROS_DOMAIN_ID": str(domain), "PYTHONUNBUFFERED": "1"}
         self._context = rclpy.Context()
