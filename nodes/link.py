@@ -99,8 +99,8 @@ class RosSession:
         if not self._visit.wait_for(self._missions.server_is_ready):
             raise InputError(_LOST)
         sent = self._missions.send_goal_async(goal, goal_uuid=UUID(uuid=list(goal_id.bytes)))
-        if not self._visit.wait_for(sent.done):
-            raise InputError(_LOST)
+        if not self._visit.wait_for(sent.done):  # Perhaps only the reply was lost, and the mission runs.
+            raise InputError(f"The supervisor did not confirm the goal. {self.stop()}")
         if not sent.result().accepted:
             raise InputError("A mission is running already. :stop ends it.")
         return sent.result()

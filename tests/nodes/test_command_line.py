@@ -3,6 +3,11 @@
 import signal
 import subprocess
 
+from rclpy.action import ActionServer
+from std_srvs.srv import Trigger
+
+from curiosity_bt.action import Mission
+from curiosity_bt.nodes.inbox import Unserved
 from curiosity_bt.rover.vocabulary import Command
 from support.puppet import Puppet, jpeg_frame
 from support.ros import STOWED, executable
@@ -62,6 +67,19 @@ def test_ctrl_c_in_the_console_stops_the_mission_and_keeps_the_console(rig):
     type_in(console, ":run fly", ":status", ":quit")
     assert rig.status_of(console) == 2
     assert "No subtree 'fly'" in console.output and "mast stowed, may move" in console.output
+
+
+def test_a_goal_that_is_not_confirmed_may_be_running_so_the_console_aborts_it(rig):
+    aborted = Trigger.Response(success=True, message="Sent a stop, and aborted the mission.")
+    rig.node.create_service(Trigger, "/supervisor/abort", lambda *_: aborted)
+    mute = ActionServer(rig.node, Mission, "/supervisor/mission", print, callback_group=Unserved())
+    console = command(rig, "console", discovery_s=3, stdin=subprocess.PIPE)
+
+    type_in(console, "Look about", ":quit")
+
+    assert rig.status_of(console) == 2
+    assert f"did not confirm the goal. {aborted.message}" in console.output
+    mute.destroy()
 
 
 def test_with_no_supervisor_the_console_says_how_to_start_one(rig):
