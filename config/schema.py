@@ -11,7 +11,8 @@ from curiosity_bt.config.wording import BeliefSignals, Goals, Prompts
 from curiosity_bt.config.world import LightModel, Scenario, Sim
 
 CatalogueName = Literal["standard", "primitive", "full"]
-Cost = Annotated[NonNegative, Field(le=1_000_000)]
+MAX_COST = 1_000_000
+Cost = Annotated[NonNegative, Field(le=MAX_COST)]
 
 
 class Quality(Section):

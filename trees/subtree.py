@@ -8,10 +8,11 @@ from py_trees.behaviour import Behaviour
 
 from curiosity_bt.behaviors.leaf import Leaf
 from curiosity_bt.behaviors.move import Motion
+from curiosity_bt.config.schema import MAX_COST
 from curiosity_bt.trees.parameters import Parameter, Params, Text
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
-_MOST = 1_000_000
+_FARTHEST_M = 1_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,8 +38,8 @@ class Subtree:
             raise ValueError(f"subtree {self.name!r}: names take only a-z, 0-9 and _, 40 at most")
         if len({*names, "subtree"}) <= len(names):
             raise ValueError(f"subtree {self.name!r}: parameters need distinct names, other than 'subtree'")
-        if not 0 <= self.cost <= _MOST:
-            raise ValueError(f"subtree {self.name!r}: cost must be from 0 to {_MOST:,}")
+        if not 0 <= self.cost <= MAX_COST:
+            raise ValueError(f"subtree {self.name!r}: cost must be from 0 to {MAX_COST:,}")
 
     @property
     def signature(self) -> str:
@@ -64,8 +65,8 @@ class Subtree:
 
     def distance_m(self, params: Params) -> float:
         distance_m = self.travel_m(**params) if self.travel_m else 0.0
-        if not 0 <= distance_m <= _MOST:
-            raise ValueError(f"subtree {self.name}: travel_m must return a number from 0 to {_MOST:,}")
+        if not 0 <= distance_m <= _FARTHEST_M:
+            raise ValueError(f"subtree {self.name}: travel_m must return a number from 0 to {_FARTHEST_M:,}")
         return distance_m
 
     def nodes(self, params: Params) -> list[Behaviour]:
