@@ -24,7 +24,7 @@ _MAY_PASS = frozenset({NO_ADAPTER, *(clause.reason for clause in RULE)})
 @dataclass
 class _Call:
     command: Command
-    began: Instant
+    began_rover_s: float
     offer_until_s: float
     offered_s: float = 0.0
     reply: Any = None
@@ -33,7 +33,7 @@ class _Call:
 
 
 class AdapterLink:
-    """Times in seconds are wall time.
+    """Times are in wall time, unless named as the rover's.
 
     The adapter measures for itself, so it may learn of a standstill or a stowed mast a moment after the tree
     has. A command that its interlock refuses is therefore offered again for a second, unless another follows.
@@ -70,7 +70,7 @@ class AdapterLink:
         if command in DRIVES:
             self._drive = (uuid.uuid4().hex, command)
             self.renew_lease()
-        self._latest = call = _Call(command, now, now.wall_s + _GRACE_S)
+        self._latest = call = _Call(command, now.rover_s, now.wall_s + _GRACE_S)
         self._calls.append(call)
         self._offer(call, now.wall_s)
         if command is Command.MOVE_STOP:
@@ -109,7 +109,8 @@ class AdapterLink:
             self._drive = self._latest = None
 
     def _offer(self, call: _Call, now_s: float) -> None:
-        client, call.offered_s = self._clients[call.command], now_s
+        call.offered_s = now_s
+        client = self._clients[call.command]
         if self.alive and client.service_is_ready():
             call.reply = client.call_async(Trigger.Request())
 
@@ -120,7 +121,7 @@ class AdapterLink:
             answer, call.reply = call.reply.result(), None
             call.reason = None if answer.success else answer.message
         safety = self._config.safety
-        if call.reason == NEED_TO_STOP_ROVER and now.rover_s - call.began.rover_s <= safety.command_timeout_s:
+        if call.reason == NEED_TO_STOP_ROVER and now.rover_s - call.began_rover_s <= safety.command_timeout_s:
             call.offer_until_s = now.wall_s + safety.dwell_s + _GRACE_S
         if call is self._latest and call.reason in _MAY_PASS and now.wall_s < call.offer_until_s:
             self._offer(call, now.wall_s)
