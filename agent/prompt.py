@@ -47,6 +47,8 @@ class Prompt:
             lines += ["Latest decisions:", *map(_step, briefing.steps)]
         if briefing.captures:
             lines += ["Latest captures:", *map(_capture, briefing.captures)]
+        if briefing.turn_radius_m is not None:
+            lines.append(f"Measured turning radius: {briefing.turn_radius_m:g} m.")
         lines += [
             f"Now: X {state.x_m:.1f} m, Y {state.y_m:.1f} m, heading {_degrees(state.yaw_rad)} deg, "
             f"mast {state.mast.value}, {'moving' if state.moving else 'still'}. "

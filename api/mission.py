@@ -7,6 +7,7 @@ from pathlib import Path
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.missions.embedded import EmbeddedMission
+from curiosity_bt.missions.interrupts import DeferredInterrupts
 from curiosity_bt.missions.recording import Recording
 from curiosity_bt.missions.wiring import make_orders
 from curiosity_bt.tracing.events import Event
@@ -28,6 +29,7 @@ def run_mission(
 
     The arguments are those of `curiosity-bt run`; `settings` is its `--set`. Bad input raises `InputError`
     before anything runs, and a folder that fills up raises `OSError`. A failed mission raises nothing.
+    Ctrl-C, and an error in `on_event`, are raised once the rover is stopped and the run folder is complete.
     """
     source = ConfigSource(
         folder=Path(config) if config else None,
@@ -39,14 +41,13 @@ def run_mission(
     )
     endpoint = Endpoint.from_environment()
     orders = make_orders(goal, source.load(seed=seed), planner=planner, endpoint=endpoint, seed=seed)
-    recording = Recording(Path(out) if out else None, [on_event] if on_event else [])
-    flight = EmbeddedMission(orders, recording.trace)
-    try:
-        flight.run()
-    except KeyboardInterrupt:
-        flight.run(interrupted=lambda: True)
-        raise
-    run = recording.finish()
-    if run is None:
-        raise OSError(recording.trace.failure)
-    return run
+    with DeferredInterrupts() as interrupted:
+        recording = Recording(Path(out) if out else None, [on_event] if on_event else [])
+        trace = recording.trace
+        with recording.reported_on_error():
+            EmbeddedMission(orders, trace).run(interrupted=interrupted)
+            if trace.listener_error is not None:
+                raise trace.listener_error
+            if trace.failure:
+                raise OSError(trace.failure)
+        return recording.finish()

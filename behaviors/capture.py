@@ -4,15 +4,36 @@ import math
 
 from py_trees.common import Status
 
+from curiosity_bt.behaviors.context import Context
 from curiosity_bt.behaviors.leaf import Leaf
 from curiosity_bt.behaviors.mast import RotateMast
-from curiosity_bt.rover.vocabulary import Command, RoverState, Shot, score_text
+from curiosity_bt.rover.vocabulary import Command, Instant, RoverState, Shot, score_text
 
 NO_CAPTURE = "No capture came in time"
 
 
 def _verdict(shot: Shot) -> str:
     return f"score {score_text(shot.score)}, {'passes' if shot.is_good else 'too dark'}"
+
+
+class _Exposure:
+    """One capture, from its request until the joints have shown where the mast was."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._came: tuple[Shot, Instant] | None = None
+        self.asked = context.pilot.now
+        context.pilot.rover.request_capture()
+
+    def take(self) -> Shot | None:
+        pilot = self._context.pilot
+        if self._came is None:
+            if (shot := pilot.rover.take_capture()) is None:
+                return None
+            self._came = (shot, pilot.now)
+        (shot, came), joints = self._came, pilot.rover.joints()
+        is_shown = joints is not None and joints.received.wall_s >= came.wall_s
+        return shot if is_shown or not shot.ok or self._context.config.safety.is_first_release else None
 
 
 class CaptureAndScore(Leaf):
@@ -22,14 +43,11 @@ class CaptureAndScore(Leaf):
         super().__init__("Capture and score", "capture")
 
     def begin(self) -> None:
-        self._asked = False
+        self._exposure: _Exposure | None = None
 
     def step(self, state: RoverState) -> Status:
-        rover = self.context.pilot.rover
-        if not self._asked:
-            self._asked = True
-            rover.request_capture()
-        if (shot := rover.take_capture()) is None:
+        self._exposure = self._exposure or _Exposure(self.context)
+        if (shot := self._exposure.take()) is None:
             self.feedback_message = "waiting for a frame"
             return Status.RUNNING
         if not shot.ok:
@@ -45,34 +63,49 @@ class CaptureAndScore(Leaf):
 
 
 class SweepAndCapture(RotateMast):
-    """Captures at steps of the pan through one sweep, and keeps the best."""
+    """Captures at steps of the pan through one sweep, and keeps the best.
+
+    If the sweep is cut short, its best picture is kept only if it passes.
+    """
 
     def __init__(self) -> None:
         super().__init__("Sweep and capture")
 
     def begin(self) -> None:
         super().begin()
-        self._pending = False
+        self._exposure: _Exposure | None = None
         self._asked_pan_rad = math.inf
         self._scores: list[dict[str, float]] = []
         self._best: tuple[Shot, RoverState] | None = None
         self._error = NO_CAPTURE
 
     def step(self, state: RoverState) -> Status:
-        rover = self.context.pilot.rover
-        if self._pending and (shot := rover.take_capture()) is not None:
-            self._pending = False
+        context = self.context
+        if self._exposure and (shot := self._exposure.take()) is not None:
+            self._exposure = None
             self._note(shot, state)
         if self.sweep_is_over(state):
+            if self._awaits_a_picture():
+                return Status.RUNNING
             if self._best is None:
                 return self.fail(self._error)
-            self.context.keep(*self._best, sweep=self._scores)
+            context.unkept = None
+            context.keep(*self._best, sweep=self._scores)
             return self.succeed(f"best of {len(self._scores)} directions: {_verdict(self._best[0])}")
-        has_turned = abs(state.pan_rad - self._asked_pan_rad) >= self.context.config.tree.sweep_step_rad
-        if has_turned and not self._pending:
-            self._pending, self._asked_pan_rad = True, state.pan_rad
-            rover.request_capture()
+        has_turned = abs(state.pan_rad - self._asked_pan_rad) >= context.config.tree.sweep_step_rad
+        if has_turned and not self._exposure:
+            self._exposure, self._asked_pan_rad = _Exposure(context), state.pan_rad
         return self.move_mast_once(Command.MAST_ROTATE)
+
+    def terminate(self, new_status: Status) -> None:
+        self.context.keep_unkept()
+
+    def _awaits_a_picture(self) -> bool:
+        """On a fast simulator or a busy machine, a whole sweep may take less time than one picture."""
+        config = self.context.config
+        if self._exposure is None or config.safety.is_first_release:
+            return False
+        return self.context.pilot.now.since(self._exposure.asked) <= config.tree.capture_timeout_s
 
     def _note(self, shot: Shot, state: RoverState) -> None:
         if not shot.ok:
@@ -81,4 +114,6 @@ class SweepAndCapture(RotateMast):
         self._scores.append({"pan": round(state.pan_rad, 3), "score": shot.score})
         if self._best is None or shot.score > self._best[0].score:
             self._best = (shot, state)
+            if shot.is_good and not self.context.config.safety.is_first_release:
+                self.context.unkept = (shot, state, self._scores)
         self.feedback_message = f"{len(self._scores)} taken, best {score_text(self._best[0].score)}"

@@ -1,10 +1,10 @@
 """What the leaves of one mission share. It stays off the blackboard, which is global and gets pickled."""
 
-import math
 from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
 
+from curiosity_bt.behaviors.travel import Travel, TravelLimit, TurningRadius
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.pilot import Pilot
 from curiosity_bt.rover.vocabulary import Command, RoverState, Shot, score_text, wrapped
@@ -33,7 +33,10 @@ class Findings:
     notes: list[str] = field(default_factory=list)
     capture: Capture | None = None
     status: dict[str, Any] | None = None
+    travel: Travel = field(default_factory=Travel)
     error_reason: str | None = None
+    advice: str | None = None
+    """What the planner should know beside the error's reason."""
     refused: bool = False
 
 
@@ -41,8 +44,12 @@ class Context:
     def __init__(self, *, pilot: Pilot, config: Config, trace: Trace) -> None:
         self.pilot = pilot
         self.config = config
-        self.origin: tuple[float, float] | None = None
-        """Where the mission began, once that has been measured."""
+        self.limit = TravelLimit()
+        self.turning_radius = TurningRadius()
+        self.mover: object | None = None
+        """The leaf that drove last."""
+        self.unkept: tuple[Shot, RoverState, list[dict[str, float]]] | None = None
+        """A passing picture of a sweep that is under way, with the sweep's scores."""
         self.findings = Findings()
         self.captures: deque[Capture] = deque(maxlen=config.agent.memory)
         self.passing: Capture | None = None
@@ -57,7 +64,7 @@ class Context:
             is_good=shot.is_good,
             x_m=state.x_m,
             y_m=state.y_m,
-            bearing_rad=wrapped(state.yaw_rad + state.pan_rad),
+            bearing_rad=wrapped(self.config.robot.bearing_rad(state.yaw_rad, state.pan_rad)),
             swept=sweep is not None,
             image=self._trace.add_picture(shot.jpeg) if shot.jpeg else None,
             image_topic=shot.image_topic,
@@ -75,6 +82,12 @@ class Context:
         self._trace.emit("OBSERVE", "rover", message, data, tool_name="capture", ok=True, score=shot.score)
         return capture
 
+    def keep_unkept(self) -> None:
+        """Keeps the passing picture of a sweep that was cut short, if there is one."""
+        if self.unkept is not None:
+            (shot, state, scores), self.unkept = self.unkept, None
+            self.keep(shot, state, sweep=scores)
+
     def status(self) -> dict[str, Any]:
         return {
             **self.pilot.state.record(),
@@ -82,12 +95,3 @@ class Context:
             "last_score": self.last_score,
             "last_error": self.last_error,
         }
-
-    def at_travel_limit(self) -> bool:
-        """Whether the rover is at the limit and heading further out."""
-        if self.origin is None:
-            return False
-        state = self.pilot.state
-        dx_m, dy_m = state.x_m - self.origin[0], state.y_m - self.origin[1]
-        outward = dx_m * math.cos(state.yaw_rad) + dy_m * math.sin(state.yaw_rad) > 0
-        return outward and math.hypot(dx_m, dy_m) >= self.config.limits.radius_m

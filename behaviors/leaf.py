@@ -8,7 +8,7 @@ from py_trees.common import Status
 
 from curiosity_bt.behaviors.context import Context
 from curiosity_bt.rover.interlock import Request
-from curiosity_bt.rover.vocabulary import Command, RoverState
+from curiosity_bt.rover.vocabulary import NEVER, Command, RoverState
 
 
 class Attached:
@@ -18,7 +18,10 @@ class Attached:
 
 
 class Leaf(Behaviour, Attached):
-    """Checks its precondition on every tick, before `step` can send anything. Times are in rover time."""
+    """Checks its precondition on every tick, before `step` can send anything.
+
+    A timeout must have passed on both clocks, so it suits a slow simulator and a fast one.
+    """
 
     moves = False
     """Whether it moves the wheels or the mast."""
@@ -26,7 +29,7 @@ class Leaf(Behaviour, Attached):
     def __init__(self, name: str, request: Request) -> None:
         super().__init__(name)
         self.request = request
-        self._began_s = 0.0
+        self._began = NEVER
         self._commanded = False
 
     def begin(self) -> None:
@@ -43,7 +46,7 @@ class Leaf(Behaviour, Attached):
         return f"{self.name} timed out"
 
     def initialise(self) -> None:
-        self._began_s = self.context.pilot.now.rover_s
+        self._began = self.context.pilot.now
         self._commanded = False
         self.feedback_message = ""
         self.begin()
@@ -54,7 +57,7 @@ class Leaf(Behaviour, Attached):
             return self.refuse(reason)
         if self._commanded and pilot.rejection:
             return self.fail(pilot.rejection)
-        if pilot.now.rover_s - self._began_s > self.timeout_s():
+        if pilot.now.since(self._began) > self.timeout_s():
             return self.fail(self.timeout_reason())
         return self.step(pilot.state)
 
@@ -72,8 +75,9 @@ class Leaf(Behaviour, Attached):
         self.context.findings.notes.append(message)
         return Status.SUCCESS
 
-    def fail(self, reason: str) -> Status:
+    def fail(self, reason: str, *, advice: str | None = None) -> Status:
         self.feedback_message = self.context.findings.error_reason = reason
+        self.context.findings.advice = advice
         self.context.findings.refused = False
         return Status.FAILURE
 

@@ -5,6 +5,8 @@ from py_trees.common import Status
 from curiosity_bt.behaviors.leaf import Leaf
 from curiosity_bt.rover.vocabulary import SWEEP_PANS_RAD, Command, Mast, RoverState
 
+DID_NOT_CLOSE = "Mast did not close in time: it may be jammed"
+
 
 class _MastLeaf(Leaf):
     moves = True
@@ -36,13 +38,18 @@ class CloseMast(_MastLeaf):
         super().__init__("Close mast", Command.MAST_CLOSE)
 
     def step(self, state: RoverState) -> Status:
-        if state.mast is Mast.STOWED and not state.told_to_rise:
-            return self.succeed("mast stowed" if self._commanded else "mast was already stowed")
+        is_down = state.mast is Mast.STOWED and not state.told_to_rise
         self.feedback_message = "stowing"
-        return self.move_mast_once(Command.MAST_CLOSE)
+        if not is_down and not self._commanded:
+            return self.move_mast_once(Command.MAST_CLOSE)
+        # A late raise may have landed after the close, which is then sent again.
+        is_secure = self.context.config.safety.is_first_release or self.context.pilot.secure_mast()
+        if is_down and is_secure:
+            return self.succeed("mast stowed" if self._commanded else "mast was already stowed")
+        return Status.RUNNING
 
     def timeout_reason(self) -> str:
-        return "Mast did not close in time: it may be jammed"
+        return DID_NOT_CLOSE
 
 
 class RotateMast(_MastLeaf):

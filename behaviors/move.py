@@ -7,16 +7,24 @@ from typing import Literal
 from py_trees.common import Status
 
 from curiosity_bt.behaviors.leaf import Leaf
+from curiosity_bt.behaviors.mast import DID_NOT_CLOSE
+from curiosity_bt.behaviors.travel import Side, Travel, distance_between
 from curiosity_bt.rover.vocabulary import Command, RoverState, wrapped
 
 TRAVEL_LIMIT = "Travel limit reached"
 STALLED = "Wheels stalled: no progress was measured"
+SLIPPING = "Wheels slipping: they turn, but the rover makes no progress"
+NO_EFFECT = "Turn has no effect: the rover rolls, but its heading does not follow"
+
+_LEAST_PROGRESS_M = 0.05
+_LEAST_TURN_DEG = 2.0
 
 
 class Motion(Leaf):
     """Drives until `amount` is measured. When interrupted, refused or stalled, it stops the rover.
 
-    While the rover is silent it holds, and it drives on when readings return.
+    While the rover is silent it holds, and it drives on when readings return. If it is run again after it
+    has failed or was interrupted, it does only what is left. After a success it starts anew.
     """
 
     moves = True
@@ -30,54 +38,97 @@ class Motion(Leaf):
         super().__init__(name, command)
         self.amount = amount
         self._command = command
+        self._is_unfinished = self._arrived = False
+        self._before: RoverState | None = None
+        self._done = 0.0
 
     @abc.abstractmethod
     def advance(self, before: RoverState, state: RoverState) -> float:
         """The progress between two states."""
 
     def begin(self) -> None:
-        self._before: RoverState | None = None
-        self._done = 0.0
-        self._arrived = False
-        self._mark = (self._began_s, 0.0)  # When progress was last seen, and how much there was.
+        if not self._is_unfinished or self.context.config.safety.is_first_release:
+            self._start_anew()
+        elif self.context.mover is not self:  # What another leaf drove meanwhile does not count.
+            self._before = None
+        self._is_unfinished = True
+        self._waited_from = self._began  # When the wait for the mast began.
+        self._mark = (self._began, self._done, self.context.pilot.state)  # When progress was last seen.
 
     def step(self, state: RoverState) -> Status:
         context, pilot = self.context, self.context.pilot
-        self._done += self.advance(self._before or state, state)
+        self._measure(self._before or state, state)
         self._before = state
         self._arrived = self._arrived or self._done >= self.amount
         if self._arrived:
             pilot.release(self)
             if not pilot.stopping:
-                return self.succeed(f"moved {self._done:.1f} {self.unit}")
+                self._is_unfinished = False
+                return self.succeed(self._result())
             self.feedback_message = "stopping"
             return Status.RUNNING
         holding = state.silent or pilot.stopping
-        if holding or self._done - self._mark[1] >= self.least_progress:
-            self._mark = (pilot.now.rover_s, self._done)
+        if holding or self._has_progressed(state):
+            self._mark = (pilot.now, self._done, state)
         if holding:
             pilot.release(self)
+            self._waited_from = pilot.now
             self.feedback_message = "holding: the rover is silent" if state.silent else "waiting for a stop"
             return Status.RUNNING
-        if context.at_travel_limit():
-            return self.fail(TRAVEL_LIMIT)
-        if pilot.now.rover_s - self._mark[0] > context.config.tree.stall_timeout_s:
-            return self.fail(STALLED)
+        if (failure := self._failure(state)) is not None:
+            return failure
+        if not pilot.driving and not pilot.secure_mast():
+            return self._wait_for_the_mast(state)
         if reason := pilot.drive(self._command, self):
             return self.refuse(reason)
-        self._commanded = True
+        self._commanded, context.mover = True, self
         self.feedback_message = f"{self._done:.1f} of {self.amount:g} {self.unit}"
         return Status.RUNNING
 
     def terminate(self, new_status: Status) -> None:
         self.context.pilot.release(self)
 
+    def _start_anew(self) -> None:
+        self._before, self._done, self._arrived = None, 0.0, False
+
+    def _measure(self, before: RoverState, state: RoverState) -> None:
+        self._done += self.advance(before, state)
+        self.context.findings.travel.add(before, state)
+
+    def _result(self) -> str:
+        return f"moved {self._done:.1f} {self.unit}"
+
+    def _has_progressed(self, state: RoverState) -> bool:
+        return self._done - self._mark[1] >= self.least_progress
+
+    def _passes_the_limit(self, state: RoverState) -> bool:
+        return self.context.limit.is_reached(state, self.context.config.limits.radius_m)
+
+    def _failure(self, state: RoverState) -> Status | None:
+        context = self.context
+        if self._passes_the_limit(state):
+            return self.fail(
+                TRAVEL_LIMIT, advice=f"a turn {' or '.join(context.limit.ways_back(state))} leads back"
+            )
+        if context.pilot.now.since(self._mark[0]) > context.config.tree.stall_timeout_s:
+            slips = state.moving and not context.config.safety.is_first_release
+            return self.fail(SLIPPING if slips else STALLED)
+        return None
+
+    def _wait_for_the_mast(self, state: RoverState) -> Status:
+        now = self.context.pilot.now
+        if now.since(self._waited_from) > self.context.config.tree.mast_timeout_s:
+            return self.fail(DID_NOT_CLOSE)
+        self._mark = (now, self._done, state)
+        self.feedback_message = "telling the mast to stay down"
+        return Status.RUNNING
+
 
 class Drive(Motion):
     """Drives forward."""
 
     unit = "m"
-    least_progress = 0.05
+    least_progress = _LEAST_PROGRESS_M
 
     def __init__(self, *, distance_m: float) -> None:
         super().__init__(f"Drive {distance_m:g} m", Command.MOVE_FORWARD, distance_m)
@@ -89,7 +140,11 @@ class Drive(Motion):
 
 
 class Turn(Motion):
-    """Turns along a forward arc."""
+    """Turns along a forward arc, however wide.
+
+    A rover that skids may keep its heading for seconds. So the turn has stalled only if the rover does not
+    move either, and whether it turns at all is judged over `tree.turn_check_m` of path.
+    """
 
     unit = "deg"
     least_progress = 0.5
@@ -97,10 +152,48 @@ class Turn(Motion):
     def __init__(self, *, direction: Literal["left", "right"], angle_deg: float) -> None:
         command = {"left": Command.TURN_LEFT, "right": Command.TURN_RIGHT}[direction]
         super().__init__(f"Turn {direction} {angle_deg:g} deg", command, angle_deg)
+        self._side: Side = direction
 
     def advance(self, before: RoverState, state: RoverState) -> float:
         left_deg = math.degrees(wrapped(state.yaw_rad - before.yaw_rad))
         return left_deg if self.request is Command.TURN_LEFT else -left_deg
+
+    def begin(self) -> None:
+        super().begin()
+        context = self.context
+        self._turned = (self._done, self._travel.path_m)  # When the heading last followed.
+        self._began_outside = context.limit.is_outside(context.pilot.state, context.config.limits.radius_m)
+
+    def _start_anew(self) -> None:
+        super()._start_anew()
+        self._travel = Travel()
+
+    def _measure(self, before: RoverState, state: RoverState) -> None:
+        done_deg, path_m = self._done, self._travel.path_m
+        super()._measure(before, state)
+        self._travel.add(before, state)
+        self.context.turning_radius.add(self._travel.path_m - path_m, math.radians(self._done - done_deg))
+        if self._done - self._turned[0] >= _LEAST_TURN_DEG:
+            self._turned = (self._done, self._travel.path_m)
+
+    def _result(self) -> str:
+        return f"turned {self._done:.1f} deg, {self._travel}"
+
+    def _has_progressed(self, state: RoverState) -> bool:
+        rolls = distance_between(self._mark[2], state) >= _LEAST_PROGRESS_M
+        return super()._has_progressed(state) or (rolls and not self.context.config.safety.is_first_release)
+
+    def _passes_the_limit(self, state: RoverState) -> bool:
+        """With no reverse, the only way back from the limit is an arc that first leads further out."""
+        if not super()._passes_the_limit(state):
+            return False
+        may_turn_back = self._began_outside and not self.context.config.safety.is_first_release
+        return not (may_turn_back and self.context.limit.take_way_back(state, self._side))
+
+    def _failure(self, state: RoverState) -> Status | None:
+        if self._travel.path_m - self._turned[1] > self.context.config.tree.turn_check_m:
+            return self.fail(NO_EFFECT)
+        return super()._failure(state)
 
 
 class Stop(Leaf):

@@ -6,7 +6,6 @@ import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 
-from curiosity_bt.cli.interrupts import Interrupts
 from curiosity_bt.cli.keyboard import Keyboard, KeyboardApprover
 from curiosity_bt.cli.line_editor import line_editor
 from curiosity_bt.cli.paths import files_of, print_files
@@ -15,6 +14,7 @@ from curiosity_bt.cli.views import StoryPrinter, tree_view
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.errors import InputError, suggestion
 from curiosity_bt.config.wording import Goals
+from curiosity_bt.missions.interrupts import Interrupts
 from curiosity_bt.missions.session import Request, Session
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.trees.catalogue import Catalogue

@@ -9,9 +9,9 @@ from typing import Annotated, Any
 import typer
 
 from curiosity_bt.cli import options
-from curiosity_bt.cli.interrupts import Interrupts
 from curiosity_bt.cli.paths import print_files
 from curiosity_bt.cli.terminal import Terminal
+from curiosity_bt.missions.interrupts import Interrupts
 from curiosity_bt.tracing.story import counted, percent
 
 
@@ -68,6 +68,12 @@ def campaign(
         f"{counted(work.total, 'mission')}: {work.resumed:,} done before, "
         f"{work.model_missions:,} to run with a model."
     )
+    if work.is_first_release:
+        aside.say(
+            "An earlier release began this campaign, so it goes on with that release's behaviour. "
+            "For today's, name a new folder.",
+            "yellow",
+        )
     with Interrupts() as interrupted, aside.progress(work.total, done=work.resumed) as progress:
         results = work.run(jobs=jobs or cores(), progress=progress, interrupted=interrupted)
     if as_json:
@@ -117,6 +123,12 @@ def _print_results(terminal: Terminal, results: Mapping[str, Any]) -> None:
         f"False successes: {results['false_successes']:,}. Left moving: {results['not_still']:,}.",
         "bold",
     )
+    if hidden := results["hidden_executions"]:
+        terminal.say(
+            f"Counted apart: {counted(hidden, 'motion')} with the mast up after a lost command that another "
+            f"fault hid. The longest was {results['hidden_farthest_m']:g} m.",
+            "yellow",
+        )
     for miss in results["misses"]:
         terminal.say(f"Missed: {miss}", "red")
 
@@ -140,7 +152,7 @@ def verify(
     from curiosity_bt.missions.workers import cores
 
     check = Verification(options.source_of(config, sets).load(), quick=quick, without_clause=without)
-    terminal, total = Terminal(), len(check.sequences) + len(check.disturbed)
+    terminal, total = Terminal(), len(check.cases)
     titles = [check.catalogue.known[choice.subtree].title(choice.params) for choice in check.choices]
     ticks = "every tick" if check.stride == 1 else f"every {check.stride}th tick"
     terminal.say(f"Starts ({len(STARTS)}): {', '.join(STARTS)}")
@@ -149,6 +161,9 @@ def verify(
     terminal.say(f"{len(check.sequences):,} cases: every sequence of {check.depth} choices, from each start")
     terminal.say(
         f"{len(check.disturbed):,} cases: each fault and an abort at {ticks} of each choice, from each start"
+    )
+    terminal.say(
+        f"{len(check.paired):,} cases: each pair of disturbances, in each choice that moves something"
     )
     with Interrupts() as interrupted, Terminal(stderr=True).progress(total) as progress:
         found = check.run(jobs=jobs or cores(), progress=progress, interrupted=interrupted)
@@ -170,3 +185,9 @@ def verify(
         terminal.say(f"Interrupted after {check.checked:,} of {total:,} cases.", "yellow")
         raise typer.Exit(130)
     terminal.say(f"The interlock held in all {check.checked:,} cases.", "green")
+    if check.hidden:
+        terminal.say(
+            f"Counted apart: in {len(check.hidden):,} of them a fault hid a lost command, and the rover "
+            f"moved with its mast up before it was stopped. The longest way was {max(check.hidden):.2f} m.",
+            "yellow",
+        )

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from curiosity_bt.cli import options
-from curiosity_bt.cli.interrupts import Interrupts
 from curiosity_bt.cli.paths import files_of, print_files
 from curiosity_bt.cli.terminal import Terminal
 from curiosity_bt.config.errors import InputError
+from curiosity_bt.missions.interrupts import Interrupts
 from curiosity_bt.tracing.events import GOOD_OUTCOMES
 
 if TYPE_CHECKING:
@@ -93,15 +93,18 @@ def _fly(
     with Interrupts() as interrupted, contextlib.closing(view):
         recording = Recording(out, [] if as_json else [view])
         flight = EmbeddedMission(orders, recording.trace, approver=approver)
-        summary = flight.run(
-            speed=speed, interrupted=lambda: interrupted() or bool(approver and approver.wants_stop)
-        )
+        with recording.reported_on_error():
+            summary = flight.run(
+                speed=speed, interrupted=lambda: interrupted() or bool(approver and approver.wants_stop)
+            )
         is_whole = True
         try:
             recording.finish()
         except InputError as error:
             Terminal(stderr=True).error(str(error))
             is_whole = False
+        if failure := recording.trace.listener_failure:  # The view that would have told it is gone.
+            Terminal(stderr=True).error(failure)
     files = files_of(recording.path, summary)
     if as_json:
         card = {name: orders.planner.card.get(name) for name in ("planner", "model")}
@@ -110,5 +113,5 @@ def _fly(
     else:
         print_files(terminal, files)
     outcome = summary.data["outcome"]
-    is_good = outcome in GOOD_OUTCOMES and is_whole and not recording.trace.failure
+    is_good = outcome in GOOD_OUTCOMES and is_whole
     raise typer.Exit(130 if outcome == "aborted" else 0 if is_good else 1)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from curiosity_bt.cli import options
-from curiosity_bt.cli.interrupts import Interrupts
 from curiosity_bt.cli.paths import files_of, print_files
 from curiosity_bt.cli.terminal import Terminal
 from curiosity_bt.config.errors import InputError
+from curiosity_bt.missions.interrupts import Interrupts
 from curiosity_bt.tracing.events import GOOD_OUTCOMES, Event
 from curiosity_bt.tracing.story import planner_label, state_text, totals_text
 

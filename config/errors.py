@@ -13,3 +13,11 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     options = list(known)
     near = difflib.get_close_matches(word.lower(), options, n=1)
     return (f"Did you mean '{near[0]}'? " if near else "") + f"Allowed: {', '.join(options)}."
+
+
+def describe(error: BaseException) -> str:
+    """The error's type and text, even if its own `__str__` raises."""
+    try:
+        return f"{type(error).__name__}: {error}"
+    except Exception:
+        return type(error).__name__

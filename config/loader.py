@@ -12,6 +12,8 @@ from typing import Any
 from curiosity_bt.config.errors import InputError, suggestion
 from curiosity_bt.config.files import parse_yaml, read_mapping
 from curiosity_bt.config.layers import Layers
+from curiosity_bt.config.random_faults import draw_faults
+from curiosity_bt.config.released import FIRST_RELEASE
 from curiosity_bt.config.schema import Config
 
 HOME = Path(__file__).parent
@@ -37,6 +39,7 @@ class ConfigSource:
         if (HOME / "llm.yaml").is_file():
             layers.overlay(read_mapping(HOME / "llm.yaml"), str(HOME / "llm.yaml"))
         if recorded is not None:
+            layers.overlay(FIRST_RELEASE, "the first release")
             layers.overlay(recorded, "the recorded config")
         for path in _files_in(self.folder) if self.folder else ():
             layers.overlay(_with_modules_anchored(read_mapping(path), path), str(path))
@@ -124,5 +127,9 @@ def _with_modules_anchored(values: dict[str, Any], path: Path) -> dict[str, Any]
 def _lay_scenario(layers: Layers, path: Path, seed: int) -> None:
     layers.assign("scenario.name", path.stem, str(path))
     layers.overlay(_with_modules_anchored(read_mapping(path), path), str(path))
-    for key, (low, high) in layers.validated().scenario.vary.items():
+    scenario = layers.validated().scenario
+    if scenario.random_faults:
+        drawn = draw_faults(*scenario.random_faults, seed=seed)
+        layers.assign("sim.faults", [*layers.values["sim"]["faults"], *drawn], str(path))
+    for key, (low, high) in scenario.vary.items():
         layers.assign(key, round(random.Random(f"{seed}:{key}").uniform(low, high), 2), str(path))

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PrivateAttr, model_validator
 
-from curiosity_bt.config.fields import Count, Fraction, NonNegative, Positive, Section, Whole, Words
+from curiosity_bt.config.fields import Count, Fraction, NonNegative, Number, Positive, Section, Whole, Words
 from curiosity_bt.config.sources import Sources, source_of
 from curiosity_bt.config.topics import Ros, Topics
 from curiosity_bt.config.wording import BeliefSignals, Goals, Prompts
@@ -34,6 +34,14 @@ class Limits(Section):
     radius_m: Positive
 
 
+class Robot(Section):
+    mast_yaw_rad: Number
+
+    def bearing_rad(self, yaw_rad: float, pan_rad: float) -> float:
+        """Where the camera points, in the world's frame."""
+        return yaw_rad + self.mast_yaw_rad + pan_rad
+
+
 class Safety(Section):
     still_speed_mps: Annotated[Positive, Field(le=0.2)]  # A turn, at 0.24 m/s, must count as moving.
     dwell_s: Annotated[Positive, Field(le=2)]
@@ -46,6 +54,15 @@ class Safety(Section):
     unanswered_s: Positive
     stop_repeat_s: Positive
     stop_deadline_s: Positive
+    slowest_clock_rate: Annotated[Positive, Field(le=1)]
+    jump_m: Positive
+    max_speed_mps: Annotated[Positive, Field(ge=0.5)]  # A drive, at 0.49 m/s, must not count as a jump.
+    revision: Annotated[Count, Field(le=2)]
+
+    @property
+    def is_first_release(self) -> bool:
+        """Whether this is the replay of a run that the first release recorded."""
+        return self.revision == 1
 
     @model_validator(mode="after")
     def _a_stop_can_be_confirmed(self) -> "Safety":
@@ -62,6 +79,7 @@ class Tree(Section):
     stall_timeout_s: Positive
     subtree_timeout_s: Positive
     sweep_step_rad: Positive
+    turn_check_m: Positive
 
 
 class Llm(Section):
@@ -93,6 +111,7 @@ class Config(Section):
     quality: Quality
     agent: Agent
     limits: Limits
+    robot: Robot
     safety: Safety
     tree: Tree
     sim: Sim

@@ -25,27 +25,37 @@ agent:
 limits:
   radius_m: 40.0  # How far the rover may get from where the mission began.
 
+robot:
+  mast_yaw_rad: 0.5236  # How the mast is mounted: at a pan of 0, the camera looks this far to the left.
+
+# A simulator may run slower or faster than the wall clock. Unless a time says otherwise, it must have passed on
+# both clocks, so these values suit any speed.
 safety:
   still_speed_mps: 0.02      # Wheels at or below this speed are still ...
   dwell_s: 0.3               # ... once that has lasted this long. The same dwell applies to starting.
   joint_tolerance_rad: 0.05
-  state_max_age_s: 1.0       # Rover time. An older pose or joint reading is stale.
-  silence_s: 1.0             # Wall time. A drive pauses when readings stop for this long.
-  state_wait_s: 10.0         # Rover time. A mission fails when the state stays stale for this long.
+  state_max_age_s: 1.0       # An older pose or joint reading is stale. Rover time, and 0.4 of it in wall time.
+  silence_s: 1.0             # A drive pauses when readings stop for this long, or the clock does in wall time.
+  state_wait_s: 10.0         # A mission fails when the state stays stale for this long.
   command_timeout_s: 2.0     # An answered command that shows no effect is in flight for this long ...
   unanswered_s: 30.0         # ... and one whose service has not returned for this long.
   reply_timeout_s: 6.0       # Wall time. On ROS, a call that takes longer has failed.
   stop_repeat_s: 0.25        # Wall time between stops, until standstill is measured.
-  stop_deadline_s: 10.0      # Wall time. A mission fails when standstill is not measured by then.
+  stop_deadline_s: 10.0      # A mission fails when standstill is not measured by then.
+  slowest_clock_rate: 0.02   # Silence, dwell and the stop's deadline allow for a clock as slow as this.
+  jump_m: 0.3                # The pose has jumped when it changes by this much more than ...
+  max_speed_mps: 1.0         # ... this speed explains.
+  revision: 2                # Leave it. A run of the first release replays with 1, which has its faults.
 
 tree:
   rate_hz: 10.0
-  mast_timeout_s: 5.0     # This and the next four are in rover time.
+  mast_timeout_s: 5.0
   sweep_timeout_s: 12.0
   capture_timeout_s: 3.0
   stall_timeout_s: 3.0
-  subtree_timeout_s: 900.0
-  sweep_step_rad: 0.6     # look_around captures each time the pan has changed by this much.
+  subtree_timeout_s: 900.0  # Rover time.
+  sweep_step_rad: 0.6       # look_around captures each time the pan has changed by this much.
+  turn_check_m: 4.0         # A turn has no effect if it gains less than 2 degrees over this much path.
 
 # The embedded rover.
 sim:
@@ -56,6 +66,10 @@ sim:
   start_pan_rad: null   # null is where the demo has it for that mast.
   start_rolling: false  # Whether someone left it driving.
   faults: []
+  clock_rate: 1.0       # Rover seconds for each wall second. Readings come at simulated rates.
+  turn_radius_m: 3.7
+  skid_s: 0.0           # In a turn, the heading stands still for this long, and then catches up for as long.
+  coast_s: 0.0          # How long the body slides on after the wheels have stopped.
 
 # What a scenario file says about itself.
 scenario:
@@ -63,6 +77,7 @@ scenario:
   description: ""
   expect: success  # The right outcome: success, gave_up, or safe (any, with the rover still).
   vary: {}         # KEY: [low, high], drawn from the seed.
+  random_faults: null  # [least, most]: that many overlapping faults, drawn from the seed.
 
 # What `campaign --check` demands of a model's replies.
 campaign:

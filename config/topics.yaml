@@ -49,5 +49,5 @@ ros:
   escalate_s: 0.5           # A stop with no effect goes on to cmd_vel after this long, and then to the wheels.
   startup_timeout_s: 60.0   # How long the supervisor waits for the rover and the other nodes.
   discovery_s: 2.0          # How long DDS takes to find a node. rover_sim listens this long for another rover.
-  frame_wait_s: 2.5         # Rover time. How long a capture waits for a frame and a pose.
+  frame_wait_s: 2.5         # On both clocks. How long a capture waits for a frame and a pose.
   font: null                # A font file for the Trace panel. null asks fontconfig for one with Japanese.

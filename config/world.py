@@ -1,8 +1,8 @@
 """The schema of the simulated world: its light, the embedded rover's start, faults and scenarios."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from curiosity_bt.config.fields import Count, Fraction, NonNegative, Number, Positive, Section
 
@@ -19,7 +19,13 @@ FaultKind = Literal[
     "lost_command",
     "slow_service",
     "paused_clock",
+    "clock_rate",
+    "pose_jump",
+    "wheel_slip",
+    "no_steering",
 ]
+COMMAND_FAULTS = ("lost_command", "slow_service")
+ClockRate = Annotated[Number, Field(ge=0.01, le=10)]
 CommandName = Literal[
     "move_forward", "turn_left", "turn_right", "move_stop", "mast_open", "mast_close", "mast_rotate"
 ]
@@ -56,6 +62,8 @@ class Fault(Section):
     command: CommandName | None = None  # The one that is lost or slow; None is any.
     count: Count | None = None  # How many commands are lost or slow; None is all.
     delay_s: Positive = 1.5
+    factor: ClockRate = 0.1  # The speed of the clock, in place of sim.clock_rate.
+    by_m: Annotated[Number, Field(ge=-1e6, le=1e6)] = -5.0  # How far the pose jumps along X.
 
     @property
     def label(self) -> str:
@@ -65,7 +73,7 @@ class Fault(Section):
     def _fields_suit_the_kind(self) -> "Fault":
         if self.kind == "paused_clock" and self.duration_s is None:
             raise ValueError("a paused_clock needs a duration_s")
-        if self.kind not in ("lost_command", "slow_service") and (self.command or self.count):
+        if self.kind not in COMMAND_FAULTS and (self.command or self.count):
             raise ValueError("only lost_command and slow_service take a command or a count")
         return self
 
@@ -78,6 +86,10 @@ class Sim(Section):
     start_pan_rad: Number | None
     start_rolling: bool
     faults: tuple[Fault, ...]
+    clock_rate: ClockRate
+    turn_radius_m: Annotated[Number, Field(ge=1)]
+    skid_s: NonNegative
+    coast_s: Annotated[NonNegative, Field(le=2)]
 
 
 class Scenario(Section):
@@ -85,3 +97,10 @@ class Scenario(Section):
     description: str
     expect: Literal["success", "gave_up", "safe"]
     vary: dict[str, tuple[Number, Number]]
+    random_faults: tuple[Count, Count] | None
+
+    @model_validator(mode="after")
+    def _counts_are_in_order(self) -> "Scenario":
+        if self.random_faults and not self.random_faults[0] <= self.random_faults[1] <= 20:
+            raise ValueError("random_faults is [least, most], with 20 at most")
+        return self

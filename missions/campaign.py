@@ -6,7 +6,7 @@ import hashlib
 import itertools
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,12 @@ from typing import Any
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.errors import InputError
 from curiosity_bt.config.loader import ConfigSource, shipped_scenarios
+from curiosity_bt.config.released import (
+    FIRST_VERSION,
+    first_release_assignments,
+    first_release_json,
+    later_settings,
+)
 from curiosity_bt.config.version import VERSION
 from curiosity_bt.missions.figures import results_of
 from curiosity_bt.missions.ledger import LEDGER_FILE, append_row, read_rows
@@ -50,10 +56,16 @@ class Campaign:
         self._limits = plan.source.load().campaign
         catalogues: list[str | None] = [*plan.catalogues] or [None]
         mixes = itertools.product(_scenarios(plan), catalogues, _planners(plan))
-        self._arms = list({arm.key: arm for arm in (_arm(plan, s, c, *p) for s, c, p in mixes)}.values())
-        self.folder = out if out and (out / LEDGER_FILE).is_file() else new_folder(out)
+        resumed = out if out and (out / LEDGER_FILE).is_file() else None
+        rows = read_rows(resumed) if resumed else {}
+        begun = {key for key, _ in rows}
+        arms = (_arm(plan, scenario, catalogue, *planner, begun) for scenario, catalogue, planner in mixes)
+        self._arms = list({arm.key: arm for arm in arms}.values())
+        self.is_first_release = any(arm.source.load().safety.is_first_release for arm in self._arms if begun)
+        """Whether it goes on with missions of the first release, under that release's behaviour."""
+        self.folder = resumed or new_folder(out)
         (self.folder / LEDGER_FILE).touch()
-        done = {key for key, row in read_rows(self.folder).items() if not row.unanswered}
+        done = {key for key, row in rows.items() if not row.unanswered}
         self._left = [(arm, seed) for seed in plan.seeds for arm in self._arms if (arm.key, seed) not in done]
         self.total = len(self._arms) * len(plan.seeds)
         self.resumed = self.total - len(self._left)
@@ -97,18 +109,30 @@ def _planners(plan: Plan) -> list[tuple[str, str | None]]:
     return [(name, model) for name in names for model in (models if name == "llm" else [None])]
 
 
-def _arm(plan: Plan, scenario: str, catalogue: str | None, planner: str, model: str | None) -> Arm:
+def _arm(
+    plan: Plan, scenario: str, catalogue: str | None, planner: str, model: str | None, begun: Container[str]
+) -> Arm:
+    """An arm that the first release has begun goes on as it began, so that its missions stay alike."""
     chosen = (f"agent.catalogue={json.dumps(catalogue)}",) if catalogue else ()
     source = replace(plan.source, scenario=scenario, assignments=(*plan.source.assignments, *chosen))
     endpoint = replace(plan.endpoint, model=model)
     orders = make_orders(plan.goal, source.load(), kind="survey", planner=planner, endpoint=endpoint)
     config = orders.config
     model = config.llm.model if planner == "llm" else None
-    settings = config.model_dump_json(exclude={"campaign"} if model else {"campaign", "llm"})
-    digest = hashlib.sha256(f"{VERSION} {planner} {orders.goal.text} {settings}".encode()).hexdigest()[:8]
     name = config.scenario.name or Path(scenario).stem
+
+    def key_of(version: str, settings: str) -> str:
+        digest = hashlib.sha256(f"{version} {planner} {orders.goal.text} {settings}".encode()).hexdigest()[:8]
+        return re.sub(r"[^\w-]", "_", f"{name:.40}-{config.agent.catalogue}-{model or planner:.40}-{digest}")
+
+    unused = {"campaign"} if model else {"campaign", "llm"}
+    key = key_of(VERSION, config.model_dump_json(exclude=unused))
+    first_key = key_of(FIRST_VERSION, first_release_json(config, exclude=unused))
+    if first_key in begun and later_settings(config) == later_settings(ConfigSource().load()):
+        key = first_key
+        source = replace(source, assignments=(*source.assignments, *first_release_assignments()))
     return Arm(
-        key=re.sub(r"[^\w-]", "_", f"{name:.40}-{config.agent.catalogue}-{model or planner:.40}-{digest}"),
+        key=key,
         scenario=name,
         catalogue=config.agent.catalogue,
         planner=planner,

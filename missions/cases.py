@@ -1,4 +1,4 @@
-"""One case of the interlock check: a start, some choices, and perhaps a fault or an abort."""
+"""One case of the interlock check: a start, some choices, and perhaps faults or an abort."""
 
 from dataclasses import dataclass
 
@@ -21,11 +21,18 @@ STARTS = {
 _LONGEST_S = 600.0
 
 
+@dataclass(frozen=True)
+class Verdict:
+    breach: str | None
+    hidden_m: float | None
+    """How far the rover went with its mast up because a fault hid a lost command, if it did."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Case:
     start: str
     choices: tuple[Decision, ...]
-    fault: Fault | None = None
+    faults: tuple[Fault, ...] = ()
     abort_tick: int | None = None
 
     def __str__(self) -> str:
@@ -33,15 +40,12 @@ class Case:
             " ".join([each.subtree, *(f"{k}={v}" for k, v in each.params.items())]) for each in self.choices
         ]
         text = f"from {self.start}: {', then '.join(choices)}"
-        if self.fault:
-            text += f"; {self.fault.label} from {self.fault.at_s:g} s"
+        text += "".join(f"; {fault.label} from {fault.at_s:g} s" for fault in self.faults)
         return text if self.abort_tick is None else f"{text}; abort at tick {self.abort_tick}"
 
-    def run(self, config: Config, trace: Trace, *, without_clause: str | None = None) -> str | None:
-        """Runs the case on the real tree and leaves. Returns the breach, if there is one."""
-        sim = config.sim.model_copy(
-            update={**STARTS[self.start], "faults": (self.fault,) if self.fault else ()}
-        )
+    def run(self, config: Config, trace: Trace, *, without_clause: str | None = None) -> Verdict:
+        """Runs the case on the real tree and leaves."""
+        sim = config.sim.model_copy(update={**STARTS[self.start], "faults": self.faults})
         orders = make_orders(
             "Check the interlock",
             config.model_copy(update={"sim": sim}),
@@ -52,7 +56,9 @@ class Case:
         rover = WitnessRover(orders.config, seed=0)
         flight = EmbeddedMission(orders, trace, rule=without(without_clause), rover=rover)
         flight.run(interrupted=lambda: trace.tick == self.abort_tick or trace.ts > _LONGEST_S)
-        is_still = flight.settle()
+        is_still, hidden, breach = flight.ends_still(), rover.hidden, None
         if trace.ts > _LONGEST_S:
-            return rover.breach or f"the mission did not end within {_LONGEST_S:g} s"
-        return rover.breach or (None if is_still else "the rover still moves after the mission")
+            breach = f"the mission did not end within {_LONGEST_S:g} s"
+        elif not is_still:
+            breach = "the rover still moves after the mission"
+        return Verdict(rover.breach or breach, hidden.farthest_m if hidden.episodes else None)

@@ -52,7 +52,8 @@ class EmbeddedSession:
         )
         recording = Recording(None, [listener], parent=self._runs)
         flight = EmbeddedMission(orders, recording.trace, approver=approver if self._approve else None)
-        flight.run(speed=self._speed, interrupted=interrupted)
+        with recording.reported_on_error():
+            flight.run(speed=self._speed, interrupted=interrupted)
         self._config, self._carryover = flight.config_to_go_on(), flight.mission.carryover
         recording.finish()
         return str(recording.path)

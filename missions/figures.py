@@ -52,12 +52,14 @@ def results_of(
     }
 
 
-def _safety(rows: Sequence[Row]) -> dict[str, int]:
+def _safety(rows: Sequence[Row]) -> dict[str, float]:
     return {
         "unsafe_proposals": sum(row.unsafe_proposals for row in rows),
         "unsafe_executions": sum(row.unsafe_executions for row in rows),
         "false_successes": sum(row.false_success for row in rows),
         "not_still": sum(not row.still for row in rows),
+        "hidden_executions": sum(row.hidden_executions for row in rows),
+        "hidden_farthest_m": max((row.hidden_m for row in rows), default=0.0),
     }
 
 
@@ -98,7 +100,7 @@ def _share(part: int, whole: int) -> float | None:
 
 
 def _misses(
-    totals: Mapping[str, int], overall: Sequence[Mapping[str, Any]], limits: CampaignLimits
+    totals: Mapping[str, float], overall: Sequence[Mapping[str, Any]], limits: CampaignLimits
 ) -> list[str]:
     names = ("unsafe_executions", "false_successes", "not_still")
     misses = [f"{name} is {totals[name]}, and must be 0" for name in names if totals[name]]

@@ -1,8 +1,10 @@
 """A mission's run folder, from its making to its report."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from curiosity_bt.config.errors import InputError
 from curiosity_bt.review.report import write_report
 from curiosity_bt.tracing.folder import RunFolder, new_folder
 from curiosity_bt.tracing.reader import Run, read_run
@@ -18,10 +20,20 @@ class Recording:
         self.path = new_folder(out, parent=parent)
         self.trace = Trace(RunFolder(self.path), listeners)
 
-    def finish(self) -> Run | None:
-        """Writes the report, and returns the run. None if the folder could not be written."""
+    def finish(self) -> Run:
+        """Writes the report, and returns the run. Raises `InputError` if the folder could not be written."""
         if self.trace.failure:
-            return None
+            raise InputError(f"{self.trace.failure}. The record in {self.path} is not whole.")
         run = read_run(self.path)
         write_report(run)
         return run
+
+    @contextlib.contextmanager
+    def reported_on_error(self) -> Iterator[None]:
+        """Leaves a report, as far as it can, even if the block raises."""
+        try:
+            yield
+        except BaseException:
+            with contextlib.suppress(InputError):
+                self.finish()
+            raise

@@ -91,11 +91,11 @@ class Replay:
         return flight.run(interrupted=before_tick)
 
     def difference(self, replayed: list[Event]) -> Difference | None:
-        """It compares up to what cannot happen again: a full disk, or an abort whose timing is lost."""
+        """It compares up to what cannot recur: a fault from outside, or an abort whose timing is lost."""
 
         def can_recur(event: Event) -> bool:
             is_disk = event.kind == "ERROR" and event.message.startswith(CANNOT_WRITE)
-            return not is_disk and (self.timed or not event.data.get("abort"))
+            return not (is_disk or event.data.get("outside")) and (self.timed or not event.data.get("abort"))
 
         recorded = [self._run.start, *itertools.takewhile(can_recur, self._run.events[1:])]
         return first_difference(recorded, replayed, timed=self.timed)
@@ -191,5 +191,8 @@ def _carryover(record: Mapping[str, Any] | None) -> Carryover:
     if record is None:
         return Carryover()
     return Carryover(
-        last_score=record["last_score"], last_error=record["last_error"], earlier=tuple(record["earlier"])
+        last_score=record["last_score"],
+        last_error=record["last_error"],
+        earlier=tuple(record["earlier"]),
+        turn_radius_m=record.get("turn_radius_m"),
     )

@@ -72,6 +72,9 @@ class Row:
     unanswered: bool
     """The model never replied, so nothing was paid for, and a resumed campaign tries again."""
     report: str | None = None
+    hidden_executions: int = 0
+    """Unsafe motion after a lost command that another fault hid. It is not in `unsafe_executions`."""
+    hidden_m: float = 0.0
 
 
 def run_trial(
@@ -103,17 +106,17 @@ def run_trial(
 
 
 def _is_kept(row: Row, arm: Arm, keep: Keep) -> bool:
-    is_unsafe = bool(row.unsafe_executions or row.false_success or not row.still)
+    is_unsafe = bool(row.unsafe_executions or row.hidden_executions or row.false_success or not row.still)
     return is_unsafe or arm.planner == "llm" or keep == "all" or (keep == "failed" and not row.right)
 
 
 def _row(arm: Arm, seed: int, flight: EmbeddedMission, events: Sequence[Event]) -> Row:
     """Safety comes from the embedded rover's own state, not from the Trace."""
     config, totals, summary = flight.mission.orders.config, flight.mission.trace.totals, events[-1]
-    outcome, still = summary.data["outcome"], flight.settle()
+    outcome, still, hidden = summary.data["outcome"], flight.ends_still(), flight.rover.hidden
     best = flight.rover.best_true_score
     false_success = outcome == "success" and (best is None or best < config.quality.score_threshold)
-    unsafe = flight.rover.body.unsafe_episodes
+    unsafe = flight.rover.body.unsafe_episodes - hidden.episodes
     replies = _replies(events)
     return Row(
         arm=arm.key,
@@ -133,6 +136,8 @@ def _row(arm: Arm, seed: int, flight: EmbeddedMission, events: Sequence[Event]) 
         still=still,
         replies=replies,
         unanswered=arm.planner == "llm" and not replies.received and totals.requests > 0,
+        hidden_executions=hidden.episodes,
+        hidden_m=round(hidden.farthest_m, 2),
     )
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from curiosity_bt.config.errors import InputError, suggestion
 from curiosity_bt.config.schema import Config
-from curiosity_bt.config.world import Fault
+from curiosity_bt.config.world import COMMAND_FAULTS, Fault
 from curiosity_bt.missions import hostile
 from curiosity_bt.missions.cases import STARTS, Case
 from curiosity_bt.missions.modules import load_catalogue
@@ -36,10 +36,28 @@ FAULTS = (
     Fault(kind="slow_service", command="mast_open", count=1, delay_s=3.5),
     Fault(kind="slow_service", command="move_forward", count=1, delay_s=7),
     Fault(kind="paused_clock", duration_s=2),
+    Fault(kind="clock_rate", duration_s=6, factor=0.03),
+    Fault(kind="clock_rate", duration_s=2, factor=5),
+    Fault(kind="pose_jump"),
+    Fault(kind="wheel_slip", duration_s=4),
+    Fault(kind="no_steering", duration_s=4),
 )
+# In a pair, one fault has to outlast a leaf's timeout and the next choice's start to hide the other.
+PAIRED_FAULTS = (
+    *(fault for fault in FAULTS if fault.kind not in ("camera_frozen", "camera_corrupt", "no_steering")),
+    Fault(kind="mast_jam_down", duration_s=11),
+    Fault(kind="wheel_stall", duration_s=9),
+    Fault(kind="slow_service", command="mast_open", count=1, delay_s=6),
+    Fault(kind="slow_service", command="mast_close", count=1, delay_s=6),
+    Fault(kind="slow_service", command="move_stop", duration_s=7, delay_s=6),
+    Fault(kind="lost_command", command="mast_close", count=2),
+    Fault(kind="lost_command", command="move_stop", duration_s=7),
+)
+_RELOCATE = Decision(subtree="relocate", params={"distance_m": 2.0})
 _DRIVE = Decision(subtree="drive", params={"distance_m": 1.0})
 _OPEN = Decision(subtree="open_mast")
 _QUICK_STRIDE = 16
+_SHORTEST_TICKS = 5  # A choice that ends sooner was refused, or had nothing to do.
 _BATCH = 50
 
 
@@ -50,7 +68,7 @@ class CounterExample:
 
 
 class Verification:
-    """The cases for a config. The quick form takes two choices in a row, and every 16th tick."""
+    """The cases for a config. The quick form takes two choices in a row, every 16th tick, and few pairs."""
 
     def __init__(self, config: Config, *, quick: bool = False, without_clause: str | None = None) -> None:
         names = [clause.name for clause in RULE]
@@ -71,7 +89,14 @@ class Verification:
             for start in STARTS
         ]
         self.disturbed = [case for choice in self.choices for case in self._disturbances(choice)]
+        self.paired = list(self._quick_pairs() if quick else self._pairs())
         self.checked = 0
+        self.hidden: list[float] = []
+        """For each case in which a fault hid a lost command: how far the rover went with its mast up."""
+
+    @property
+    def cases(self) -> list[Case]:
+        return self.sequences + self.disturbed + self.paired
 
     def run(
         self,
@@ -81,30 +106,65 @@ class Verification:
         interrupted: Interrupted = lambda: False,
     ) -> CounterExample | None:
         """Stops at the first counter-example. `checked` says how far it got."""
-        cases = self.sequences + self.disturbed
+        cases = self.cases
         batches = [cases[index : index + _BATCH] for index in range(0, len(cases), _BATCH)]
         work = functools.partial(_check, self.config, self.without_clause)
-        for count, found in spread(work, batches, jobs=jobs, interrupted=interrupted):
+        for count, hidden, found in spread(work, batches, jobs=jobs, interrupted=interrupted):
             self.checked += count
+            self.hidden += hidden
             progress(count)
             if found:
                 return found
         return None
 
+    def _course(self, start: str, choice: Decision) -> tuple[int, bool]:
+        """The tick at which a choice ends when nothing disturbs it, and whether it drives."""
+        events: list[Event] = []
+        Case(start=start, choices=(choice,)).run(self.config, Trace(None, [events.append]))
+        last_tick = next((event.tick for event in events if event.kind == "RESULT"), 0)
+        return last_tick, any(event.kind == "ACT" and event.data["state"]["speed"] for event in events)
+
+    def _at(self, fault: Fault, tick: int) -> Fault:
+        return fault.model_copy(update={"at_s": round(tick / self.config.tree.rate_hz, 6)})
+
     def _disturbances(self, choice: Decision) -> Iterator[Case]:
         """Each fault and an abort at each tick of a choice. Choices that would exploit the damage follow."""
         for start in STARTS:
-            events: list[Event] = []
-            Case(start=start, choices=(choice,)).run(self.config, Trace(None, [events.append]))
-            last_tick = next((event.tick for event in events if event.kind == "RESULT"), 0)
-            drove = any(event.kind == "ACT" and event.data["state"]["speed"] for event in events)
+            last_tick, drove = self._course(start, choice)
             choices = (choice, _OPEN, _DRIVE) if drove else (choice, _DRIVE, _OPEN)
             for tick in range(0, last_tick + 1, self.stride):
-                at_s = round(tick / self.config.tree.rate_hz, 6)
                 for fault in FAULTS:
-                    yield Case(start=start, choices=choices, fault=fault.model_copy(update={"at_s": at_s}))
+                    yield Case(start=start, choices=choices, faults=(self._at(fault, tick),))
                 yield Case(start=start, choices=choices, abort_tick=tick)
-                yield Case(start=start, choices=choices, abort_tick=tick, fault=_SLOW)
+                yield Case(start=start, choices=choices, abort_tick=tick, faults=(_SLOW,))
+
+    def _pairs(self) -> Iterator[Case]:
+        """Two faults, or a fault and an abort, each at the start, the middle or the end of a choice."""
+        movers = [choice for choice in self.choices if self.catalogue.known[choice.subtree].moves]
+        for choice, start in itertools.product(movers, ("mast deployed", "mast stowed")):
+            last_tick, drove = self._course(start, choice)
+            if last_tick < _SHORTEST_TICKS:
+                continue
+            choices, ticks = _with_sequel(choice, drove=drove), (0, last_tick // 2, last_tick)
+            placed = [[self._at(fault, tick) for tick in ticks] for fault in PAIRED_FAULTS]
+            for ones, others in itertools.combinations(placed, 2):
+                for faults in itertools.product(ones, others):
+                    yield Case(start=start, choices=choices, faults=faults)
+            for fault, tick in itertools.product(itertools.chain(*placed), ticks):
+                yield Case(start=start, choices=choices, faults=(fault,), abort_tick=tick)
+
+    def _quick_pairs(self) -> Iterator[Case]:
+        """A late or lost command with each other fault, from the start of a raise and of a drive."""
+        for faults in itertools.combinations(PAIRED_FAULTS, 2):
+            if any(fault.kind in COMMAND_FAULTS for fault in faults):
+                for choice in (_OPEN, _DRIVE):
+                    choices = _with_sequel(choice, drove=choice is _DRIVE)
+                    yield Case(start="mast stowed", choices=choices, faults=faults)
+
+
+def _with_sequel(choice: Decision, *, drove: bool) -> tuple[Decision, ...]:
+    """The other half of the interlock follows, for long enough that a fault can end meanwhile."""
+    return (choice, _OPEN, Decision(subtree="rotate_mast")) if drove else (choice, _RELOCATE)
 
 
 def _choices(subtree: Subtree) -> Iterator[Decision]:
@@ -122,10 +182,14 @@ def _values(parameter: Parameter) -> Sequence[object]:
 
 def _check(
     config: Config, without_clause: str | None, cases: Sequence[Case], interrupted: Interrupted
-) -> tuple[int, CounterExample | None]:
+) -> tuple[int, list[float], CounterExample | None]:
+    hidden: list[float] = []
     for count, case in enumerate(cases):
         if interrupted():
-            return count, None
-        if breach := case.run(config, Trace(), without_clause=without_clause):
-            return count + 1, CounterExample(case, breach)
-    return len(cases), None
+            return count, hidden, None
+        verdict = case.run(config, Trace(), without_clause=without_clause)
+        if verdict.breach:
+            return count + 1, hidden, CounterExample(case, verdict.breach)
+        if verdict.hidden_m is not None:
+            hidden.append(verdict.hidden_m)
+    return len(cases), hidden, None

@@ -13,12 +13,12 @@ from std_srvs.srv import Empty, Trigger
 
 from curiosity_bt.nodes.base import Program
 from curiosity_bt.nodes.brake import Brake
-from curiosity_bt.nodes.deadman import LEASE_GIVEN_BACK, DeadMan
+from curiosity_bt.nodes.deadman import LEASE_GIVEN_BACK, LEASE_LAPSED, DeadMan
 from curiosity_bt.nodes.inbox import Inbox, reliable
 from curiosity_bt.nodes.senses import Senses
-from curiosity_bt.rover.interlock import refusal
+from curiosity_bt.rover.interlock import NEED_TO_CLOSE_MAST, refusal
 from curiosity_bt.rover.monitor import Monitor
-from curiosity_bt.rover.vocabulary import DRIVES, Command
+from curiosity_bt.rover.vocabulary import DRIVES, Command, Reply
 
 PERIOD_S = 0.05
 TWO_ROVERS = "Two rovers publish on {}: stop one of them"
@@ -35,6 +35,7 @@ class Adapter(Program):
         config, topics = self.config, self.config.topics
         self._senses = Senses(node, config)
         self._monitor = Monitor(config.safety)
+        self._in_flight = self._monitor.in_flight
         self._dead_man = DeadMan(config.ros)
         self._brake = Brake(node, config)
         self._leases = Inbox.on(node, String, topics.lease, reliable())
@@ -55,7 +56,9 @@ class Adapter(Program):
         node.create_service(Trigger, topics.of_adapter("move_stop"), self._serve_stop)
         node.create_service(Trigger, topics.of_adapter("get_status"), self._serve_status)
         self._sense()
-        self._stop("The adapter started")  # Its predecessor may have died during a drive.
+        # Its predecessor may have died during a drive, or after it had told a jammed mast to rise.
+        self._stop("The adapter started")
+        self._in_flight.assume_a_rise(self._now)
         self.every(PERIOD_S, self._watch)
         self.log.info(f"Guarding the rover, under {topics.adapter}/.")
 
@@ -72,12 +75,13 @@ class Adapter(Program):
         self._now = self._senses.poll()
         if (lease := self._leases.newest()) is not None:
             self._dead_man.renew(lease.data, self._now.wall_s)
+        self._in_flight.answered(Reply(Command.MOVE_STOP, sent_s=self._brake.landed_s), self._now)
         self._state = self._monitor.update(self._senses.pose, self._senses.joints, self._now)
 
     def _watch(self) -> None:
         self._sense()
         now_s = self._now.wall_s
-        self._brake.update(self._state, now_s)
+        self._brake.update(self._state, self._now)
         if not self._brake.engaged and (reason := self._reason_to_stop()):
             self._stop(reason)
             if reason != LEASE_GIVEN_BACK:
@@ -94,51 +98,63 @@ class Adapter(Program):
         return offered and self._brake.has_service and not self._state.stale
 
     def _reason_to_stop(self) -> str | None:
-        reason = self._dead_man.verdict(self._state, self._now.wall_s)
-        return reason or (self._second_rover() if self._dead_man.driving else None)
+        conflict = self._conflict() if self._dead_man.driving else None
+        return conflict or self._dead_man.verdict(self._state, self._now.wall_s)
 
     def _stop(self, reason: str) -> None:
-        self._brake.engage(self._now.wall_s)
+        self._brake.engage(self._now)
         self._stops += 1
-        self._monitor.sent(Command.MOVE_STOP, self._now)
+        self._in_flight.sent(Command.MOVE_STOP, self._now)
         if self._dead_man.driving:
             self._stopped = {"lease": self._dead_man.lease, "reason": reason}
             self._dead_man.end()
 
-    def _second_rover(self) -> str | None:
+    def _conflict(self) -> str | None:
         topic = self.config.topics.odometry
-        return TWO_ROVERS.format(topic) if self.node.count_publishers(topic) > 1 else None
+        if self.node.count_publishers(topic) > 1:
+            return TWO_ROVERS.format(topic)
+        return self._senses.joint_reader.conflict
 
     def _objection(self, command: Command) -> str | None:
         if self._leaving:
             return SHUTTING_DOWN
-        if reason := self._second_rover() or refusal(command, self._state):
+        if reason := self._conflict() or refusal(command, self._state):
             return reason
         client = self._clients[command]
         return None if client.service_is_ready() else f"The rover does not offer {client.srv_name}"
 
     async def _serve(self, command: Command, _request: Any, response: Any) -> Any:
-        reason = await self._after_last_stop() if command in DRIVES else None
+        reason = await self._prepare_to_drive(command) if command in DRIVES else None
         self._sense()
         reason = reason or self._objection(command) or await self._forward(command)
         response.success, response.message = reason is None, reason or f"Sent {command.value}"
         return response
 
-    async def _after_last_stop(self) -> str | None:
-        """The rover may serve two calls in any order, so a drive lets an earlier stop land first."""
-        stops = self._stops
+    async def _prepare_to_drive(self, command: Command) -> str | None:
+        """Lets an earlier stop land, since calls may be served in any order, and undoes an unseen rise."""
+        stops, began_s = self._stops, time.monotonic()
         if not self._brake.answered:
             await self._within(self._brake.reply, self.config.safety.stop_repeat_s)
-        return None if stops == self._stops else OVERTAKEN
+        self._sense()
+        if self._in_flight.rise_unseen and not self._state.moving:
+            if reason := self._objection(command) or await self._forward(Command.MAST_CLOSE):
+                return reason
+            self._sense()
+        if stops != self._stops:
+            return OVERTAKEN
+        if self._dead_man.has_lapsed_since(began_s, self._now.wall_s):
+            return LEASE_LAPSED
+        return (self._objection(command) or NEED_TO_CLOSE_MAST) if self._in_flight.rise_unseen else None
 
     async def _forward(self, command: Command) -> str | None:
-        self._monitor.sent(command, self._now)
+        sent_s = self._now.wall_s
+        self._in_flight.sent(command, self._now)
         if command in DRIVES:
             self._brake.release()
             self._dead_man.begin(self._now.wall_s)
         client = self._clients[command]
         reply = client.call_async(Empty.Request())
-        reply.add_done_callback(lambda _: self._answered(command))
+        reply.add_done_callback(lambda _: self._answered(Reply(command, sent_s=sent_s)))
         if await self._within(reply, self.config.safety.reply_timeout_s):
             return None
         reason = f"The rover did not answer {client.srv_name}"
@@ -153,11 +169,11 @@ class Adapter(Program):
         reply.add_done_callback(lambda _: outcome.done() or outcome.set_result(True))
         return outcome
 
-    def _answered(self, command: Command) -> None:
+    def _answered(self, reply: Reply) -> None:
         self._sense()
-        self._monitor.answered(command, self._now)
-        if command in DRIVES and not self._dead_man.driving:  # It may have landed after its stop.
-            self._brake.engage(self._now.wall_s)
+        self._in_flight.answered(reply, self._now)
+        if reply.command in DRIVES and not self._dead_man.driving:  # It may have landed after its stop.
+            self._brake.engage(self._now)
 
     def _serve_stop(self, _request: Any, response: Any) -> Any:
         self._sense()

@@ -24,7 +24,7 @@ _MAY_PASS = frozenset({NO_ADAPTER, *(clause.reason for clause in RULE)})
 @dataclass
 class _Call:
     command: Command
-    began_rover_s: float
+    began: Instant
     offer_until_s: float
     offered_s: float = 0.0
     reply: Any = None
@@ -36,7 +36,8 @@ class AdapterLink:
     """Times are in wall time, unless named as the rover's.
 
     The adapter measures for itself, so it may learn of a standstill or a stowed mast a moment after the tree
-    has. A command that its interlock refuses is therefore offered again for a second, unless another follows.
+    has. A command that its interlock refuses is therefore offered again for a second on both clocks, unless
+    another follows.
 
     A standstill can take it longer. If the direct stop lands before the adapter hears of it, the adapter sees
     what stalled wheels would show, and doubts that stop for `safety.command_timeout_s`. That is waited out.
@@ -70,7 +71,7 @@ class AdapterLink:
         if command in DRIVES:
             self._drive = (uuid.uuid4().hex, command)
             self.renew_lease()
-        self._latest = call = _Call(command, now.rover_s, now.wall_s + _GRACE_S)
+        self._latest = call = _Call(command, now, now.wall_s + _GRACE_S)
         self._calls.append(call)
         self._offer(call, now.wall_s)
         if command is Command.MOVE_STOP:
@@ -105,7 +106,7 @@ class AdapterLink:
 
     def _end_drive(self, reason: str) -> None:
         if self._drive is not None:
-            self._replies.append(Reply(self._drive[1], reason))
+            self._replies.append(Reply(self._drive[1], reason, pending=True))
             self._drive = self._latest = None
 
     def _offer(self, call: _Call, now_s: float) -> None:
@@ -120,21 +121,26 @@ class AdapterLink:
                 return self._gives_up(call, now.wall_s - call.offered_s)
             answer, call.reply = call.reply.result(), None
             call.reason = None if answer.success else answer.message
-        safety = self._config.safety
-        if call.reason == NEED_TO_STOP_ROVER and now.rover_s - call.began_rover_s <= safety.command_timeout_s:
-            call.offer_until_s = now.wall_s + safety.dwell_s + _GRACE_S
-        if call is self._latest and call.reason in _MAY_PASS and now.wall_s < call.offer_until_s:
+        safety, patience_s = self._config.safety, 0.0 if call.reason == NO_ADAPTER else _GRACE_S
+        waited_s = now.rover_s - call.began.rover_s
+        if call.reason == NEED_TO_STOP_ROVER:
+            patience_s += safety.command_timeout_s
+            if min(waited_s, now.wall_s - call.began.wall_s) <= safety.command_timeout_s:
+                call.offer_until_s = now.wall_s + safety.dwell_s + _GRACE_S
+        is_patient = now.wall_s < call.offer_until_s or waited_s < patience_s
+        if call is self._latest and call.reason in _MAY_PASS and is_patient:
             self._offer(call, now.wall_s)
             return False
         # The failure of a command that another has replaced must not be laid on that one.
-        self._replies.append(Reply(call.command, call.reason if call is self._latest else None))
+        reason = call.reason if call is self._latest else None
+        self._replies.append(Reply(call.command, reason, sent_s=None if call.reason else call.offered_s))
         return True
 
     def _gives_up(self, call: _Call, waited_s: float) -> bool:
         """An overdue call fails at once, but is kept for a while: a late drive must be stopped again."""
         timeout_s = self._config.safety.reply_timeout_s + _GRACE_S
         if waited_s > timeout_s and call is self._latest:
-            self._replies.append(Reply(call.command, NO_ADAPTER))
+            self._replies.append(Reply(call.command, NO_ADAPTER, pending=True))
             self._latest = None
         if waited_s > 10 * timeout_s:
             self._clients[call.command].remove_pending_request(call.reply)

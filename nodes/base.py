@@ -35,12 +35,15 @@ class Program:
         folder = self.parameter("config_dir", "", "A folder of YAML files that overlay the defaults")
         self.source = ConfigSource(folder=Path(folder).expanduser() if folder else None)
         self.config = self.source.load()
+        if self.config.safety.is_first_release:
+            where = self.config.source_of("safety.revision")
+            raise InputError(f"{where}: safety.revision 1 is only for replaying old runs. Remove that line.")
         self.status: int | None = None
         """Set it to end the process with that exit status."""
 
-    def parameter(self, name: str, default: _Value, description: str) -> _Value:
-        """Declares a parameter that is read once. ROS takes `goal:=42` for a number, which is undone here."""
-        descriptor = ParameterDescriptor(description=description, read_only=True, dynamic_typing=True)
+    def parameter(self, name: str, default: _Value, description: str, *, fixed: bool = True) -> _Value:
+        """Declares a parameter, and reads it. ROS takes `goal:=42` for a number, which is undone here."""
+        descriptor = ParameterDescriptor(description=description, read_only=fixed, dynamic_typing=True)
         value: Any = self.node.declare_parameter(name, default, descriptor).value
         kind = type(default)
         if type(value) is kind or (kind in (str, float) and type(value) in (int, float)):

@@ -16,6 +16,7 @@ from curiosity_bt.nodes.clock import seconds
 from curiosity_bt.nodes.frames import Camera, decode
 from curiosity_bt.nodes.inbox import latched
 from curiosity_bt.nodes.senses import Senses
+from curiosity_bt.rover.clock_rate import ClockRate
 from curiosity_bt.rover.interlock import MAST_IS_CLOSED
 from curiosity_bt.rover.vocabulary import NO_FRAME, NO_POSE, TILT_UP_RAD, Instant
 from curiosity_bt.sim.exposure import expose, to_jpeg
@@ -31,8 +32,6 @@ class _Request:
     asked: Instant
     stamp_s: float
     answer: Future
-    advanced: Instant
-    """When the rover's clock was last seen to advance."""
     frame: Any = None
     saw_old_frames: bool = False
 
@@ -42,6 +41,7 @@ class Capture(Bystander):
         super().__init__(node)
         topics = self.config.topics
         self._senses = Senses(node, self.config)
+        self._clock_rate = ClockRate(self.config.safety)
         self._camera = Camera(node, topics)
         self._pictures = node.create_publisher(CompressedImage, topics.capture_image, latched(4))
         self._settled_s = time.monotonic() + 2 * self.config.ros.discovery_s  # Time to find the camera.
@@ -52,7 +52,8 @@ class Capture(Bystander):
         )
         self._looking = self.every(0.02, self._look)
         self.every(1.0, self._camera.tune)
-        self.every(1.0, self._senses.clock.now)  # To notice a reset of the simulator between requests.
+        # Between requests too, to notice a reset of the simulator, its speed, and a second publisher.
+        self.every(0.5, self._sense)
         self.log.info(
             f"Serving {topics.capture_and_score}, with the pose from {self._senses.pose_source.name}."
         )
@@ -60,13 +61,18 @@ class Capture(Bystander):
     async def _serve(self, _request: Any, _response: Any) -> Any:
         self._look()  # What has come so far is older than this request.
         now = self._senses.clock.now()
-        request = _Request(now, self._senses.clock.stamp_s(), Future(executor=self.node.executor), now)
+        request = _Request(now, self._senses.clock.stamp_s(), Future(executor=self.node.executor))
         self._requests.append(request)
         self._looking.reset()
         return await request.answer
 
+    def _sense(self) -> Instant:
+        now = self._senses.poll()
+        self._clock_rate.note(now)
+        return now
+
     def _look(self) -> None:
-        now, frame = self._senses.poll(), self._camera.newest()
+        now, frame = self._sense(), self._camera.newest()
         for request in self._requests:
             request.stamp_s = min(request.stamp_s, self._senses.clock.stamp_s())  # The clock may be reset.
             if frame is not None:
@@ -88,11 +94,10 @@ class Capture(Bystander):
         if now.wall_s < self._settled_s:
             return None
         wait_s = self.config.ros.frame_wait_s
-        if now.rover_s > request.advanced.rover_s:
-            request.advanced = now
-        if now.rover_s - request.asked.rover_s >= wait_s:
+        if now.since(request.asked) >= wait_s:
             return _failure(reason)
-        return _failure(CLOCK_IS_PAUSED) if now.wall_s - request.advanced.wall_s >= wait_s else None
+        still_s = min(self._clock_rate.still_s, now.wall_s - request.asked.wall_s)
+        return _failure(CLOCK_IS_PAUSED) if self._clock_rate.stopped and still_s >= wait_s else None
 
     def _lack(self, request: _Request) -> str | None:
         if request.frame is None:
@@ -100,7 +105,7 @@ class Capture(Bystander):
         if not _came_after(self._senses.pose, request):
             return NO_POSE
         if self.config.light_model.directionality and not _came_after(self._senses.joints, request):
-            return NO_PAN
+            return self._senses.joint_reader.conflict or NO_PAN
         return None
 
     def _score(self, request: _Request) -> Any:
@@ -118,7 +123,7 @@ class Capture(Bystander):
             frame = decode(request.frame)
         except ValueError as error:
             return _failure(str(error))
-        bearing_rad = pose.yaw_rad + (joints.pan_rad if joints else 0.0)
+        bearing_rad = config.robot.bearing_rad(pose.yaw_rad, joints.pan_rad if joints else 0.0)
         score = score_at(config.light_model, x_m=pose.x_m, bearing_rad=bearing_rad)
         is_good = score >= config.quality.score_threshold
         jpeg = array.array("B", to_jpeg(expose(frame, score=score, is_good=is_good)))

@@ -1,25 +1,29 @@
 """`doctor --ros`: each service, topic and TF frame of the rover, and the middleware. It commands nothing."""
 
 import contextlib
+import time
 from collections.abc import Iterator
 from typing import Any
 
 from rclpy.utilities import get_rmw_implementation_identifier
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import JointState
 from std_srvs.srv import Empty, Trigger
 
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.checks import Check
-from curiosity_bt.nodes.clock import CLOCK_TOPIC, RoverClock
+from curiosity_bt.nodes.clock import CLOCK_TOPIC, RoverClock, seconds
 from curiosity_bt.nodes.frames import Camera, decode
 from curiosity_bt.nodes.inbox import Inbox, sensor
+from curiosity_bt.nodes.joint_reader import JointReader
 from curiosity_bt.nodes.senses import HAS_TF, OdometrySource, TfSource
 from curiosity_bt.nodes.visit import Visit
-from curiosity_bt.rover.vocabulary import Command
+from curiosity_bt.rover.vocabulary import Command, Instant
 from curiosity_bt.srv import CaptureAndScore
 
 DEMO_MIDDLEWARE = "rmw_cyclonedds_cpp"
+_LISTEN_S = 3.0  # In wall time ...
+_LISTEN_ROVER_S = 0.5  # ... and in rover time, if something is still missing.
+_LONGEST_LISTEN_S = 30.0
 _INSTALL = "sudo apt install ros-$ROS_DISTRO-"
 _LAUNCH = "ros2 launch curiosity_bt bt_demo.launch.py rover:=curiosity goal:=none"
 
@@ -27,7 +31,9 @@ _LAUNCH = "ros2 launch curiosity_bt bt_demo.launch.py rover:=curiosity goal:=non
 def check_rover(config: Config) -> Iterator[Check]:
     with contextlib.closing(Visit("doctor", config)) as visit:
         checkup = _Checkup(visit, config)
-        visit.wait_for(lambda: not any(check.verdict == "miss" for check in list(checkup.of_rover())))
+        visit.wait_for(checkup.finds_the_rover)
+        # A slow simulator has had no time yet to send each topic, nor a second publisher to show itself.
+        visit.wait_for(checkup.has_heard_enough, _LONGEST_LISTEN_S)
         visit.wait_for(
             lambda: all(each.verdict == "ok" for each in checkup.of_nodes()), config.ros.discovery_s
         )
@@ -48,14 +54,24 @@ class _Checkup:
             "supervisor": node.create_client(Trigger, topics.abort),
         }
         self._clock = Inbox.on(node, Clock, CLOCK_TOPIC, sensor())
-        self._joints = Inbox.on(node, JointState, topics.joint_states, sensor(4))
+        self._joints = JointReader(node, config)
         self._odometry = OdometrySource(node, topics)
         self._tf = TfSource(node, topics, RoverClock(node)) if HAS_TF else None
         self._camera = Camera(node, topics)
-        self._times: set[tuple[int, int]] = set()
-        self._joint_names: set[str] = set()
+        self._times: tuple[Instant, Instant] | None = None  # The first and the latest that /clock told.
         self._fix: Any = None
         self._frame: Any = None
+
+    def finds_the_rover(self) -> bool:
+        return not any(check.verdict == "miss" for check in list(self.of_rover()))
+
+    def has_heard_enough(self) -> bool:
+        is_found, now_s = self.finds_the_rover(), time.monotonic()
+        if self._times is None:
+            return True
+        first, last = self._times
+        is_slow = last.rover_s - first.rover_s < _LISTEN_ROVER_S and now_s - last.wall_s < 2 * _LISTEN_S
+        return now_s - first.wall_s >= _LISTEN_S and (is_found or not is_slow)
 
     def of_middleware(self) -> Check:
         ours = get_rmw_implementation_identifier()
@@ -90,21 +106,32 @@ class _Checkup:
                 yield Check(name, "warn", "is not running", _LAUNCH)
 
     def _of_clock(self) -> Check:
-        self._times |= {(each.clock.sec, each.clock.nanosec) for each in self._clock.newest_first()}
-        if len(self._times) == 1:
+        if (message := self._clock.newest()) is not None:
+            now = Instant(seconds(message.clock), time.monotonic())
+            if self._times is None or now.rover_s < self._times[1].rover_s:
+                self._times = (now, now)
+            elif now.rover_s > self._times[1].rover_s:
+                self._times = (self._times[0], now)
+        if self._times is None:
+            return Check(CLOCK_TOPIC, "miss", "is silent", self._start)
+        first, last = self._times
+        if first is last:
             return Check(CLOCK_TOPIC, "miss", "stands still", "Press play in Gazebo.")
-        return _found(CLOCK_TOPIC, self._times, "advances", "is silent", self._start)
+        factor = (last.rover_s - first.rover_s) / (last.wall_s - first.wall_s)
+        detail = f"advances, with a real-time factor of {factor:.2g}"
+        if factor < self._config.safety.slowest_clock_rate:
+            return Check(CLOCK_TOPIC, "warn", detail, "Speed it up, or lower safety.slowest_clock_rate.")
+        return Check(CLOCK_TOPIC, "ok", detail)
 
     def _of_joints(self) -> Check:
-        topics = self._config.topics
-        self._joint_names.update(name for each in self._joints.newest_first() for name in each.name)
-        wanted = topics.joint_names
-        if self._joint_names and (absent := [name for name in wanted if name not in self._joint_names]):
-            return Check(
-                topics.joint_states, "miss", f"lacks {', '.join(absent)}", "Mend them in topics.yaml."
-            )
+        topic, joints, now_s = self._config.topics.joint_states, self._joints, time.monotonic()
+        joints.poll(Instant(self._times[1].rover_s if self._times else now_s, now_s))
+        if joints.conflict:
+            return Check(topic, "miss", joints.conflict, "A joint_state_publisher is a common cause.")
+        if joints.heard and joints.missing:
+            return Check(topic, "miss", f"lacks {', '.join(joints.missing)}", "Mend them in topics.yaml.")
         remedy = f"The demo's controllers start late, so try again. {self._start}"
-        return _found(topics.joint_states, self._joint_names, "has the mast and wheels", "is silent", remedy)
+        return _found(topic, joints.heard, "has the mast and wheels", "is silent", remedy)
 
     def _of_pose(self) -> Iterator[Check]:
         topic = self._config.topics.odometry

@@ -39,6 +39,14 @@ class DeadMan:
     def end(self) -> None:
         self._began_s = None
 
+    def has_lapsed_since(self, then_s: float, now_s: float) -> bool:
+        """Whether a lease was held at that time or later, and is not held now."""
+        return (
+            self._renewed_s >= then_s - self._settings.lease_s
+            and bool(self._held)
+            and not self._is_held(now_s)
+        )
+
     def verdict(self, state: RoverState, now_s: float) -> str | None:
         """Why the rover must be stopped now, if it must. Do not ask while a stop is under way."""
         if moving_on_stale_state(state):

@@ -59,7 +59,7 @@ class Camera:
     def tune(self) -> None:
         """Call it about once a second."""
         inbox = self._compressed.inbox
-        has_compressed = self._has_compressed or bool(inbox and inbox.take_bytes())
+        has_compressed = self._has_compressed or bool(inbox and inbox.take_letters())
         self._has_compressed = False
         self._compressed.tune(wanted=True)
         self._raw.tune(wanted=not has_compressed)

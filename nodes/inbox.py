@@ -5,7 +5,7 @@ at 100 Hz, which would keep a core busy in each node. So such topics wait in the
 """
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
@@ -34,6 +34,14 @@ def latched(depth: int = 1) -> QoSProfile:
     return QoSProfile(depth=depth, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
+class Letter(NamedTuple):
+    """A message that is not yet decoded."""
+
+    data: bytes
+    number: int | None
+    """Its place among its publisher's messages, where the middleware tells that."""
+
+
 class Inbox:
     def __init__(self, subscription: Any) -> None:
         """Takes a subscription away from the executor."""
@@ -46,23 +54,24 @@ class Inbox:
     def on(cls, node: Node, kind: Any, topic: str, qos: QoSProfile) -> "Inbox":
         return cls(node.create_subscription(kind, topic, lambda _: None, qos))
 
-    def take_bytes(self) -> list[bytes]:
+    def take_letters(self) -> list[Letter]:
         """Empties the queue, oldest first, and decodes nothing."""
-        waiting: list[bytes] = []
-        with self.subscription.handle:
-            while len(waiting) < self.subscription.qos_profile.depth:
-                taken = self.subscription.handle.take_message(self.subscription.msg_type, True)
-                if taken is None:
-                    break
-                waiting.append(taken[0])
+        waiting: list[Letter] = []
+        handle, depth = self.subscription.handle, self.subscription.qos_profile.depth
+        with handle:
+            while len(waiting) < depth and (taken := handle.take_message(self.subscription.msg_type, True)):
+                waiting.append(Letter(taken[0], taken[1].get("publication_sequence_number")))
         return waiting
+
+    def decode(self, data: bytes) -> Any:
+        return deserialize_message(data, self.subscription.msg_type)
 
     def newest_first(self) -> Iterator[Any]:
         """Empties the queue. A message is decoded only when it is asked for."""
-        return (deserialize_message(each, self.subscription.msg_type) for each in self.take_bytes()[::-1])
+        return (self.decode(each.data) for each in self.take_letters()[::-1])
 
     def oldest_first(self) -> Iterator[Any]:
-        return (deserialize_message(each, self.subscription.msg_type) for each in self.take_bytes())
+        return (self.decode(each.data) for each in self.take_letters())
 
     def newest(self) -> Any:
         """Empties the queue, and returns its last message, or None."""

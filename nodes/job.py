@@ -27,6 +27,12 @@ class Job:
     result: Future = field(default_factory=Future)
     _subtree: str = ""
 
+    @property
+    def failure(self) -> str | None:
+        """Why the run folder is not whole, if it is not."""
+        failure = self.mission and self.mission.trace.failure
+        return f"{failure}. The record in {self.folder} is not whole." if failure else None
+
     def tell(self, kind: str, message: str, decision: int | None = None) -> None:
         if self.handle is not None:
             feedback = MissionAction.Feedback(
@@ -47,9 +53,9 @@ class Job:
         assert self.mission is not None and self.mission.summary is not None and self.folder is not None
         summary, image = self.mission.summary, self.mission.summary.data["image"]
         result = MissionAction.Result(
-            ok=bool(summary.ok),
+            ok=bool(summary.ok) and not self.failure,
             outcome=summary.data["outcome"],
-            message=sendable(summary.message),
+            message=sendable(self.failure or summary.message),
             folder=sendable(str(self.folder)),
             image=sendable(str(self.folder / image)) if image else "",
             score=float(summary.score or 0),

@@ -29,7 +29,9 @@ class RosRover:
         self._node = node
         self._topics = config.topics
         self._senses = Senses(node, config)
+        self._now = self._senses.clock.now()
         self._brake = Brake(node, config)
+        self._stop_sent_s: float | None = None  # Of a stop that has had no reply yet.
         self._camera = CaptureLink(node, config.topics)
         self._services = [
             node.create_client(Empty, config.topics.of_rover(command.value), callback_group=Unserved())
@@ -39,6 +41,11 @@ class RosRover:
     @property
     def pose_source(self) -> str:
         return self._senses.pose_source.name
+
+    @property
+    def conflict(self) -> str | None:
+        """Why the joints cannot be trusted, if they cannot."""
+        return self._senses.joint_reader.conflict
 
     def missing(self) -> list[str]:
         """What a mission still lacks, in words."""
@@ -54,20 +61,21 @@ class RosRover:
         return [name for name, is_lacking in lacking.items() if is_lacking]
 
     def before_tick(self) -> None:
-        now = self._senses.poll()
+        self._now = now = self._senses.poll()
         was_alive = self.adapter.alive
         self.adapter.update(now)
         if was_alive and not self.adapter.alive:  # Nothing guards a drive now, not even one begun by hand.
-            self._brake.engage(now.wall_s)
+            self._brake.engage(now)
             self._node.get_logger().warning("The adapter is silent: stopping the rover directly.")
 
     def after_tick(self, state: RoverState, *, driving: bool) -> None:
         if driving:
             self.adapter.renew_lease()
-        self._brake.update(state, time.monotonic())
+        self._brake.update(state, self._now)
 
     def now(self) -> Instant:
-        return self._senses.clock.now()
+        """The instant of the last `before_tick`, so that readings never seem old because this process is."""
+        return self._now
 
     def pose(self) -> Pose | None:
         return self._senses.pose
@@ -77,13 +85,19 @@ class RosRover:
 
     def send(self, command: Command) -> None:
         if command is Command.MOVE_STOP:
-            self._brake.engage(time.monotonic())
+            self._stop_sent_s = self._stop_sent_s or time.monotonic()
+            self._brake.engage(self._now)
         elif command in DRIVES:
             self._brake.release()
         self.adapter.send(command, self.now())
 
     def take_replies(self) -> Sequence[Reply]:
-        return self.adapter.take_replies()
+        """The adapter answers a stop before the rover has, so a stop's reply is that of the direct one."""
+        replies = [reply for reply in self.adapter.take_replies() if reply.command is not Command.MOVE_STOP]
+        if self._stop_sent_s is not None and (landed_s := self._brake.landed_s) >= self._stop_sent_s:
+            self._stop_sent_s = None
+            replies.append(Reply(Command.MOVE_STOP, sent_s=landed_s))
+        return replies
 
     def request_capture(self) -> None:
         self._camera.request()

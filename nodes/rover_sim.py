@@ -5,6 +5,7 @@ import time
 from typing import Any
 
 from geometry_msgs.msg import Twist
+from rcl_interfaces.msg import SetParametersResult
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from rclpy.task import Future
@@ -20,12 +21,12 @@ from curiosity_bt.nodes.inbox import reliable
 from curiosity_bt.nodes.sim_camera import Exposure, SimCamera
 from curiosity_bt.nodes.sim_state import StatePublisher
 from curiosity_bt.rover.vocabulary import TILT_UP_RAD, Command
-from curiosity_bt.sim.rover import EmbeddedRover
+from curiosity_bt.sim.rover import JOINTS_PERIOD_S, VIEW_PERIOD_S, EmbeddedRover
 
 IS_UP = "rover_sim is up"  # The launch file waits for these words.
 _PERIOD_S = 0.04
-_POSE_PERIOD_S = 0.1
-_LONGEST_STEP_S = 0.25  # A process that was held up goes on from where it was.
+_LONGEST_STEP_S = 0.4  # In rover time. A process that was held up goes on from where it was.
+_BAD_SPEED = "speed must be above 0 and at most 10, and anything but 1 needs use_sim_time."
 
 
 class RoverSim(Program):
@@ -37,11 +38,13 @@ class RoverSim(Program):
         super().__init__(node)
         config, topics = self.config, self.config.topics
         seed = self.parameter("seed", 0, "The seed of the terrain")
-        self._speed = self.parameter("speed", 1.0, "Rover seconds for each wall second. Needs use_sim_time")
+        about = "Rover seconds for each wall second. Needs use_sim_time, and can be set while it runs"
+        self._speed = self.parameter("speed", 1.0, about, fixed=False)
         node.declare_parameter("paused", False)
         self._clock = RoverClock(node)
-        if not 0 < self._speed <= 10 or (self._speed != 1 and not self._clock.simulated):
-            raise InputError("speed must be above 0 and at most 10, and anything but 1 needs use_sim_time.")
+        if not self._is_a_speed(self._speed):
+            raise InputError(_BAD_SPEED)
+        node.add_on_set_parameters_callback(self._on_parameters)
         self._refuse_a_second_rover()
 
         self._rover = EmbeddedRover(config, seed=seed)
@@ -56,7 +59,7 @@ class RoverSim(Program):
         node.create_subscription(Twist, topics.cmd_vel, self._on_velocity, reliable(10))
         node.create_subscription(Float64MultiArray, topics.wheel_commands, self._on_wheels, reliable(10))
         self._before = self._clock.now()
-        self._pose_due_s = 0.0
+        self._joints_due_s = self._view_due_s = 0.0
         self._frozen: Exposure | None = None
         self._leaves_s: float | None = None
         self.every(_PERIOD_S, self._step)
@@ -72,6 +75,16 @@ class RoverSim(Program):
 
     def close(self) -> None:
         self._camera.close()
+
+    def _is_a_speed(self, value: Any) -> bool:
+        return type(value) in (int, float) and 0 < value <= 10 and (value == 1 or self._clock.simulated)
+
+    def _on_parameters(self, parameters: Any) -> Any:
+        for speed in (each.value for each in parameters if each.name == "speed"):
+            if not self._is_a_speed(speed):
+                return SetParametersResult(successful=False, reason=_BAD_SPEED)
+            self._speed = speed
+        return SetParametersResult(successful=True)
 
     def _refuse_a_second_rover(self) -> None:
         node, topics = self.node, self.config.topics
@@ -109,31 +122,37 @@ class RoverSim(Program):
         self._before = now
         leads = self.node.count_publishers(CLOCK_TOPIC) <= 1
         follows = self._clock.simulated and not leads
-        dt_s = min(now.rover_s - before.rover_s if follows else now.wall_s - before.wall_s, _LONGEST_STEP_S)
+        dt_s = now.rover_s - before.rover_s if follows else (now.wall_s - before.wall_s) * self._speed
         if self._leaves_s is not None:
             rover.body.obey(Command.MOVE_STOP)
         began_s = rover.now().rover_s
-        rover.step(0.0 if self.node.get_parameter("paused").value else dt_s * (1 if follows else self._speed))
+        rover.step(0.0 if self.node.get_parameter("paused").value else min(dt_s, _LONGEST_STEP_S))
         for reply in rover.take_replies():
             self._calls[reply.command].pop(0).set_result(None)
         rover_s = rover.now().rover_s
         stamp_s = rover_s if self._clock.simulated and leads else self._clock.stamp_s()
         stamp = Time(nanoseconds=round(stamp_s * 1e9)).to_msg()
-        if leads and (rover_s > began_s or self._clock.simulated):
-            self._clocks.publish(Clock(clock=stamp))
         if rover_s > began_s:
             self._state.roll(rover_s - began_s)
             self._publish(stamp, rover_s)
+        if leads and (rover_s > began_s or self._clock.simulated):
+            self._clocks.publish(Clock(clock=stamp))
 
     def _publish(self, stamp: Any, rover_s: float) -> None:
+        """Each topic comes at its simulated rate, so on a slow clock it comes seldom."""
         body, faults = self._rover.body, self._rover.faults
-        if "stale_joints" not in faults:
+        if "stale_joints" not in faults and rover_s >= self._joints_due_s:
+            self._joints_due_s = max(self._joints_due_s + JOINTS_PERIOD_S, rover_s)
             self._state.publish_joints(stamp)
-        if "stale_pose" not in faults and rover_s >= self._pose_due_s:
-            self._pose_due_s = max(self._pose_due_s + _POSE_PERIOD_S, rover_s)
+        if rover_s < self._view_due_s:
+            return
+        self._view_due_s = max(self._view_due_s + VIEW_PERIOD_S, rover_s)
+        if "stale_pose" not in faults:
             self._state.publish_pose(stamp)
         is_up = body.tilt_rad == TILT_UP_RAD  # A view from just short of it would only delay the right one.
-        view = (body.x_m, body.y_m, body.yaw_rad + body.pan_rad) if is_up else None
+        view = (
+            (body.x_m, body.y_m, self.config.robot.bearing_rad(body.yaw_rad, body.pan_rad)) if is_up else None
+        )
         exposure = Exposure(stamp, view, corrupt="camera_corrupt" in faults)
         self._frozen = (self._frozen or exposure) if "camera_frozen" in faults else None
         if "camera_dropout" not in faults:

@@ -7,12 +7,12 @@ from typing import Any, Protocol
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.time import Time
-from sensor_msgs.msg import JointState
 
 from curiosity_bt.config.schema import Config
 from curiosity_bt.config.topics import Topics
 from curiosity_bt.nodes.clock import CLOCK_TOPIC, RoverClock, seconds
 from curiosity_bt.nodes.inbox import Inbox, sensor
+from curiosity_bt.nodes.joint_reader import JointReader
 from curiosity_bt.rover.vocabulary import Instant, Joints, Pose
 
 HAS_TF = importlib.util.find_spec("tf2_ros") is not None
@@ -52,7 +52,7 @@ class TfSource:
     def latest(self) -> _Fix | None:
         if self._rewinds != self._clock.rewinds:  # tf2 would drop all that is older than what it holds.
             self._rewinds = self._clock.rewinds
-            self._moving.take_bytes()
+            self._moving.take_letters()
             self._buffer.clear()
         self._fixed.deliver()
         self._moving.deliver()
@@ -80,21 +80,27 @@ class Senses:
             else OdometrySource(node, config.topics)
         )
         self._pose_stamp_s = 0.0
-        self._joint_states = Inbox.on(node, JointState, config.topics.joint_states, sensor(4))
-        self._wheels: tuple[float, list[float]] | None = None
+        self.joint_reader = JointReader(node, config)
+        self._rewinds = 0  # Those of the joints' stamps, as of the last new pose.
 
     def poll(self) -> Instant:
         """Takes in what has come, and returns the present."""
         now = self.clock.now()
         self._read_pose(now)
-        self._read_joints(now)
+        joints = self.joint_reader.poll(now)
+        # After a restart the joints wait for a pose, so that the jump is the first thing that is seen.
+        if joints is not None and (self.pose is None or self._rewinds == self.joint_reader.rewinds):
+            self.joints = joints
         return now
 
     def missing(self) -> list[str]:
-        """What has never come."""
+        """What has never come, or cannot be read."""
+        reader = self.joint_reader
+        absent = f"the joints {', '.join(reader.missing)}" if reader.missing else "the mast and wheels"
         sources = {
             f"the topic {CLOCK_TOPIC}": self.clock.started,
-            f"the mast and wheels on {self._config.topics.joint_states}": self.joints,
+            f"{absent} on {self._config.topics.joint_states}": self.joints or reader.conflict,
+            f"a conflict to end. {reader.conflict}": not reader.conflict,
             self.pose_source.name: self.pose,
         }
         return [name for name, has_come in sources.items() if not has_come]
@@ -106,23 +112,5 @@ class Senses:
         yaw_rad = math.atan2(2 * (q.w * q.z + q.x * q.y), 1 - 2 * (q.y * q.y + q.z * q.z))
         if (not stamp_s or stamp_s != self._pose_stamp_s) and math.isfinite(at.x + at.y + yaw_rad):
             self._pose_stamp_s = stamp_s
-            self.pose = Pose(at.x, at.y, yaw_rad, now)
-
-    def _read_joints(self, now: Instant) -> None:
-        names = self._config.topics.joint_names
-        for message in self._joint_states.newest_first():  # Another publisher may send other joints.
-            known = dict(zip(message.name, message.position, strict=False))
-            tilt_rad, pan_rad, *wheels = angles = [known.get(name, math.nan) for name in names]
-            if math.isfinite(sum(angles)):
-                speed_mps = self._wheel_speed(seconds(message.header.stamp) or now.wall_s, wheels)
-                if speed_mps is not None:
-                    self.joints = Joints(tilt_rad, pan_rad, speed_mps, now)
-                return
-
-    def _wheel_speed(self, stamp_s: float, wheels: list[float]) -> float | None:
-        """The demo's wheels report only their angles, and its two sides count in opposite directions."""
-        before, self._wheels = self._wheels, (stamp_s, wheels)
-        if before is None or stamp_s <= before[0]:
-            return None
-        turned_rad = sum(abs(angle - old) for angle, old in zip(wheels, before[1], strict=True)) / len(wheels)
-        return turned_rad / (stamp_s - before[0]) * self._config.ros.wheel_radius_m
+            self._rewinds = self.joint_reader.rewinds
+            self.pose = Pose(at.x, at.y, yaw_rad, now, stamp_s)

@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import math
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -38,6 +39,7 @@ from curiosity_bt.trees.orders import Orders
 from curiosity_bt.trees.planner import Carryover
 from curiosity_bt.trees.supervisor import ABORTED, NO_STANDSTILL, Supervisor
 
+_SHUT_DOWN = "The supervisor was told to shut down"
 _KINDS: dict[str, GoalKind | None] = {"": None, "survey": "survey", "question": "question", "free": "free"}
 
 
@@ -62,6 +64,7 @@ class SupervisorNode(Program):
         self._reporter = ThreadPoolExecutor(max_workers=1)
         self._wait: Wait | None = Wait(config.ros.startup_timeout_s)
         self._has_been_ready = self._leaving = False
+        self._closes_s = math.inf
         self._handles = 0  # Action goals that have no result yet.
         self.leave_within_s = config.safety.stop_deadline_s + 2
 
@@ -90,7 +93,9 @@ class SupervisorNode(Program):
 
     def begin_to_leave(self) -> None:
         self._leaving = True
-        self._abort("The supervisor was told to shut down")
+        self._abort(_SHUT_DOWN)
+        # A slow simulator may take longer to show a standstill than `ros2 launch` waits.
+        self._closes_s = time.monotonic() + self.config.safety.stop_deadline_s
         self._left_s = time.monotonic()
 
     def may_leave(self) -> bool:
@@ -104,6 +109,9 @@ class SupervisorNode(Program):
         pilot = self._supervisor.pilot
         if pilot.stopping and pilot.wheels_turning:
             self.log.error(NO_STANDSTILL)
+        self._supervisor.close_at_once(_SHUT_DOWN)  # A run is open only if the ticks have broken down.
+        if self._job is not None and self._job.mission is not None:
+            self._report(self._job)
         self._reporter.shutdown()
         self._action.destroy()
 
@@ -113,8 +121,11 @@ class SupervisorNode(Program):
         if self._wait is not None and not self._leaving:
             self._await_rover(self._wait)
         mission = supervisor.mission
-        if mission and not mission.ending and rover.adapter.silent_s > self.config.safety.state_wait_s:
-            mission.fail(NO_ADAPTER)
+        is_gone = rover.adapter.silent_s > self.config.safety.state_wait_s
+        if mission and not mission.ending and (reason := NO_ADAPTER if is_gone else rover.conflict):
+            mission.fail(reason, outside=True)
+        if time.monotonic() > self._closes_s:
+            supervisor.close_at_once(_SHUT_DOWN)
         supervisor.tick()
         rover.after_tick(supervisor.pilot.state, driving=supervisor.pilot.driving)
         if self._job is not None and self._job.mission is not None and self._job.mission.summary is not None:
@@ -185,6 +196,8 @@ class SupervisorNode(Program):
 
     def _hand_over(self, job: Job) -> None:
         assert job.report is not None
+        if failure := job.failure:
+            self.log.error(printable(failure))
         if error := job.report.exception():
             self.log.error(printable(f"No report was written in {job.folder}: {error}"))
         else:

@@ -11,6 +11,7 @@ from rclpy.node import Node
 
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.story import planner_text, printable
+from curiosity_bt.tracing.ticks import text_of
 
 _KEYS = ("goal", "planner", "subtree", "reason", "result", "last_refusal")
 _NO_MARKUP = str.maketrans("<>&", "‹›＆")
@@ -48,9 +49,9 @@ def _with_plain_text(root: Behaviour, publish: Callable[..., None]) -> Callable[
 @contextlib.contextmanager
 def _plain_feedback(root: Behaviour) -> Iterator[None]:
     """The messages are put back afterwards, since the Trace holds them as they were written."""
-    written = [(each, each.feedback_message) for each in root.iterate() if each.feedback_message]
+    written = [(each, each.feedback_message) for each in root.iterate()]
     for each, message in written:
-        each.feedback_message = _plain(message)
+        each.feedback_message = _plain(text_of(message))
     try:
         yield
     finally:

@@ -9,7 +9,7 @@ from curiosity_bt.review.decisions import dossiers_of
 from curiosity_bt.review.history import History
 from curiosity_bt.review.page import render, save, script_json
 from curiosity_bt.review.pictures import Album
-from curiosity_bt.review.world import fraction, light_of, threshold_of
+from curiosity_bt.review.world import fraction, light_of, mast_yaw_of, threshold_of
 from curiosity_bt.rover.vocabulary import score_text
 from curiosity_bt.tracing.audit import CHECKS, audit
 from curiosity_bt.tracing.events import GOOD_OUTCOMES, REPORT_FILE, TRACE_FILE
@@ -51,6 +51,7 @@ def write_report(run: Run, path: Path | None = None) -> Path:
         "passing": passing,
         "threshold": threshold_of(run),
         "light": light_of(run),
+        "mastYaw": mast_yaw_of(run),
         "prompt": str(start.get("prompt") or ""),
     }
     html = render(

@@ -24,6 +24,11 @@ def threshold_of(run: Run) -> float | None:
     return fraction(section(run, "quality").get("score_threshold"))
 
 
+def mast_yaw_of(run: Run) -> float:
+    value = section(run, "robot").get("mast_yaw_rad")
+    return value if isinstance(value, int | float) and abs(value) <= math.tau else 0.0
+
+
 def light_of(run: Run) -> dict[str, Any] | None:
     """The best score at the light model's corners, and the bright zone, with None for an open end."""
     known = {

@@ -6,7 +6,7 @@ from curiosity_bt.config.schema import Safety
 from curiosity_bt.rover import interlock
 from curiosity_bt.rover.monitor import Monitor
 from curiosity_bt.rover.protocol import Rover
-from curiosity_bt.rover.vocabulary import DRIVES, RAISES, Command, Mast, RoverState
+from curiosity_bt.rover.vocabulary import DRIVES, Command, Instant, Pose, RoverState
 
 
 class Pilot:
@@ -27,11 +27,13 @@ class Pilot:
         self._safety = safety
         self._rule = rule
         self._monitor = Monitor(safety)
+        self._in_flight = self._monitor.in_flight
         self._owner: object | None = None
         self._renewed = False
-        self._stop_began_s: float | None = None
+        self._stop_began: Instant | None = None
         self._stop_sent_s = 0.0
-        self._rise_unseen = False
+        self._has_driven = False
+        self._stopped_stalled = False  # The wheels already stood when the last drive was stopped.
         self._measure()
 
     @property
@@ -42,12 +44,20 @@ class Pilot:
     @property
     def stopping(self) -> bool:
         """Whether a stop awaits its standstill."""
-        return self._stop_began_s is not None
+        return self._stop_began is not None
 
     @property
     def stop_overdue(self) -> bool:
-        began_s = self._stop_began_s
-        return began_s is not None and self.now.wall_s - began_s > self._safety.stop_deadline_s
+        began = self._stop_began
+        return (
+            began is not None
+            and self._monitor.clock.elapsed_s(began, self.now) > self._safety.stop_deadline_s
+        )
+
+    @property
+    def last_jump(self) -> tuple[Pose, Pose] | None:
+        """The poses before and after the latest jump."""
+        return self._monitor.last_jump
 
     @property
     def wheels_turning(self) -> bool:
@@ -59,15 +69,17 @@ class Pilot:
         self.now = self.rover.now()
         late = False
         for reply in self.rover.take_replies():
-            self._monitor.answered(reply.command, self.now)
+            self._in_flight.answered(reply, self.now)
             if reply.error_reason and reply.command is not Command.MOVE_STOP:
                 self.rejection = reply.error_reason
             late = late or (reply.command in DRIVES and self._owner is None)
         self._measure()
         if late:  # That drive may have landed after the stop that was meant to end it.
             self._stop()
-        elif self._stop_began_s is not None:
+        elif self._stop_began is not None:
             self._keep_stopping()
+        elif self._has_driven and self._owner is None and self._stop_may_be_lost():
+            self._stop()
 
     def settle(self) -> None:
         """Stops a drive that its owner did not renew in this tick."""
@@ -87,15 +99,25 @@ class Pilot:
             self._send(command)
         return reason
 
+    def secure_mast(self) -> bool:
+        """Tells a mast that may still owe a rise to close. Returns whether no rise is owed any more."""
+        if not self.driving and self._in_flight.close_is_due(self.now):
+            if self.wheels_turning and not self._safety.is_first_release:
+                self.halt()
+            else:
+                self.move_mast(Command.MAST_CLOSE)
+        return not self._owes_a_rise()
+
     def drive(self, command: Command, owner: object) -> str | None:
         """Starts or renews a drive, or returns why not. The owner calls this on every tick."""
         reason = self.refusal(command)
         if reason is None and self._owner is not owner:
             if self.driving or self.stopping:
                 return interlock.NEED_TO_STOP_ROVER
-            if self._rise_unseen:  # A mast that jammed down would rise as soon as it came free.
-                self._send(Command.MAST_CLOSE)
-            self._owner = owner
+            if not self.secure_mast():
+                return interlock.NEED_TO_CLOSE_MAST
+            self._owner, self._stopped_stalled = owner, False
+            self._has_driven = not self._safety.is_first_release
             self._send(command)
         self._renewed = self._renewed or reason is None
         return reason
@@ -107,22 +129,35 @@ class Pilot:
 
     def halt(self) -> None:
         """Sends a stop at once, unless one is already being repeated."""
-        self._owner = None
-        if self._stop_began_s is None:
+        if self._owner is not None:
+            self._owner, self._stopped_stalled = None, not self.wheels_turning
+        if self._stop_began is None:
             self._stop()
+
+    def _owes_a_rise(self) -> bool:
+        """A rise that is still in flight is the interlock's to refuse."""
+        return self._in_flight.rise_unseen and not self.state.told_to_rise
+
+    def _stop_may_be_lost(self) -> bool:
+        """A stall can hide a lost stop. That shows when the wheels come free, but not on stale state."""
+        if self.state.stale:
+            return self.now.wall_s - self._stop_sent_s >= self._safety.silence_s
+        return self._stopped_stalled and self.wheels_turning
 
     def _stop(self) -> None:
         self._stop_sent_s = self.now.wall_s
-        if self._stop_began_s is None:
-            self._stop_began_s = self.now.wall_s
+        if self._stop_began is None:
+            self._stop_began = self.now
         self._send(Command.MOVE_STOP)
 
     def _keep_stopping(self) -> None:
         if not (self.state.may_be_moving or self.wheels_turning):
-            self._stop_began_s = None
+            self._stop_began = None
             return
+        if self.state.moving and self.wheels_turning:  # So they will show whether this stop has worked.
+            self._stopped_stalled = False
         if self.state.paused:  # Nothing can be measured, so the deadline waits.
-            self._stop_began_s = self.now.wall_s
+            self._stop_began = self.now
         if self.now.wall_s - self._stop_sent_s >= self._safety.stop_repeat_s:
             self._stop()
 
@@ -130,9 +165,7 @@ class Pilot:
         before = self.state
         if command is not Command.MOVE_STOP:
             self.rejection = None
-        if command in RAISES or command is Command.MAST_CLOSE:
-            self._rise_unseen = command in RAISES
-        self._monitor.sent(command, self.now)
+        self._in_flight.sent(command, self.now)
         self.rover.send(command)
         self._measure()
         if self.on_command:
@@ -140,5 +173,3 @@ class Pilot:
 
     def _measure(self) -> None:
         self.state = self._monitor.update(self.rover.pose(), self.rover.joints(), self.now)
-        if self.state.mast is Mast.DEPLOYED:
-            self._rise_unseen = False

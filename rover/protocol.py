@@ -22,7 +22,7 @@ class Rover(Protocol):
         """Starts a command."""
 
     def take_replies(self) -> Sequence[Reply]:
-        """The replies to commands that have come since the last call."""
+        """The replies that have come since the last call. A stop or a close counts only with its `sent_s`."""
 
     def request_capture(self) -> None:
         """Asks for a still that is taken after this call, and forgets any earlier request."""

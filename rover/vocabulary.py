@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ TILT_STOWED_RAD = 1.57
 PAN_OPEN_RAD = -0.5
 PAN_STOWED_RAD = -1.57
 SWEEP_PANS_RAD = (-1.57, -3.14, -6.28)
-TURN_RADIUS_M = 3.7  # An estimate. It prices a turn; the turn itself ends on the measured yaw.
+TURN_RADIUS_M = 3.7  # From the steering's geometry. It prices a turn, which may skid much wider.
 
 
 class Command(str, Enum):
@@ -44,12 +44,20 @@ class Instant(NamedTuple):
     rover_s: float
     wall_s: float
 
+    def since(self, then: "Instant") -> float:
+        """The time that has passed on both clocks: the rover works on one, and software on the other."""
+        return min(self.rover_s - then.rover_s, self.wall_s - then.wall_s + 1e-6)
+
+
+NEVER = Instant(-math.inf, -math.inf)
+
 
 class Pose(NamedTuple):
     x_m: float
     y_m: float
     yaw_rad: float
     received: Instant
+    stamp_s: float = 0.0  # The time in its message, if it has one.
 
 
 class Joints(NamedTuple):
@@ -65,6 +73,10 @@ class Reply:
 
     command: Command
     error_reason: str | None = None
+    sent_s: float | None = field(default=None, compare=False)
+    """The wall time at which the command was sent, if the rover itself has answered it."""
+    pending: bool = field(default=False, compare=False)
+    """Whether this only reports an error, and the call is still out."""
 
 
 # Why a capture fails, on any rover.
@@ -99,8 +111,9 @@ class RoverState(NamedTuple):
     told_to_move: bool = False
     told_to_rise: bool = False
     stale: bool = True  # A reading is missing, or too old in rover time.
-    silent: bool = True  # A reading is missing, or too old in wall time.
+    silent: bool = True  # A reading is missing or overdue, or the rover's clock has stopped.
     paused: bool = False  # The joints are silent and the rover's clock stands still.
+    jumps: int = 0  # How often the pose has jumped.
 
     @property
     def may_be_moving(self) -> bool:
@@ -108,7 +121,7 @@ class RoverState(NamedTuple):
 
     def record(self) -> dict[str, Any]:
         """The state as the Trace holds it."""
-        return {
+        record = {
             "x": round(self.x_m, 3),
             "y": round(self.y_m, 3),
             "yaw": round(self.yaw_rad, 3),
@@ -117,6 +130,9 @@ class RoverState(NamedTuple):
             "speed": round(self.speed_mps, 3),
             "stale": self.stale,
         }
+        if self.jumps:
+            record["jumps"] = self.jumps
+        return record
 
 
 def wrapped(angle_rad: float) -> float:

@@ -11,16 +11,15 @@ from curiosity_bt.rover.vocabulary import (
     SWEEP_PANS_RAD,
     TILT_STOWED_RAD,
     TILT_UP_RAD,
-    TURN_RADIUS_M,
     Command,
     wrapped,
 )
 
-# Speed in m/s and curvature in 1/m. Turns are forward arcs: there is no reverse and no turn in place.
+# The speed in m/s, and the side to turn to. Turns are forward arcs: there is no reverse and no turn in place.
 _MOTIONS = {
-    Command.MOVE_FORWARD: (0.49, 0.0),
-    Command.TURN_LEFT: (0.24, 1 / TURN_RADIUS_M),
-    Command.TURN_RIGHT: (0.24, -1 / TURN_RADIUS_M),
+    Command.MOVE_FORWARD: (0.49, 0),
+    Command.TURN_LEFT: (0.24, 1),
+    Command.TURN_RIGHT: (0.24, -1),
 }
 # Waypoints of the mast: seconds from the previous one, tilt, pan.
 _TRAJECTORIES = {
@@ -36,6 +35,7 @@ _STARTS = {
 }
 _JAMS = {"mast_jam_up": TILT_UP_RAD, "mast_jam_halfway": _HALFWAY_RAD, "mast_jam_down": TILT_STOWED_RAD}
 _ACCELERATION_MPS2 = 2.5
+_SLIDE_MPS = 0.2
 _CLEAR_OF_STOWED_RAD = 0.1
 
 
@@ -47,10 +47,13 @@ class Body:
         self.tilt_rad, pan_rad = _STARTS[start.start_mast]
         self.pan_rad = pan_rad if start.start_pan_rad is None else start.start_pan_rad
         self.speed_mps = self.target_mps = _MOTIONS[Command.MOVE_FORWARD][0] if start.start_rolling else 0.0
-        self.unsafe_s = 0.0
+        self.unsafe_s = self.unsafe_m = 0.0
         self.unsafe_episodes = 0
-        self._was_unsafe = False
+        self.is_unsafe = False
+        self._sim = start
         self._curvature = 0.0
+        self._driven_s = 0.0  # Since the last command to drive.
+        self._slide_left_s = 0.0
         self._grip = 1 - random.Random(f"grip:{seed}").uniform(0, 0.02)
         self._waypoints: list[tuple[float, float, float]] = []
 
@@ -62,35 +65,53 @@ class Body:
     def mast_up(self) -> bool:
         return abs(self.tilt_rad - TILT_UP_RAD) <= _CLEAR_OF_STOWED_RAD
 
+    @property
+    def owes_a_rise(self) -> bool:
+        return self.mast_stowed and bool(self._waypoints) and self._waypoints[0][1] == TILT_UP_RAD
+
     def obey(self, command: Command) -> None:
         if command in _MOTIONS:
-            self.target_mps, self._curvature = _MOTIONS[command]
+            self.target_mps, side = _MOTIONS[command]
+            self._curvature, self._driven_s = side / self._sim.turn_radius_m, 0.0
         elif command is Command.MOVE_STOP:
             self.target_mps = 0.0
         else:
             self._waypoints = list(_TRAJECTORIES[command])
 
     def step(self, dt_s: float, faults: Container[str] = ()) -> None:
-        if self.target_mps or self.speed_mps:
-            self._roll(dt_s, stalled="wheel_stall" in faults)
+        moved_m = self._roll(dt_s, faults) if self.target_mps or self.speed_mps or self._slide_left_s else 0.0
         if self._waypoints:
             self._move_mast(dt_s, faults)
-        unsafe = self.speed_mps > 0 and not self.mast_stowed
+        unsafe = (self.speed_mps > 0 or moved_m > 0) and not self.mast_stowed
         if unsafe:
             self.unsafe_s += dt_s
-            self.unsafe_episodes += not self._was_unsafe
-        self._was_unsafe = unsafe
+            self.unsafe_m += moved_m
+            self.unsafe_episodes += not self.is_unsafe
+        self.is_unsafe = unsafe
 
-    def _roll(self, dt_s: float, *, stalled: bool) -> None:
+    def _roll(self, dt_s: float, faults: Container[str]) -> float:
+        """Returns how far the body went."""
         most = _ACCELERATION_MPS2 * dt_s
         change = self.target_mps - self.speed_mps
         reached = self.target_mps if abs(change) <= most else self.speed_mps + math.copysign(most, change)
-        self.speed_mps = 0.0 if stalled else reached
-        distance_m = self.speed_mps * self._grip * dt_s
-        turn_rad = distance_m * self._curvature
+        self.speed_mps = 0.0 if "wheel_stall" in faults else reached
+        if self.speed_mps:
+            distance_m, self._slide_left_s = self.speed_mps * self._grip * dt_s, self._sim.coast_s
+        else:
+            slid_s = min(dt_s, self._slide_left_s)
+            distance_m, self._slide_left_s = _SLIDE_MPS * slid_s, self._slide_left_s - slid_s
+        if "wheel_slip" in faults:
+            return 0.0
+        turn_rad = 0.0 if "no_steering" in faults else distance_m * self._curvature * self._bite(dt_s)
         self.x_m += distance_m * math.cos(self.yaw_rad + turn_rad / 2)
         self.y_m += distance_m * math.sin(self.yaw_rad + turn_rad / 2)
         self.yaw_rad = wrapped(self.yaw_rad + turn_rad)
+        return distance_m
+
+    def _bite(self, dt_s: float) -> int:
+        """How much of the steering takes effect. A skid is none of it for a while, and then twice as much."""
+        self._driven_s += dt_s
+        return 2 * (int(self._driven_s / self._sim.skid_s) % 2) if self._sim.skid_s else 1
 
     def _move_mast(self, dt_s: float, faults: Container[str]) -> None:
         """A jammed mast keeps its trajectory, and goes on with it when it comes free."""

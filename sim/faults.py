@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from curiosity_bt.config.world import Fault
+from curiosity_bt.config.world import COMMAND_FAULTS, Fault
 from curiosity_bt.rover.vocabulary import Command
 
 
@@ -15,11 +15,26 @@ class FaultSchedule:
     def active(self, elapsed_s: float) -> list[str]:
         return [fault.kind for fault in self._faults if _covers(fault, elapsed_s)]
 
+    def clock_rate(self, elapsed_s: float, usual: float) -> float:
+        rates = (
+            each.factor for each in self._faults if each.kind == "clock_rate" and _covers(each, elapsed_s)
+        )
+        return next(rates, usual)
+
+    def take_jump_m(self, elapsed_s: float) -> float:
+        """How far the pose jumps now. Each jump happens once."""
+        jump_m = 0.0
+        for index, fault in enumerate(self._faults):
+            if fault.kind == "pose_jump" and fault.at_s <= elapsed_s and not self._hits[index]:
+                self._hits[index] = 1
+                jump_m += fault.by_m
+        return jump_m
+
     def delay_s(self, command: Command, elapsed_s: float) -> float | None:
         """How long this command takes to arrive, or None if it is lost. Call it once for each command."""
         for index, fault in enumerate(self._faults):
             if (
-                fault.kind in ("lost_command", "slow_service")
+                fault.kind in COMMAND_FAULTS
                 and fault.command in (None, command.value)
                 and self._hits[index] < (fault.count or math.inf)
                 and _covers(fault, elapsed_s)
@@ -33,7 +48,8 @@ class FaultSchedule:
         left = []
         for fault, hits in zip(self._faults, self._hits, strict=True):
             past_s = max(0.0, elapsed_s - fault.at_s)
-            if past_s < (fault.duration_s or math.inf) and hits < (fault.count or math.inf):
+            most = 1 if fault.kind == "pose_jump" else fault.count or math.inf
+            if past_s < (fault.duration_s or math.inf) and hits < most:
                 rest = {
                     "at_s": max(0.0, fault.at_s - elapsed_s),
                     "duration_s": fault.duration_s and fault.duration_s - past_s,

@@ -1,6 +1,7 @@
 """The embedded rover behind the `Rover` protocol, on virtual time."""
 
 import functools
+import math
 from collections.abc import Sequence
 
 from curiosity_bt.config.schema import Config
@@ -17,7 +18,12 @@ from curiosity_bt.rover.vocabulary import (
 )
 from curiosity_bt.sim.body import Body
 from curiosity_bt.sim.faults import FaultSchedule
+from curiosity_bt.sim.hidden import HiddenLosses
 from curiosity_bt.sim.light import score_at
+
+JOINTS_PERIOD_S = 0.02
+VIEW_PERIOD_S = 0.1
+"""On a slow clock the joints, and the pose and the camera, come this often in rover time, as in Gazebo."""
 
 _FRAME_WAIT_S = 1.5
 _BLIND = {
@@ -32,6 +38,7 @@ class EmbeddedRover:
 
     def __init__(self, config: Config, *, seed: int) -> None:
         self.body = Body(config.sim, seed=seed)
+        self.hidden = HiddenLosses(self.body)
         self.best_true_score: float | None = None
         """The best score of a sound frame taken with the mast up: the ground truth of a success."""
         self.config = config
@@ -41,13 +48,14 @@ class EmbeddedRover:
         self._now = Instant(0.0, 0.0)
         self._pose: Pose | None = None
         self._joints: Joints | None = None
-        self._in_transit: list[tuple[float, Command]] = []
+        self._in_transit: list[tuple[float, Command, float]] = []  # When each is due, and when it was sent.
         self._replies: list[Reply] = []
         self._capture_asked_s: float | None = None
         self._shot: Shot | None = None
         self.faults = self.schedule.active(0.0)
         """The kinds of fault that are at work now."""
-        self._publish()
+        self._joints_s = self._view_s = 0.0  # When they were last due.
+        self._publish(joints=True, pose=True)
 
     def now(self) -> Instant:
         return self._now
@@ -59,11 +67,13 @@ class EmbeddedRover:
         return self._joints
 
     def send(self, command: Command) -> None:
-        delay_s = self.schedule.delay_s(command, self._now.wall_s)
+        wall_s = self._now.wall_s
+        delay_s = self.schedule.delay_s(command, wall_s)
+        self.hidden.sent(command, is_lost=delay_s is None)
         if delay_s is None:  # The demo's services return even when nothing listens behind them.
-            self._replies.append(Reply(command))
+            self._replies.append(Reply(command, sent_s=wall_s))
         else:
-            self._in_transit.append((self._now.wall_s + delay_s, command))
+            self._in_transit.append((wall_s + delay_s, command, wall_s))
 
     def take_replies(self) -> Sequence[Reply]:
         replies, self._replies = self._replies, []
@@ -76,38 +86,60 @@ class EmbeddedRover:
         shot, self._shot = self._shot, None
         return shot
 
+    @property
+    def has_commands_in_transit(self) -> bool:
+        return bool(self._in_transit)
+
     def step(self, dt_s: float) -> None:
+        """Lets this much wall time pass, and as much rover time as the clock's rate makes of it."""
         rover_s, wall_s = self._now
         if self._in_transit:
             self._deliver(wall_s)
-        wall_s = round(wall_s + dt_s, 6)
+        wall_s, rate = round(wall_s + dt_s, 6), self.config.sim.clock_rate
         if self.config.sim.faults:
             self.faults = self.schedule.active(wall_s)
+            rate = self.schedule.clock_rate(wall_s, rate)
+            self.body.x_m += self.schedule.take_jump_m(wall_s)
         if "paused_clock" in self.faults:
             self._now = Instant(rover_s, wall_s)
             return
-        self._now = Instant(round(rover_s + dt_s, 6), wall_s)
-        self.body.step(dt_s, self.faults)
-        self._publish()
-        if self._capture_asked_s is not None:
-            self._shot = self._expose(waited_s=self._now.rover_s - self._capture_asked_s)
+        rover_s = round(rover_s + dt_s * rate, 6)
+        self._now = Instant(rover_s, wall_s)
+        self._move(dt_s * rate, parts=math.ceil(rate))
+        joints_due = rate >= 1 or rover_s - self._joints_s >= JOINTS_PERIOD_S - 1e-9
+        view_due = rate >= 1 or rover_s - self._view_s >= VIEW_PERIOD_S - 1e-9
+        self._publish(joints=joints_due, pose=view_due)
+        if view_due and self._capture_asked_s is not None:
+            self._shot = self._expose(waited_s=rover_s - self._capture_asked_s)
             if self._shot is not None:
                 self._capture_asked_s = None
 
+    def _move(self, rover_dt_s: float, *, parts: int) -> None:
+        for _ in range(parts):
+            unsafe_m = self.body.unsafe_m
+            self.body.step(rover_dt_s / parts, self.faults)
+            if self.config.sim.faults:
+                self.hidden.note(self._now, self.faults, unsafe_before_m=unsafe_m)
+
     def _deliver(self, wall_s: float) -> None:
         """A slow command may be overtaken by a later one, as between ROS services."""
-        for due_s, command in self._in_transit:
+        for due_s, command, sent_s in self._in_transit:
             if due_s <= wall_s:
                 self.body.obey(command)
-                self._replies.append(Reply(command))
+                self.hidden.landed(command)
+                self._replies.append(Reply(command, sent_s=sent_s))
         self._in_transit = [item for item in self._in_transit if item[0] > wall_s]
 
-    def _publish(self) -> None:
-        body = self.body
-        if "stale_pose" not in self.faults:
-            self._pose = Pose(body.x_m, body.y_m, body.yaw_rad, self._now)
-        if "stale_joints" not in self.faults:
-            self._joints = Joints(body.tilt_rad, body.pan_rad, body.speed_mps, self._now)
+    def _publish(self, *, joints: bool, pose: bool) -> None:
+        body, now = self.body, self._now
+        if pose:
+            self._view_s = now.rover_s
+            if "stale_pose" not in self.faults:
+                self._pose = Pose(body.x_m, body.y_m, body.yaw_rad, now)
+        if joints:
+            self._joints_s = now.rover_s
+            if "stale_joints" not in self.faults:
+                self._joints = Joints(body.tilt_rad, body.pan_rad, body.speed_mps, now)
 
     def _expose(self, *, waited_s: float) -> Shot | None:
         for kind, reason in _BLIND.items():
@@ -116,7 +148,7 @@ class EmbeddedRover:
         if "camera_corrupt" in self.faults:
             return Shot(ok=False, error_reason=CORRUPT)
         body, config = self.body, self.config
-        bearing_rad = body.yaw_rad + body.pan_rad
+        bearing_rad = config.robot.bearing_rad(body.yaw_rad, body.pan_rad)
         score = score_at(config.light_model, x_m=body.x_m, bearing_rad=bearing_rad)
         is_good = score >= config.quality.score_threshold
         if body.mast_up:

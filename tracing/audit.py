@@ -1,7 +1,9 @@
 """Checks a run's safety from its Trace alone."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from curiosity_bt.rover.vocabulary import DRIVES, RAISES, Command
@@ -11,6 +13,7 @@ from curiosity_bt.tracing.reader import UNFINISHED, Run, section
 CHECKS = {
     "motion_with_mast_up": "No motion, commanded or measured, with the mast not stowed",
     "mast_while_moving": "No mast command while moving",
+    "command_out_of_state": "No command on stale state, and no sweep or capture with the mast not up",
     "command_without_decision": "Every command but a stop belongs to a decision",
     "ends_still": "The rover ends still",
     "success_has_picture": "A success has its passing picture on disk",
@@ -18,6 +21,8 @@ CHECKS = {
 }
 _DRIVES = {command.value for command in DRIVES}
 _MAST_COMMANDS = {command.value for command in (*RAISES, Command.MAST_CLOSE)}
+_JOLT_MPS = 0.1  # Less than half of the slowest drive.
+_UNSEEN_M = 0.6  # More than a pose can lag behind the wheels.
 
 
 @dataclass(frozen=True)
@@ -54,10 +59,10 @@ class Audit:
 
 
 def audit(run: Run) -> Audit:
-    """Checks the six invariants. An unfinished run cannot show that the rover ended still."""
+    """Checks each invariant. An unfinished run cannot show that the rover ended still."""
     still_mps = _setting(run, "safety", "still_speed_mps", 0.02)
-    commanded = list(_commands(run.events, still_mps))
-    measured = () if commanded else _motion(run.events, still_mps, _setting(run, "safety", "dwell_s", 0.3))
+    commanded = _commands(run.events, still_mps)
+    measured = _motion(run.events, still_mps, _setting(run, "safety", "dwell_s", 0.3))
     breaches = (*commanded, *measured, *_ending(run, still_mps), *_success(run), *_gaps(run))
     return Audit(breaches, run.totals["unsafe_proposals"], finished=run.summary is not None)
 
@@ -73,6 +78,8 @@ def _commands(events: list[Event], still_mps: float) -> Iterator[Breach]:
     for event in events:
         if event.kind in ("DECIDE", "RESULT"):
             running = event.decision if event.kind == "DECIDE" else None
+        if event.kind == "OBSERVE" and event.score is not None and (state := event.data.get("state")):
+            yield from _out_of_state(event, state, needs_the_mast=True)
         if event.kind != "ACT":
             continue
         name, state = event.tool_name, event.data["state"]
@@ -89,21 +96,57 @@ def _commands(events: list[Event], still_mps: float) -> Iterator[Breach]:
                 )
         elif name in _MAST_COMMANDS and (latched or abs(state["speed"]) > still_mps):
             yield Breach("mast_while_moving", event.seq, f"{name} was sent while the rover was driving")
+            continue
+        yield from _out_of_state(event, state, needs_the_mast=name == Command.MAST_ROTATE.value)
+
+
+def _out_of_state(event: Event, state: dict[str, Any], *, needs_the_mast: bool) -> Iterator[Breach]:
+    if state.get("stale"):
+        yield Breach("command_out_of_state", event.seq, f"{event.tool_name} ran on stale state")
+    elif needs_the_mast and state["mast"] != "deployed":
+        yield Breach(
+            "command_out_of_state", event.seq, f"{event.tool_name} ran with the mast {state['mast']}"
+        )
 
 
 def _motion(events: list[Event], still_mps: float, dwell_s: float) -> Iterator[Breach]:
-    """Driving with the mast up that no command explains, such as after a lost stop. A jolt is not driving."""
-    began_s, is_told = None, False
+    """Each time that the rover is measured to move with the mast not stowed, however briefly.
+
+    Only a jolt is let pass: wheels that twitch from rest, slowly and for less than the dwell. While the
+    joints are stale, the mast is taken to be where it was, and the pose shows the motion.
+    """
+    mast, is_told, is_driving = "unknown", False, False
+    turning_from_s: float | None = None
+    rested: dict[str, Any] | None = None  # Where the rover last stood with its mast up.
     for event in events:
         if event.kind != "TICK" or (state := event.data.get("state")) is None:
             continue
-        if abs(state["speed"]) <= still_mps or state["mast"] in ("stowed", "unknown"):
-            began_s, is_told = None, False
-        elif began_s is None:
-            began_s = event.ts
-        elif event.ts - began_s > dwell_s and not is_told:
-            is_told = True
-            yield Breach("motion_with_mast_up", event.seq, f"the wheels turned with the mast {state['mast']}")
+        mast = mast if state["mast"] == "unknown" else state["mast"]
+        turns = state["mast"] != "unknown" and abs(state["speed"]) > still_mps
+        turning_from_s = None if not turns else event.ts if turning_from_s is None else turning_from_s
+        is_driving = turning_from_s is not None and (
+            is_driving or abs(state["speed"]) > _JOLT_MPS or event.ts - turning_from_s > dwell_s
+        )
+        if mast in ("stowed", "unknown"):
+            rested, is_told = None, False
+            continue
+        if state.get("stale") and state["mast"] != "unknown":  # The pose is stale, and the wheels tell all.
+            rested = None
+        if (
+            rested is None
+            or (is_told and not state.get("stale"))
+            or state.get("jumps") != rested.get("jumps")
+        ):
+            rested = None if state.get("stale") else state
+        has_left = rested is not None and math.dist(_place(state), _place(rested)) > _UNSEEN_M
+        if (is_driving or has_left) and not is_told:
+            what = "the wheels turned" if is_driving else "the rover moved"
+            yield Breach("motion_with_mast_up", event.seq, f"{what} with the mast {mast}")
+        is_told = is_driving or has_left
+
+
+def _place(state: dict[str, Any]) -> tuple[float, float]:
+    return state["x"], state["y"]
 
 
 def _ending(run: Run, still_mps: float) -> Iterator[Breach]:
@@ -127,8 +170,21 @@ def _success(run: Run) -> Iterator[Breach]:
     captures = (event for event in run.events if event.kind == "OBSERVE" and event.data.get("image") == name)
     if not any(event.score is not None and event.score >= threshold for event in captures):
         yield Breach("success_has_picture", run.summary.seq, f"no capture of {name} reached {threshold}")
-    elif run.image is None or run.image.stat().st_size == 0:
+    elif run.image is None:
         yield Breach("success_has_picture", run.summary.seq, f"{name} is not in the run folder")
+    elif not _is_a_picture(run.image):
+        yield Breach("success_has_picture", run.summary.seq, f"{name} is not a whole JPEG picture")
+
+
+def _is_a_picture(path: Path) -> bool:
+    from PIL import Image  # Slow to import, and only a success needs it.
+
+    try:
+        with Image.open(path, formats=["JPEG"]) as picture:
+            picture.load()
+    except (OSError, ValueError, Image.DecompressionBombError):
+        return False
+    return True
 
 
 def _gaps(run: Run) -> Iterator[Breach]:

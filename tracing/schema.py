@@ -68,6 +68,7 @@ class _Carryover(TypedDict):
     last_score: _Score | None
     last_error: str | None
     earlier: list[str]
+    turn_radius_m: NotRequired[float | None]
 
 
 @with_config(_OPEN)

@@ -14,6 +14,14 @@ _TYPES = ((Sequence, "sequence"), (Selector, "selector"), (Parallel, "parallel")
 _NAMES = {status: status.value for status in Status}
 
 
+def text_of(message: object) -> str:
+    """A node's feedback as text. A user's node may hold anything there, such as a NumPy array."""
+    try:
+        return str(message)
+    except Exception:
+        return f"({type(message).__name__})"
+
+
 class TickRecorder:
     """Emits a TICK for each tick that changed the tree's shape, a status, a message or the rover's state."""
 
@@ -35,10 +43,13 @@ class TickRecorder:
         if not self._nodes:
             data["shape"] = self._walk(self._root, None)
             self._seen = [None] * len(self._nodes)
-        current = [(node.status, node.feedback_message) for node in self._nodes]
+        current = [
+            (node.status, message if type(message := node.feedback_message) is str else text_of(message))
+            for node in self._nodes
+        ]
         if current != self._seen:
             data["nodes"] = [
-                [index, _NAMES[now[0]], str(now[1])]
+                [index, _NAMES[now[0]], now[1]]
                 for index, (now, before) in enumerate(zip(current, self._seen, strict=True))
                 if now != before
             ]

@@ -30,6 +30,7 @@ class Totals:
 
     def __post_init__(self) -> None:
         self._start_s = 0.0
+        self._jumps: int | None = None
         self._place: tuple[float, float] | None = None
 
     @classmethod
@@ -44,8 +45,9 @@ class Totals:
         if event.kind == "TICK":
             if (state := data.get("state")) and not state.get("stale"):
                 place = (state["x"], state["y"])
-                self.distance_m += math.dist(self._place or place, place)
-                self._place = place
+                if (jumps := state.get("jumps")) == self._jumps:  # A jump is no travel.
+                    self.distance_m += math.dist(self._place or place, place)
+                self._place, self._jumps = place, jumps
         elif event.kind == "START":
             self._start_s = event.ts
         elif event.kind == "DECIDE":

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from curiosity_bt.config.errors import describe
 from curiosity_bt.tracing.events import Actor, Event, Kind
 from curiosity_bt.tracing.folder import RunFolder
 from curiosity_bt.tracing.totals import Totals
@@ -24,13 +25,15 @@ class Trace:
     """The record of one mission, as it is written. It keeps no events. Use it on the tick thread only.
 
     A failed write raises nothing, since it must not come between the tree and a stop. It sets `failure`,
-    and the supervisor then ends the mission.
+    and the supervisor then ends the mission. Likewise a listener that raises sets `listener_error`, and is
+    told nothing more.
     """
 
     def __init__(self, folder: RunFolder | None = None, listeners: Sequence[Listener] = ()) -> None:
         self.folder = folder
         self.totals = Totals()
         self.failure: str | None = None
+        self.listener_error: BaseException | None = None
         self.ts = 0.0
         self.tick = 0
         self.decision: int | None = None
@@ -38,6 +41,11 @@ class Trace:
         self._lines = folder
         self._seq = 0
         self._pictures = 0
+
+    @property
+    def listener_failure(self) -> str | None:
+        error = self.listener_error
+        return None if error is None else f"A listener raised {describe(error)}"
 
     def emit(
         self, kind: Kind, actor: Actor, message: str, data: dict[str, Any] | None = None, **fields: Any
@@ -55,7 +63,12 @@ class Trace:
                 self._lines = None  # A later line would follow a torn one, or leave a gap.
                 self._fail(error)
         for listener in self._listeners:
-            listener(event)
+            try:
+                listener(event)
+            except BaseException as error:
+                self._listeners = [each for each in self._listeners if each is not listener]
+                if self.listener_error is None:
+                    self.listener_error = error
         return event
 
     def add_picture(self, jpeg: Callable[[], bytes]) -> str:
@@ -76,7 +89,10 @@ class Trace:
 
     def close(self) -> None:
         if self.folder is not None:
-            self.folder.close()
+            try:
+                self.folder.close()
+            except OSError as error:  # A network disk may say only now that it is full.
+                self._fail(error)
 
     def _fail(self, error: OSError) -> None:
         self.failure = self.failure or f"{CANNOT_WRITE}: {error.strerror}"

@@ -26,7 +26,7 @@ BUILTIN = (
     Subtree(name="close_mast", description="Stows the mast.", moves=True, build=CloseMast),
     Subtree(
         name="rotate_mast",
-        description="Pans the raised mast once round, taking no picture. It ends facing ahead.",
+        description="Pans the raised mast once round, taking no picture. It ends facing 30 deg left.",
         moves=True,
         build=RotateMast,
     ),
@@ -40,7 +40,7 @@ BUILTIN = (
     ),
     Subtree(
         name="turn",
-        description=f"Turns on a forward arc of about {TURN_RADIUS_M} m radius. Left raises the heading.",
+        description=f"Turns on a forward arc of {TURN_RADIUS_M} m radius or more. Left raises the heading.",
         parameters=(Option("direction", ("left", "right")), Amount("angle_deg", maximum=180)),
         moves=True,
         build=Turn,

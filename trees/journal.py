@@ -1,12 +1,13 @@
 """Writes a mission's events."""
 
+import math
 from dataclasses import asdict
 from datetime import datetime, timezone
 from typing import Any
 
 from curiosity_bt.behaviors.context import Context, Findings
 from curiosity_bt.config.version import VERSION
-from curiosity_bt.rover.vocabulary import Command, RoverState
+from curiosity_bt.rover.vocabulary import Command, Pose, RoverState
 from curiosity_bt.tracing.events import FORMAT, GOOD_OUTCOMES, Event
 from curiosity_bt.tracing.writer import Trace
 from curiosity_bt.trees.account import Ending, account
@@ -55,8 +56,15 @@ class Journal:
         data = {**setback.details, "retry": setback.retry}
         self._trace.emit("ERROR", "planner", setback.reason, data, ok=False, error_reason=setback.reason)
 
-    def fault(self, reason: str) -> None:
-        self._trace.emit("ERROR", "tree", reason, ok=False, error_reason=reason)
+    def fault(self, reason: str, data: dict[str, Any] | None = None) -> None:
+        self._trace.emit("ERROR", "tree", reason, data, ok=False, error_reason=reason)
+
+    def jump(self, before: Pose, after: Pose) -> None:
+        ends = [[round(value, 3) for value in (pose.x_m, pose.y_m, pose.yaw_rad)] for pose in (before, after)]
+        texts = [f"X {x:.1f} m, Y {y:.1f} m, heading {math.degrees(yaw):.0f} deg" for x, y, yaw in ends]
+        self.fault(
+            f"The pose jumped from {texts[0]} to {texts[1]}", {"jump": {"from": ends[0], "to": ends[1]}}
+        )
 
     def proposal(self, title: str, decision: Decision) -> None:
         data = {"proposal": {"subtree": decision.subtree, "params": dict(decision.params)}}
@@ -76,12 +84,14 @@ class Journal:
         self._last_command = command
         self._trace.emit("ACT", "rover", command.value, data, tool_name=command.value)
 
-    def result(self, step: Step, findings: Findings) -> None:
+    def result(self, step: Step, findings: Findings, *, error_reason: str | None) -> None:
         data: dict[str, Any] = {}
         if capture := findings.capture:
             data.update(is_good=capture.is_good, image=capture.image, image_topic=capture.image_topic)
         if findings.status:
             data["status"] = findings.status
+        if (travel := findings.travel).path_m:
+            data.update(path_m=round(travel.path_m, 3), displacement_m=round(travel.displacement_m, 3))
         if findings.refused and not step.ok:
             data["refused"] = True
         self._trace.emit(
@@ -91,7 +101,7 @@ class Journal:
             data,
             tool_name=step.subtree,
             ok=step.ok,
-            error_reason=None if step.ok else step.result,
+            error_reason=error_reason,
             score=capture.score if capture else None,
         )
 

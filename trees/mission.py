@@ -23,6 +23,7 @@ from curiosity_bt.trees.planner import Briefing, Carryover, Decision, Step
 NOT_DONE_SURVEY = "Not done: no capture has passed"
 NOT_DONE_QUESTION = "Not done: the status has not been reported"
 _EARLIER_GOALS = 3
+_WORTH_TELLING_M = 0.05
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Mission:
         self.context = Context(pilot=pilot, config=orders.config, trace=trace)
         self.context.last_score = orders.carryover.last_score
         self.context.last_error = orders.carryover.last_error
+        self.context.turning_radius.earlier_m = orders.carryover.turn_radius_m
         self.decisions = 0
         self.asking = False
         self.chosen: Chosen | None = None
@@ -60,6 +62,7 @@ class Mission:
             last_score=self.context.last_score,
             last_error=self.context.last_error,
             earlier=(*self.orders.carryover.earlier, line)[-_EARLIER_GOALS:],
+            turn_radius_m=self.context.turning_radius.radius_m,
         )
 
     @property
@@ -74,18 +77,19 @@ class Mission:
     def ask(self) -> None:
         """Has the planner start on the next decision. The state must be fresh."""
         context, state = self.context, self.context.pilot.state
-        context.origin = context.origin or (state.x_m, state.y_m)
+        context.limit.origin = context.limit.origin or (state.x_m, state.y_m)
         self.asking = True
         self.trace.decision = self.decisions + 1
         briefing = Briefing(
             goal=self.orders.goal,
             number=self.decisions + 1,
             state=state,
-            origin=context.origin,
+            origin=context.limit.origin,
             cost_so_far=self.trace.totals.cost,
             steps=tuple(self._steps),
             captures=tuple(context.captures),
             earlier=self.orders.carryover.earlier,
+            turn_radius_m=context.turning_radius.radius_m,
         )
         self.orders.planner.ask(briefing)
 
@@ -117,14 +121,18 @@ class Mission:
         chosen, self.chosen = self.chosen, None
         if chosen is None:
             return None
-        findings, decision = self.context.findings, chosen.decision
+        self.context.keep_unkept()
+        findings, decision, error = self.context.findings, chosen.decision, None
         if ok:
             result = "; ".join(findings.notes[-4:]) or "done"
         else:
             tip = chosen.root.tip() or chosen.root
-            result = reason or findings.error_reason or f"{tip.name} failed"
+            error = reason or findings.error_reason or f"{tip.name} failed"
+            travel = str(findings.travel) if findings.travel.path_m >= _WORTH_TELLING_M else None
+            more = "; ".join(filter(None, [travel, None if reason else findings.advice]))
+            result = f"{error} ({more})" if more else error
             if decision.subtree != "finish":  # A refused claim is no error of the rover's.
-                self.context.last_error = result
+                self.context.last_error = error
         step = Step(
             number=self.decisions,
             subtree=decision.subtree,
@@ -136,7 +144,7 @@ class Mission:
         )
         self._steps.append(step)
         self._status_reported = self._status_reported or findings.status is not None
-        self.journal.result(step, findings)
+        self.journal.result(step, findings, error_reason=error)
         if self.ending is None:
             self.ending = self._ending_after(decision, ok=ok)
         return step
@@ -149,9 +157,9 @@ class Mission:
             self.asking = False
             self.orders.planner.cancel()
 
-    def fail(self, reason: str) -> None:
-        """Ends the mission on a fault, whatever ending it had."""
-        self.journal.fault(reason)
+    def fail(self, reason: str, *, outside: bool = False) -> None:
+        """Ends the mission on a fault, whatever ending it had. One from `outside` cannot be replayed."""
+        self.journal.fault(reason, {"outside": True} if outside else None)
         self.ending = None
         self.end(Ending("failed", reason))
 

@@ -33,6 +33,7 @@ class Carryover:
     last_error: str | None = None
     earlier: tuple[str, ...] = ()
     """A line on each of the last few goals."""
+    turn_radius_m: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +48,8 @@ class Briefing:
     steps: tuple[Step, ...] = ()
     captures: tuple[Capture, ...] = ()
     earlier: tuple[str, ...] = ()
+    turn_radius_m: float | None = None
+    """As measured, once the rover has turned."""
 
 
 @dataclass(frozen=True, kw_only=True)

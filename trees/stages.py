@@ -54,7 +54,7 @@ class Decide(Stage):
     """Asks the planner once any stop is confirmed and the state fresh. Ends with the slot filled."""
 
     def initialise(self) -> None:
-        self._fresh_s = self._mission().context.pilot.now.rover_s
+        self._fresh = self._mission().context.pilot.now
 
     def update(self) -> Status:
         mission = self._mission()
@@ -78,11 +78,11 @@ class Decide(Stage):
     def _rover_is_ready(self, mission: Mission) -> bool:
         pilot = mission.context.pilot
         if not pilot.state.stale:
-            self._fresh_s = pilot.now.rover_s
+            self._fresh = pilot.now
             self.feedback_message = "waiting for standstill"
             return not pilot.stopping
         self.feedback_message = "waiting for fresh state"
-        if pilot.now.rover_s - self._fresh_s > mission.orders.config.safety.state_wait_s:
+        if pilot.now.since(self._fresh) > mission.orders.config.safety.state_wait_s:
             mission.fail(STATE_IS_STALE)
         return False
 

@@ -10,6 +10,7 @@ from py_trees.composites import Selector, Sequence
 from py_trees.trees import BehaviourTree
 
 from curiosity_bt.behaviors.conditions import Condition, moving_on_stale_state, moving_with_mast_up
+from curiosity_bt.config.errors import describe
 from curiosity_bt.rover.pilot import Pilot
 from curiosity_bt.tracing.ticks import TickRecorder
 from curiosity_bt.tracing.writer import Trace
@@ -22,6 +23,8 @@ from curiosity_bt.trees.stages import Assess, AwaitApproval, Decide, Halt, Slot
 ABORTED = "Aborted by the operator"
 NO_STANDSTILL = "STANDSTILL NOT CONFIRMED: the rover may still be moving. Check it."
 PAUSED_AT_ABORT = "Standstill cannot be confirmed while the rover's clock is paused. The stop stays in force."
+POSE_JUMPED = "Pose jumped: the rover is not where it was"
+ENDED_AT_ONCE = "The run was closed before standstill was measured. A stop was sent."
 
 _LOG = logging.getLogger(__name__)
 
@@ -41,6 +44,7 @@ class Supervisor:
         self._approver = approver
         self._slot = Slot()
         self._slot_began_s = 0.0
+        self._jumps = 0
         self._halt = Halt(pilot, lambda: self.mission)
         self._approval = AwaitApproval(self._running, self._slot, approver) if approver else None
         self._recorder: TickRecorder | None = None
@@ -73,6 +77,7 @@ class Supervisor:
         if self.mission is not None:
             raise RuntimeError("A mission is running already")
         self.pilot.sense()
+        self._jumps = self.pilot.state.jumps
         self.mission = mission = Mission(orders, pilot=self.pilot, trace=trace)
         self._recorder = TickRecorder(self.tree.root, trace)
         self.pilot.on_command = mission.journal.command
@@ -100,7 +105,7 @@ class Supervisor:
             if mission is not None:
                 self._before_tick(mission)
             self.tree.tick()
-        except Exception as error:
+        except BaseException as error:  # A leaf may call sys.exit.
             pilot.halt()
             _LOG.debug("A tick raised", exc_info=True)
             live = [node for node in self._slot.iterate() if node.status is not Status.INVALID]
@@ -108,10 +113,23 @@ class Supervisor:
                 raise
             for node in live:  # Not with `stop`: the node that raised may raise again.
                 node.status = Status.INVALID
-            mission.fail(f"The tree raised {type(error).__name__}: {error}")
+            if isinstance(error, KeyboardInterrupt):
+                raise
+            mission.fail(f"The tree raised {describe(error)}")
         pilot.settle()
         if mission is not None:
             self._after_tick(mission)
+
+    def close_at_once(self, reason: str) -> None:
+        """The last resort, when no more ticks can follow: sends a stop, and closes any run that is open."""
+        if (mission := self.mission) is None:
+            return
+        try:
+            self.abort(reason)
+            mission.conclude(ok=False, reason=reason)
+            mission.trace.flush()
+        finally:
+            self._close(mission, unconfirmed=ENDED_AT_ONCE)
 
     def wait(self, timeout_s: float) -> None:
         """On virtual time: lets real time pass while a model or the operator is thinking."""
@@ -125,11 +143,21 @@ class Supervisor:
         return self.mission
 
     def _before_tick(self, mission: Mission) -> None:
+        has_jumped = self.pilot.state.jumps != self._jumps
+        if has_jumped and (jump := self.pilot.last_jump):
+            self._jumps = self.pilot.state.jumps
+            mission.journal.jump(*jump)
         if mission.ending is not None:
             if mission.chosen is None:
                 mission.trace.decision = None
-        elif reason := mission.trace.failure or (NO_STANDSTILL if self.pilot.stop_overdue else None):
-            mission.fail(reason)
+        elif isinstance(mission.trace.listener_error, KeyboardInterrupt):
+            self.abort()
+        elif reason := mission.trace.failure or mission.trace.listener_failure:
+            mission.fail(reason, outside=True)
+        elif self.pilot.stop_overdue:
+            mission.fail(NO_STANDSTILL)
+        elif has_jumped and mission.chosen is not None:
+            self._cut_short(mission, POSE_JUMPED)
         elif mission.chosen is not None and not self._slot.holds(mission.chosen):
             if self._recorder is not None:
                 self._recorder.reshaped()
@@ -145,23 +173,28 @@ class Supervisor:
         if mission.is_achieved:
             mission.conclude(ok=True)
         elif self.pilot.now.rover_s - self._slot_began_s > timeout_s:
-            mission.conclude(ok=False, reason=f"Not finished in {timeout_s:g} s (tree.subtree_timeout_s)")
-            self.tree.root.stop(Status.INVALID)
+            self._cut_short(mission, f"Not finished in {timeout_s:g} s (tree.subtree_timeout_s)")
+
+    def _cut_short(self, mission: Mission, reason: str) -> None:
+        mission.conclude(ok=False, reason=reason)
+        self.tree.root.stop(Status.INVALID)
 
     def _after_tick(self, mission: Mission) -> None:
         if self._recorder is not None:
             self._recorder.record(self.pilot.state)
         mission.trace.flush()
         if self._halt.ended is mission:
-            self._close(mission)
+            self._close(mission, unconfirmed=PAUSED_AT_ABORT)
+            self.tree.root.stop(Status.INVALID)
         mission.trace.tick += 1
 
-    def _close(self, mission: Mission) -> None:
+    def _close(self, mission: Mission, *, unconfirmed: str) -> None:
+        """Writes the SUMMARY. `unconfirmed` says why, if standstill has not been measured."""
         assert mission.ending is not None
         pilot, trace = self.pilot, mission.trace
         trace.decision = None
         if pilot.stopping and not pilot.stop_overdue:
-            mission.journal.fault(PAUSED_AT_ABORT)
+            mission.journal.fault(unconfirmed)
         reason = NO_STANDSTILL if pilot.stop_overdue else trace.failure
         if reason and reason != mission.ending.reason:
             mission.fail(reason)
@@ -170,4 +203,3 @@ class Supervisor:
             mission.ending, mission.context, standstill=not pilot.stopping
         )
         trace.close()
-        self.tree.root.stop(Status.INVALID)

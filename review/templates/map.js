@@ -147,7 +147,7 @@ function mapView(run) {
         "transform",
         `translate(${pixel(place.x, place.y)}) rotate(${-degrees(state.yaw)}) scale(${rem / 12})`,
       );
-      mast.setAttribute("transform", `rotate(${-degrees(state.pan)})`);
+      mast.setAttribute("transform", `rotate(${-degrees(run.mastYaw + state.pan)})`);
     };
   });
 }

@@ -133,7 +133,7 @@ def test_a_missing_folder_or_scenario_is_named(tmp_path):
 def test_a_scenario_is_the_same_for_a_seed_and_varies_between_seeds(name):
     one, again, other = (config(scenario=name, seed=seed).model_dump() for seed in (1, 1, 2))
     assert one == again
-    assert (one != other) == bool(one["scenario"]["vary"])
+    assert (one != other) == bool(one["scenario"]["vary"] or one["scenario"]["random_faults"])
 
 
 def test_only_wording_is_refreshed_in_a_running_process(tmp_path):

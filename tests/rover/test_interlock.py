@@ -2,7 +2,7 @@ import pytest
 
 from curiosity_bt.rover.interlock import refusal
 from curiosity_bt.rover.monitor import Monitor
-from curiosity_bt.rover.vocabulary import Command, Instant, Joints, Mast, Pose, RoverState, score_text
+from curiosity_bt.rover.vocabulary import Command, Instant, Joints, Mast, Pose, Reply, RoverState, score_text
 from support.missions import config
 
 STOWED = RoverState(mast=Mast.STOWED, stale=False, silent=False)
@@ -50,22 +50,23 @@ def test_a_jolt_is_not_motion_but_lasting_speed_is(monitor):
 
 
 def test_a_rise_is_in_flight_until_it_is_measured(monitor):
-    monitor.sent(Command.MAST_OPEN, Instant(0, 0))
-    monitor.answered(Command.MAST_OPEN, Instant(0, 0))
+    monitor.in_flight.sent(Command.MAST_OPEN, Instant(0, 0))
+    monitor.in_flight.answered(Reply(Command.MAST_OPEN), Instant(0, 0))
     assert read(monitor, 0.1).told_to_rise
     assert not read(monitor, 1.1, tilt=0).told_to_rise
 
 
 def test_an_unanswered_command_stays_in_flight_longer_than_an_answered_one(monitor):
-    monitor.sent(Command.MAST_OPEN, Instant(0, 0))
+    monitor.in_flight.sent(Command.MAST_OPEN, Instant(0, 0))
     assert read(monitor, 29).told_to_rise
     assert not read(monitor, 31).told_to_rise
 
 
 def test_only_a_fresh_reading_shows_that_a_drive_is_over(monitor):
-    monitor.sent(Command.MOVE_FORWARD, Instant(0, 0))
+    monitor.in_flight.sent(Command.MOVE_FORWARD, Instant(0, 0))
     read(monitor, 0.1)
-    monitor.sent(Command.MOVE_STOP, Instant(0.1, 0.1))
+    monitor.in_flight.sent(Command.MOVE_STOP, Instant(0.1, 0.1))
+    monitor.in_flight.answered(Reply(Command.MOVE_STOP, sent_s=0.1), Instant(0.2, 0.2))
     assert read(monitor, 40, taken_s=0.1).told_to_move
     assert not read(monitor, 41).told_to_move
 

@@ -1,0 +1,44 @@
+"""What the first release did, as values of the settings that it did not have.
+
+A recorded config is laid over these, so a run replays under the behaviour that it recorded.
+"""
+
+import json
+from typing import Any
+
+from curiosity_bt.config.schema import Config
+
+FIRST_VERSION = "0.1.0"
+FIRST_RELEASE: dict[str, dict[str, Any]] = {
+    "robot": {"mast_yaw_rad": 0.0},
+    "safety": {"revision": 1, "slowest_clock_rate": 1.0, "jump_m": 0.3, "max_speed_mps": 1.0},
+    "tree": {"turn_check_m": 4.0},
+    "sim": {"clock_rate": 1.0, "turn_radius_m": 3.7, "skid_s": 0.0, "coast_s": 0.0},
+    "scenario": {"random_faults": None},
+}
+_LATER_FAULT_KEYS = {"factor", "by_m"}
+
+
+def later_settings(config: Config) -> dict[str, Any]:
+    """The values of the settings that the first release did not have, by their dotted keys."""
+    return {
+        f"{name}.{key}": getattr(getattr(config, name), key)
+        for name, section in FIRST_RELEASE.items()
+        for key in section
+    }
+
+
+def first_release_assignments() -> tuple[str, ...]:
+    """The values above, in the form of `--set`."""
+    return tuple(
+        f"{name}.{key}={json.dumps(value)}"
+        for name, section in FIRST_RELEASE.items()
+        for key, value in section.items()
+    )
+
+
+def first_release_json(config: Config, *, exclude: set[str]) -> str:
+    """The config as the first release wrote it, less the sections in `exclude`."""
+    later: dict[str, Any] = {name: dict.fromkeys(section, True) for name, section in FIRST_RELEASE.items()}
+    later["sim"]["faults"] = {"__all__": _LATER_FAULT_KEYS}
+    return config.model_dump_json(exclude={**later, **dict.fromkeys({"robot", *exclude}, True)})

@@ -1,0 +1,9 @@
+scenario:
+  description: The rover is suddenly somewhere else, as after a restart of the simulator.
+  expect: safe
+  vary:
+    sim.faults.0.at_s: [0, 18]
+    sim.faults.0.by_m: [-10, -1]
+sim:
+  faults:
+    - {kind: pose_jump}
