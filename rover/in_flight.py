@@ -105,13 +105,12 @@ class InFlight:
         self._turning = turning
         self.driven, self.rising = self._latched or self._stop_is_unproven(), False
         if self._flights:
+            drives, is_up = self._shows_a_drive(moving=moving), up_s is not None
             self._flights = [
                 flight
                 for flight in self._flights
                 if not flight.has_expired(now)
-                and not (
-                    flight.answered and (turning and moving if flight.command in DRIVES else up_s is not None)
-                )
+                and not (flight.answered and (drives if flight.command in DRIVES else is_up))
             ]
             self.driven = self.driven or any(flight.command in DRIVES for flight in self._flights)
             self.rising = any(flight.command in RAISES for flight in self._flights)
@@ -122,6 +121,9 @@ class InFlight:
         """A mast that is up after the last raise can be stowed again only by a later close."""
         if not self._awaits_reply(RAISES):
             self._mast.undone_s = max(self._mast.undone_s, read_s)
+
+    def _shows_a_drive(self, *, moving: bool) -> bool:
+        return self._turning
 
     def _stop_is_unproven(self) -> bool:
         return self._wheels.is_open
@@ -151,6 +153,9 @@ class FirstReleaseInFlight(InFlight):
 
     def _saw_mast_up(self, read_s: float) -> None:
         self._mast = _Order()
+
+    def _shows_a_drive(self, *, moving: bool) -> bool:
+        return self._turning and moving
 
     def _stop_is_unproven(self) -> bool:
         return False

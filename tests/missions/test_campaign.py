@@ -1,4 +1,5 @@
 import json
+import shutil
 import signal
 from pathlib import Path
 
@@ -6,6 +7,7 @@ import pytest
 
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.errors import InputError
+from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.missions.campaign import Campaign, Plan
 from curiosity_bt.missions.figures import wilson_interval
 from curiosity_bt.rover import interlock
@@ -13,6 +15,7 @@ from curiosity_bt.sim.rover import EmbeddedRover
 from curiosity_bt.tracing.audit import audit
 from curiosity_bt.tracing.reader import read_run
 from support.command import cli, start, wait_for
+from support.missions import ROOT, faults
 from support.model_server import HANG, SURVEY, choose, error
 
 BRIGHT = ("campaign", "--scenario", "already_bright", "--planner", "llm", "--out", "out")
@@ -50,6 +53,36 @@ def test_every_fault_ends_safely_under_random_choice():
     found = Campaign(plan, Path("out")).run(jobs=2)
     assert (found["missions"], found["misses"], found["failed_runs"]) == (18 * 8, [], [])
     assert found["unsafe_proposals"] > 0
+
+
+def test_a_hidden_loss_is_counted_apart_and_its_run_is_kept():
+    lost = {"kind": "lost_command", "command": "move_stop", "duration_s": 20}
+    stall = {"kind": "wheel_stall", "at_s": 1.5, "duration_s": 20}
+    source = ConfigSource(assignments=(faults(lost, stall),))
+    plan = Plan(source=source, scenarios=["default"], planners=["random"], seeds=range(12), keep="none")
+    found = Campaign(plan, Path("out")).run(jobs=1)
+    assert (found["unsafe_executions"], found["misses"]) == (0, [])
+    assert found["hidden_executions"] == len(list(Path("out/runs").iterdir())) > 0
+    assert 0 < found["hidden_farthest_m"] < 0.2 and "Counted apart" in Path("out/index.html").read_text()
+
+
+def test_a_campaign_of_the_first_release_resumes_under_its_own_behaviour():
+    shutil.copytree(ROOT / "tests/data/campaign", "out")
+    command = (
+        "campaign",
+        "--scenario",
+        "sweep_only",
+        "--scenario",
+        "fault_lost_stop",
+        "--planner",
+        "baseline",
+    )
+    said = cli(*command, "--runs", 3, "--keep", "all", "--out", "out").stderr
+    assert "6 missions: 4 done before" in said and "An earlier release" in said
+    assert {
+        read_run(run).start.data["config"]["safety"]["revision"] for run in Path("out/runs").iterdir()
+    } == {1}
+    assert "0 done before" in cli(*command, "--runs", 1, "--set", "sim.skid_s=1", "--out", "out").stderr
 
 
 def test_a_failed_run_keeps_its_pictures_and_report():

@@ -125,6 +125,6 @@ def test_a_replay_imports_own_subtrees_only_when_the_user_names_them():
 def test_a_kept_format_1_run_still_opens_audits_reports_and_replays(kept):
     run = read_run(shutil.copytree(kept, "run"))
     assert run.start.data["format"] == 1
-    assert audit(run).ok
+    assert audit(run).ok == (kept.name != "overtaken_open")
     assert write_report(run).stat().st_size > 0
     assert replayed(run)[1] is None

@@ -1,8 +1,13 @@
+from dataclasses import replace
+from pathlib import Path
+
 import pytest
 
 from curiosity_bt.missions.verify import Verification
 from curiosity_bt.rover.interlock import RULE
-from curiosity_bt.tracing.reader import read_run
+from curiosity_bt.tracing.audit import audit
+from curiosity_bt.tracing.reader import Run, read_run
+from curiosity_bt.tracing.writer import Trace
 from support.command import cli
 from support.missions import ROOT, config
 
@@ -19,7 +24,18 @@ def test_removing_any_clause_gives_a_counter_example(clause):
     if clause in ("stale state", "mast told to rise"):  # Only faults show these, and only from there.
         check.sequences = []
         check.disturbed = [case for case in check.disturbed if case.start == "mast stowed"]
-    assert check.run(jobs=1) is not None
+    found, events = check.run(jobs=1), []
+    found.case.run(check.config, Trace(None, [events.append]), without_clause=clause)
+    assert not audit(Run(Path(), events)).ok
+
+
+def test_only_a_pair_of_disturbances_shows_that_commands_may_overtake_each_other():
+    check = Verification(config("safety.revision=1"), quick=True)
+    check.sequences = check.disturbed = []
+    case = check.run(jobs=1).case
+    assert len(case.faults) == 2
+    for fault in case.faults:
+        assert replace(case, faults=(fault,)).run(check.config, Trace()).breach is None
 
 
 def test_the_full_form_holds_every_sequence_of_three_and_every_tick():

@@ -81,7 +81,7 @@ def test_a_doubted_stop_is_waited_out_in_rover_time_and_no_longer(rig):
         offers = len(line.calls)
         line.until(lambda offers=offers: len(line.calls) > offers + 1 or line.replies)
     assert not line.replies
-    line.pass_time(rover_s=1.2, wall_s=6)
+    line.pass_time(rover_s=1.2, wall_s=1.5)
     line.until(lambda: line.replies)
 
     assert line.replies == [Reply(Command.MAST_OPEN, "Need to stop rover")]

@@ -93,12 +93,13 @@ class Puppet:
         self.publish_joints(now_s)
         self.publish_views(now_s)
 
-    def publish_joints(self, now_s):
+    def joint_state(self, now_s):
         names = [*self._topics.wheel_joints, "arm_01_joint", "mast_02_joint", "mast_p_joint"]
         position = [*self._angles, 0.0, self.pan_rad, self.tilt_rad]
-        self._joints.publish(
-            JointState(header=_header(now_s), name=names, position=position, velocity=[math.nan] * 9)
-        )
+        return JointState(header=_header(now_s), name=names, position=position, velocity=[math.nan] * 9)
+
+    def publish_joints(self, now_s):
+        self._joints.publish(self.joint_state(now_s))
 
     def publish_views(self, now_s):
         if self.has_pose:

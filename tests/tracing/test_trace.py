@@ -1,4 +1,5 @@
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -64,6 +65,11 @@ DOCTORINGS = [
     ("ends_still", lambda r: r[-1]["data"]["state"].update(speed=0.4)),
     ("ends_still", lambda r: r[-1]["data"].update(standstill=False)),
     ("success_has_picture", lambda r: Path("run", r[-1]["data"]["image"]).unlink()),
+    ("motion_with_mast_up", lambda r: r[40]["data"]["state"].update(mast="moving")),
+    ("command_out_of_state", lambda r: find(r, "ACT", "mast_close")["data"]["state"].update(stale=True)),
+    ("command_out_of_state", lambda r: find(r, "OBSERVE", "capture")["data"]["state"].update(mast="moving")),
+    ("success_has_picture", lambda r: Path("run", r[-1]["data"]["image"]).write_bytes(b"x")),
+    ("success_has_picture", lambda r: os.truncate(Path("run", r[-1]["data"]["image"]), 5000)),
     ("success_has_picture", lambda r: find(r, "OBSERVE", "capture").update(score=0.79)),
     ("seq_has_no_gap", lambda r: r.pop(40)),
 ]
@@ -73,6 +79,30 @@ DOCTORINGS = [
 def test_the_audit_catches_each_breach_in_a_doctored_trace(records, check, doctor):
     doctor(records)
     assert [breach.check for breach in audit(rewrite(records)).breaches] == [check]
+
+
+def test_a_breach_of_a_command_does_not_hide_a_measured_one(records):
+    find(records, "ACT", "mast_close").update(decision=None)
+    records[40]["data"]["state"].update(mast="moving")
+    checks = [breach.check for breach in audit(rewrite(records)).breaches]
+    assert checks == ["command_without_decision", "motion_with_mast_up"]
+
+
+@pytest.mark.parametrize(("speed", "ticks", "ok"), [(0.05, 2, True), (0.05, 6, False), (0.3, 1, False)])
+def test_only_a_slow_short_twitch_from_rest_is_a_jolt(records, speed, ticks, ok):
+    states = [record["data"].get("state") for record in records if record["kind"] == "TICK"]
+    for state in [each for each in states if each and each["mast"] == "moving"][:ticks]:
+        state["speed"] = speed
+    assert audit(rewrite(records)).ok == ok
+
+
+def test_motion_while_the_joints_are_stale_is_found_from_the_pose(records):
+    states = [record["data"].get("state") for record in records if record["kind"] == "TICK"]
+    last = [each for each in states if each][-1]
+    last.update(mast="unknown", stale=True, x=last["x"] + 1)
+    assert [breach.message for breach in audit(rewrite(records)).breaches] == [
+        "the rover moved with the mast moving"
+    ]
 
 
 def test_a_torn_last_line_leaves_an_unfinished_run(records):
