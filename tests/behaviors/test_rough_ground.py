@@ -18,7 +18,7 @@ def turn(direction, angle_deg):
 
 
 def fly_own(nodes, *sets):
-    head = "from py_trees.composites import *\nfrom py_trees.decorators import *\nfrom curiosity_bt.api import *\n"
+    head = "from py_trees.decorators import *\nfrom curiosity_bt.api import *\n"
     Path("mine.py").write_text(
         f"{head}A = Subtree(name='mine', description='', moves=True, build=lambda: {nodes})"
     )
