@@ -18,6 +18,7 @@ NO_EFFECT = "Turn has no effect: the rover rolls, but its heading does not follo
 
 _LEAST_PROGRESS_M = 0.05
 _LEAST_TURN_DEG = 2.0
+_WORKING_DEG = 10.0
 
 
 class Motion(Leaf):
@@ -191,7 +192,9 @@ class Turn(Motion):
         return not (may_turn_back and self.context.limit.take_way_back(state, self._side))
 
     def _failure(self, state: RoverState) -> Status | None:
-        if self._travel.path_m - self._turned[1] > self.context.config.tree.turn_check_m:
+        # A turn that has worked so far may only be crossing bad ground, so it gets twice the path.
+        patience_m = self.context.config.tree.turn_check_m * (2 if self._done >= _WORKING_DEG else 1)
+        if self._travel.path_m - self._turned[1] > patience_m:
             return self.fail(NO_EFFECT)
         return super()._failure(state)
 

@@ -6,6 +6,7 @@ import json
 import os
 import signal
 import statistics
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -39,6 +40,14 @@ class TimedPuppet(Puppet):
         super().hear(name)
 
 
+def round_trip_ms(rig, client):
+    answered, asked_s = [], time.perf_counter()
+    client.call_async(client.srv_type.Request()).add_done_callback(
+        lambda _: answered.append(time.perf_counter())
+    )
+    return (rig.until(lambda: answered)[0] - asked_s) * 1000
+
+
 def abort_latency():
     with new_rig() as rig:
         rover = TimedPuppet(rig)
@@ -46,7 +55,8 @@ def abort_latency():
         for name in ("adapter", "capture"):
             rig.start(name)
         rig.start("supervisor", goal="none")
-        abort, latencies_ms = rig.client("/supervisor/abort"), []
+        abort, latencies_ms, calls_ms = rig.client("/supervisor/abort"), [], []
+        status = rig.client("/adapter/get_status")
         for number in range(ABORTS):
             handle = rig.send_goal(choice="drive distance_m=10")
             rig.until_moving()
@@ -56,7 +66,12 @@ def abort_latency():
             latencies_ms.append((rig.until(lambda: rover.stopped_s) - asked_s) * 1000)
             assert rig.outcome(handle).outcome == "aborted"
             rig.until_still()
-    yield Figure("ROS: /supervisor/abort to /move_stop, median", statistics.median(latencies_ms), "ms", 20)
+            calls_ms.append(round_trip_ms(rig, status))
+    median_ms = statistics.median(latencies_ms)
+    yield Figure("ROS: /supervisor/abort to /move_stop, median", median_ms, "ms")
+    yield Figure(
+        "ROS: the same against a plain service call", median_ms / statistics.median(calls_ms), "x", 10
+    )
     yield Figure(f"ROS: /supervisor/abort to /move_stop, worst of {ABORTS}", max(latencies_ms), "ms")
 
 
@@ -78,28 +93,41 @@ def tick_rate():
     yield Figure("ROS: tick rate error while a model call hangs", error, "%", 5)
 
 
+# A yardstick for the machine: a node that does nothing but wake at 20 Hz.
+BARE_NODE = (
+    "import rclpy; rclpy.init(); node = rclpy.create_node('bare');"
+    "node.create_timer(0.05, lambda: None); print('up'); rclpy.spin(node)"
+)
+
+
 def idle_load(rig):
-    """The share of a core that the four nodes use, all threads counted."""
+    """The share of a core that the four nodes use, all threads counted, and that of one bare node."""
+    bare = rig.run(sys.executable, "-c", BARE_NODE)
+    rig.hears(bare, "up")
     nodes = [*rig.start_all(without=["rover_sim"]).values(), rig.start("visualizer", use_sim_time=True)]
     rig.hears(nodes[0], "Waiting for a goal")
     rig.hears(nodes[-1], "Drawing on")
     rig.spin(3)
 
-    def used_s():
+    def used_s(nodes):
         stats = [
             Path(f"/proc/{node.popen.pid}/stat").read_text().rpartition(")")[2].split() for node in nodes
         ]
         return sum(int(each[11]) + int(each[12]) for each in stats) / os.sysconf("SC_CLK_TCK")
 
-    before_s = used_s()
-    rig.spin(WINDOW_S)
-    return (used_s() - before_s) / WINDOW_S * 100
+    before_s = used_s(nodes), used_s([bare])
+    rig.spin(3 * WINDOW_S)
+    return [
+        (used_s(each) - s) / (3 * WINDOW_S) * 100 for each, s in zip((nodes, [bare]), before_s, strict=True)
+    ]
 
 
 def idle_cpu():
     with new_rig() as rig:
         rig.start("rover_sim", use_sim_time=True)
-        yield Figure("ROS: four idle nodes beside rover_sim", idle_load(rig), "% core", 15)
+        load, bare = idle_load(rig)
+        yield Figure("ROS: four idle nodes beside rover_sim", load, "% core")
+        yield Figure("ROS: the same against four bare nodes", load / (4 * bare), "x", 8)
     with new_rig() as rig:
         gazebo = GazeboStandIn(rig, period_s=0.01)
         rig.configure(ros={"pose_source": "odometry"})
@@ -107,7 +135,7 @@ def idle_cpu():
         for command in Command:
             gazebo.offer(command)
         yield Figure(
-            "ROS: the same with a fast /clock, 100 Hz joints and raw frames", idle_load(rig), "% core"
+            "ROS: the same with a fast /clock, 100 Hz joints and raw frames", idle_load(rig)[0], "% core"
         )
 
 

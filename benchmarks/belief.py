@@ -2,6 +2,7 @@
 
 import json
 import time
+import timeit
 
 from benchmarks import ROOT, Figure
 from curiosity_bt.agent.belief import BeliefReader
@@ -19,4 +20,7 @@ def measure():
         wrong += read(row["text"])["cause"] != row["cause"]
         slowest_s = max(slowest_s, time.process_time() - began_s)
     yield Figure(f"belief: causes wrong, of {len(rows)} held-out sentences", 100 * wrong / len(rows), "%", 30)
-    yield Figure("belief: slowest reading", slowest_s * 1000, "ms", 10)
+    yield Figure("belief: slowest reading", slowest_s * 1000, "ms")
+    text = json.dumps(rows)
+    parse_s = timeit.timeit(lambda: json.loads(text), timer=time.process_time, number=100) / 100
+    yield Figure("belief: the same against parsing all the sentences as JSON", slowest_s / parse_s, "x", 150)

@@ -1,5 +1,6 @@
 """The report: its size, the time to write it, and the time to scrub it."""
 
+import json
 import shutil
 import statistics
 import tempfile
@@ -22,8 +23,10 @@ _SCRUB = """async (ticks) => {
   const times = [];
   for (const tick of ticks) {
     const began = performance.now();
-    scrub.value = tick;
-    scrub.dispatchEvent(new Event("input"));
+    if (tick !== null) {
+      scrub.value = tick;
+      scrub.dispatchEvent(new Event("input"));
+    }
     await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
     times.push(performance.now() - began);
   }
@@ -42,7 +45,8 @@ def measure():
         # The hour is timed ten times over, so that a quiet moment of the machine favours neither.
         times = [(_report_s(hour, repeats=10), _report_s(ten_hours, repeats=1)) for _ in range(3)]
         hour_s, ten_hours_s = map(min, zip(*times, strict=True))
-        yield Figure("report: read and write an hour of driving (36,000 ticks)", hour_s, "s", 3)
+        yield Figure("report: read and write an hour of driving (36,000 ticks)", hour_s, "s")
+        yield Figure("report: the same against parsing its JSON lines", hour_s / _parse_s(hour), "x", 15)
         yield Figure("report: read and write ten hours (360,000 ticks)", ten_hours_s, "s")
         yield Figure("report: ten hours against one (about 10 is linear)", ten_hours_s / hour_s, "x", 12)
         yield Figure("report: an hour's size", _megabytes(hour / "report.html"), "MB")
@@ -68,6 +72,14 @@ def _report_s(folder, *, repeats):
     return (time.process_time() - began) / repeats
 
 
+def _parse_s(folder, *, repeats=10):
+    lines = (folder / "trace.jsonl").read_bytes().splitlines()
+    began = time.process_time()
+    for line in lines * repeats:
+        json.loads(line)
+    return (time.process_time() - began) / repeats
+
+
 def _megabytes(path):
     return path.stat().st_size / 1e6
 
@@ -84,4 +96,6 @@ def _in_browser(report):
         page.goto(report.as_uri())
         yield Figure("report: open an hour's report in Chromium", time.perf_counter() - began, "s")
         times_ms = page.evaluate(_SCRUB, [step * 7919 % HOUR_TICKS for step in range(200)])
-        yield Figure("report: from a scrub to its frame, median", statistics.median(times_ms), "ms", 100)
+        scrub_ms, idle_ms = statistics.median(times_ms), statistics.median(page.evaluate(_SCRUB, [None] * 50))
+        yield Figure("report: from a scrub to its frame, median", scrub_ms, "ms")
+        yield Figure("report: the same against a frame with no change", scrub_ms / idle_ms, "x", 6)

@@ -17,6 +17,12 @@ _WATCH = (
 )
 
 
+def _seconds(command, folder):
+    began_s = time.perf_counter()
+    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - began_s
+
+
 def measure():
     with ModelServer(*SURVEY) as server:
         Flight(server=server, goal="地面のテクスチャを調査して").fly()
@@ -27,12 +33,13 @@ def measure():
         yield Figure("request size with memory full", sizes[29] / 1000, "kB")
         yield Figure("its growth from decision 30 to 99", sizes[98] - sizes[29], "bytes", 0)
     command = [sys.executable, "-m", "curiosity_bt.cli", "run", "--planner", "baseline"]
-    seconds = []
+    # What any program on these libraries pays: it is the yardstick for this machine.
+    imports = [sys.executable, "-c", "import cv2, jinja2, numpy, py_trees, pydantic.main, rich, typer, yaml"]
     with tempfile.TemporaryDirectory() as folder:
-        for _ in range(5):
-            began_s = time.perf_counter()
-            subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-            seconds.append(time.perf_counter() - began_s)
+        pairs = [(_seconds(command, folder), _seconds(imports, folder)) for _ in range(5)]
         peak_kb = int(subprocess.check_output([sys.executable, "-c", _WATCH, *command], cwd=folder))
-    yield Figure("baseline survey: whole process, median of 5", statistics.median(seconds), "s", 2)
+    yield Figure("baseline survey: whole process, median of 5", statistics.median(a for a, _ in pairs), "s")
+    yield Figure(
+        "the same against importing its libraries", statistics.median(a / b for a, b in pairs), "x", 6
+    )
     yield Figure("baseline survey: peak memory", peak_kb * 1024 / 1e6, "MB", 200)

@@ -19,7 +19,7 @@ from curiosity_bt.missions.embedded import EmbeddedMission
 from curiosity_bt.missions.wiring import make_orders
 from curiosity_bt.tracing.folder import RunFolder, new_folder
 from curiosity_bt.tracing.writer import Trace
-from support.missions import config, do
+from support.missions import Flight, config, do
 
 _TICKS = 150  # All within one drive, in which every tick changes the state and is written.
 
@@ -104,5 +104,9 @@ def measure():
         subprocess.run(
             [sys.executable, "-m", "curiosity_bt.cli", *campaign], cwd=name, check=True, capture_output=True
         )
-        yield Figure("1,000 baseline missions on 2 processes", time.perf_counter() - began_s, "s", 60)
+        campaign_s = time.perf_counter() - began_s
+        yield Figure("1,000 baseline missions on 2 processes", campaign_s, "s")
+        ticks = Flight().fly().mission.trace.totals.ticks
+        bare_s = statistics.median(p[1] for p in pairs) / 1e6 * ticks * 1000 / 2
+        yield Figure("the same against as many bare ticks on 2 processes", campaign_s / bare_s, "x", 10)
         yield Figure("heap growth from 1,000 to 10,000 decisions", _heap_growth_kb(folder), "kB", 100)

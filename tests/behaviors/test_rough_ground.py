@@ -52,6 +52,14 @@ def test_a_motion_that_gets_nowhere_ends_soon_with_its_true_cause(kind, choice, 
     assert flight.of("RESULT")[0].data.get("path_m", 0) == pytest.approx(most_m, abs=0.2)
 
 
+@pytest.mark.parametrize(("duration_s", "reason"), [(25, None), (None, NO_EFFECT)])
+def test_a_turn_that_has_worked_may_go_straight_for_longer_but_not_for_ever(duration_s, reason):
+    straight = faults({"kind": "no_steering", "at_s": 5, "duration_s": duration_s})
+    flight = Flight(turn("left", 30), sets=[STOWED, straight]).fly()
+    assert flight.errors[0] == reason
+    assert 7.5 < flight.of("RESULT")[0].data["path_m"] < 9.5
+
+
 def test_the_model_is_told_the_measured_radius_once_there_is_one(server):
     server.play(choose("turn", direction="left", angle_deg=30), choose("finish", outcome="done", answer=""))
     flight = Flight(server=server, goal="Turn", sets=[STOWED, "sim.turn_radius_m=12"]).fly()
