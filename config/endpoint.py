@@ -5,6 +5,7 @@ import io
 import os
 import re
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -14,6 +15,7 @@ from dotenv.parser import parse_stream
 
 from curiosity_bt.config.errors import InputError
 from curiosity_bt.config.files import read_text
+from curiosity_bt.config.route import check_route, is_url
 
 OPENAI_URL = "https://api.openai.com/v1"
 _NAMES = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_MODEL")
@@ -30,15 +32,23 @@ class Endpoint:
     api_key: str | None = field(default=None, repr=False)
     base_url: str | None = field(default=None, repr=False)
     model: str | None = None
+    origins: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """Where each variable that is set came from, in words."""
 
     @classmethod
     def from_environment(cls, dotenv: Path = Path(".env")) -> "Endpoint":
-        """Reads the three OPENAI_ variables. The environment wins over the `.env` file."""
-        values = _read_dotenv(dotenv) if dotenv.is_file() else {}
-        values.update({name: os.environ[name] for name in _NAMES if name in os.environ})
-        # Docker's --env-file keeps quotes and carriage returns.
-        key, url, model = (values.get(name, "").strip().strip("\"'") or None for name in _NAMES)
-        return cls(api_key=key, base_url=url, model=model)
+        """Reads the three OPENAI_ variables. The environment wins over the `.env` file, unless empty."""
+        written = _read_dotenv(dotenv) if dotenv.is_file() else {}
+        values, origins = {}, {}
+        for name in _NAMES:
+            exported, saved = _bare(os.environ.get(name, "")), _bare(written.get(name, ""))
+            values[name] = exported or saved or None
+            if exported and saved and exported != saved:
+                origins[name] = f"the environment, which hides another in {dotenv} (run: unset {name})"
+            elif exported or saved:
+                origins[name] = "the environment" if exported else str(dotenv)
+        key, url, model = values.values()
+        return cls(api_key=key, base_url=url, model=model, origins=origins)
 
     @property
     def is_set(self) -> bool:
@@ -61,20 +71,34 @@ class Endpoint:
                 "Set one in the environment or in .env."
             )
         if self.api_key and not all("!" <= letter <= "~" for letter in self.api_key):
-            raise InputError("OPENAI_API_KEY holds a space or a character that is not ASCII. Copy it again.")
-        try:
-            parts = urlsplit(self.url)
-            is_url = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-        except ValueError:
-            is_url = False
-        if not is_url:
-            raise InputError("OPENAI_BASE_URL must be a URL, such as http://127.0.0.1:11434/v1.")
+            problem = "OPENAI_API_KEY holds a space or a character that is not ASCII. Copy it again."
+            raise InputError(f"{problem} {self.origin('OPENAI_API_KEY')}".strip())
+        if not is_url(self.url, "http", "https"):
+            problem = "OPENAI_BASE_URL must be a URL, such as http://127.0.0.1:11434/v1."
+            raise InputError(f"{problem} {self.origin('OPENAI_BASE_URL')}".strip())
+        check_route(self.url)
+
+    def origin(self, name: str) -> str:
+        """A sentence on where a variable came from. It is empty if that is not known."""
+        return f"{name} comes from {self.origins[name]}." if name in self.origins else ""
 
     def scrub(self, text: str) -> str:
-        """The text without the key, which a server may echo."""
+        """The text without the key, which a server may echo, plain or escaped."""
         if self.api_key and len(self.api_key) >= _SHORTEST_SECRET:
-            return text.replace(self.api_key, "[key]")
+            return re.sub("".join(map(_spellings, self.api_key)), "[key]", text)
         return text
+
+
+def _spellings(letter: str) -> str:
+    """A pattern for a letter as it stands in plain text, JSON, JSON within JSON, a URL or HTML."""
+    code = ord(letter)
+    plain = letter if letter.isalnum() else rf"\\{{0,8}}{re.escape(letter)}"
+    return rf"(?:{plain}|(?i:\\{{1,8}}u{code:04x}|%{code:02x}|&#x{code:x};|&#{code};))"
+
+
+def _bare(value: str) -> str:
+    """Docker's --env-file keeps quotes and carriage returns."""
+    return value.strip().strip("\"'").strip()
 
 
 def _read_dotenv(path: Path) -> dict[str, str]:

@@ -46,6 +46,9 @@ if [[ ! -d $repo/runs ]]; then
     mkdir "$repo/runs"
     [[ ${USER_ID:-} ]] || chown 1000:1000 "$repo/runs"
 fi
+for name in OPENAI_API_KEY OPENAI_BASE_URL OPENAI_MODEL; do
+    [[ ${!name:-} ]] || unset "$name"  # An empty one would hide the env file's.
+done
 export CONFIG_DIR=$config_dir
 [[ ! -d /mnt/wslg/.X11-unix ]] || export X11_SOCKETS=${X11_SOCKETS:-/mnt/wslg/.X11-unix}
 exec "${compose[@]}" --env-file "$env_file" run --rm curiosity_bt "${command[@]}"

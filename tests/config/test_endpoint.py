@@ -12,11 +12,12 @@ def test_dotenv_is_read_as_editors_save_it(encoding):
     assert Endpoint.from_environment().api_key == "sk-abc"
 
 
-def test_the_environment_wins_over_dotenv(monkeypatch):
+@pytest.mark.parametrize("empty", ["", " ", '""'])
+def test_the_environment_wins_over_dotenv_unless_it_is_empty(monkeypatch, empty):
     Path(".env").write_text("OPENAI_MODEL=file\nOPENAI_API_KEY=sk-file")
     monkeypatch.setenv("OPENAI_MODEL", "shell")
-    monkeypatch.setenv("OPENAI_API_KEY", "")
-    assert Endpoint.from_environment() == Endpoint(model="shell")
+    monkeypatch.setenv("OPENAI_API_KEY", empty)
+    assert Endpoint.from_environment() == Endpoint(model="shell", api_key="sk-file")
 
 
 @pytest.mark.parametrize(

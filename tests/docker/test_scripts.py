@@ -98,3 +98,11 @@ def test_every_shell_script_passes_shellcheck():
     )
 
     assert done.returncode == 0, done.stdout
+
+
+def test_run_demo_lets_no_empty_variable_hide_the_env_file(repo, monkeypatch):
+    (repo / "docker/docker").write_text('#!/bin/sh\necho "${OPENAI_API_KEY-unset} $OPENAI_MODEL"\n')
+    monkeypatch.setenv("OPENAI_API_KEY", "")
+    monkeypatch.setenv("OPENAI_MODEL", "mine")
+
+    assert run(repo, "run_demo.sh").stdout.splitlines()[-1] == "unset mine"
