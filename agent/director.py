@@ -9,10 +9,15 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 MAX_TEXT_LENGTH = 2000
-MAX_CHOICE_FIELDS = 16
+MAX_CHOICE_FIELDS = 64
 MAX_THOUGHT_LINES = 4
 _SHORTEST_REASONING = 3
-_FENCE = re.compile(r"```[a-zA-Z]*\s*")
+_FENCE = re.compile(r"```[a-zA-Z]*\s*(?=\{)")
+_OBJECT = re.compile(r'\{\s*"')
+_THINKING = re.compile(r"<(think|thinking|thought)>|\[THINK\]|<\|channel\|>analysis")
+_END_OF_THINKING = re.compile(
+    r"</(think|thinking|thought)>|\[/THINK\]|<\|channel\|>final.{0,40}?<\|message\|>"
+)
 _DECODER = json.JSONDecoder(strict=False, parse_constant=str)
 _CHOICE_IN_THOUGHT = re.compile(r"""["'](choice|subtree)["']\s*:""")
 
@@ -49,6 +54,7 @@ class Director:
         choice = reply.get("choice")
         if not isinstance(choice, dict) or not isinstance(choice.get("subtree"), str):
             raise Rejected('"choice" must be an object with a "subtree" name')
+        choice = {name: value for name, value in choice.items() if value is not None}
         if not choice["subtree"].strip() or len(choice) > MAX_CHOICE_FIELDS:
             raise Rejected('"choice" must hold the name of one subtree, and its parameters')
         if hypothesis is None or not _is_reasoning(hypothesis):
@@ -75,24 +81,29 @@ class Director:
 
 
 def _without_thinking(content: str) -> str:
-    """Drops a `<think>` block. Some chat templates open it themselves, so that only its end is sent."""
+    """Drops a block such as `<think>`. Some chat templates open it themselves, so only its end is sent."""
     text = content.strip().removeprefix("\ufeff")
-    if not text.startswith("{") and "</think>" in text:
-        return text.partition("</think>")[2].strip()
-    return "" if text.startswith("<think>") else text
+    if not text.startswith("{") and (end := _END_OF_THINKING.search(text)):
+        return text[end.end() :].strip()
+    return "" if _THINKING.match(text) else text
 
 
 def _json_object(text: str) -> dict[str, Any]:
-    if not text.startswith("{") and (fenced := _FENCE.search(text)):
-        text = text[fenced.end() :]
+    """The one object in the text, which may stand in a code fence or between sentences."""
+    if not text.startswith("{"):
+        if fenced := _FENCE.search(text):
+            text = text[fenced.end() :]
+        elif opening := _OBJECT.search(text):
+            text = text[opening.start() :]
+        else:
+            raise Rejected("the reply is not JSON")
     try:
         reply, end = _DECODER.raw_decode(text)
     except (ValueError, RecursionError) as error:
-        begun = text.lstrip().startswith("{")
-        raise Rejected("the JSON is broken or cut off" if begun else "the reply is not JSON") from error
-    if not isinstance(reply, dict) or "{" in text[end:]:
+        raise Rejected("the JSON is broken or cut off") from error
+    if _OBJECT.search(text, end):
         raise Rejected("the reply is not one JSON object")
-    return reply
+    return dict(reply)
 
 
 def _is_reasoning(text: str) -> bool:

@@ -46,8 +46,9 @@ def sanitize(choice: Mapping[str, Any], catalogue: Catalogue, stand_ins: Mapping
         if value != given and given is not None:
             text = f"{parameter.name} {given!r:.40} became {value!r:.40} ({parameter.hint})"
             changes.append(Change("replaced", parameter.name, text))
-    for extra in choice:
-        if extra != "subtree" and extra not in params:
+    for extra, given in choice.items():
+        # The schema has the model fill in other subtrees' parameters too. An empty one asks for nothing.
+        if extra != "subtree" and extra not in params and given:
             changes.append(Change("removed", extra, f"{name} takes no {extra}, so that was dropped"))
     return Sanitized(name, params, tuple(changes))
 

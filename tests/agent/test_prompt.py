@@ -57,11 +57,11 @@ def test_the_model_is_told_nothing_of_the_light_or_the_scenario():
 def test_prompt_and_strict_schema_offer_just_the_catalogue(name, count):
     catalogue = Catalogue(config(f"agent.catalogue={name}"))
     schema = reply_schema(catalogue)
-    branches = schema["properties"]["choice"]["anyOf"]
-    names = [each for branch in branches for each in branch["properties"]["subtree"]["enum"]]
+    choice = schema["properties"]["choice"]
+    names = choice["properties"]["subtree"]["enum"]
     prompt = stable(f"agent.catalogue={name}")
     assert sorted(names) == sorted(known for known in catalogue.known if f"- {known}" in prompt)
     assert len(names) == count
-    for each in (schema, *branches):
+    for each in (schema, choice):
         assert (each["required"], each["additionalProperties"]) == (list(each["properties"]), False)
     assert "maximum" not in json.dumps(schema)

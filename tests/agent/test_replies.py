@@ -22,6 +22,13 @@ CATALOGUE = Catalogue(config())
         f"Here it is:\n```\n{GOOD}```",
         f"<think>{{maybe}} not</think>\n{GOOD}",
         f"hm</think>```json{GOOD}```",
+        f"Sure, here is my choice: {GOOD}",
+        f"I fill in {{subtree}}.\n{GOOD}\nThat was {{it}}.",
+        f"[{GOOD}]",
+        "Here: " + choose("capture", "A ``` in a text is no fence."),
+        f'<thought>{{"draft": 1}}</thought>{GOOD}',
+        f'[THINK]{{"draft": 1}}[/THINK]{GOOD}',
+        f'<|channel|>analysis<|message|>{{"a": 1}}<|end|><|channel|>final <|constrain|>json<|message|>{GOOD}',
     ],
 )
 def test_wrapped_json_needs_no_retry(content):
@@ -39,7 +46,10 @@ def test_wrapped_json_needs_no_retry(content):
         (choose(" "), "format"),
         ("[]", "format"),
         (GOOD + GOOD, "format"),
+        (f"Either {GOOD} or {GOOD}", "format"),
+        (f"Here: {GOOD[:-1]}", "format"),
         ("<think>for ever", "format"),
+        (f"<think>A draft: {GOOD}", "format"),
         pytest.param('{"a":' * 50_000, "format", id="deep"),
     ],
 )
@@ -60,6 +70,7 @@ def test_a_long_thought_is_cut_to_four_lines():
         ({"subtree": "drive", "distance_m": "2.5"}, "drive", {"distance_m": 2.5}, ["replaced"]),
         ({"subtree": "drive", "distance_m": 1e9}, "drive", {"distance_m": 10}, ["replaced"]),
         ({"subtree": "capture", "flash": True}, "capture", {}, ["removed"]),
+        ({"subtree": "capture", "distance_m": 0, "answer": ""}, "capture", {}, []),
         ({"subtree": "seek_light", "step_m": 1}, "report_status", {}, ["blocked"]),
         ({"subtree": "drill"}, "capture", {}, ["blocked"]),
         ({"subtree": "fly"}, "report_status", {}, ["blocked"]),
