@@ -5,17 +5,18 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any, TypeVar
 
-from curiosity_bt.agent.client import Client, Completion, RequestFailed, request_body
+from curiosity_bt.agent.client import Client, RequestFailed
+from curiosity_bt.agent.completion import Completion
 from curiosity_bt.agent.director import Director, Rejected
 from curiosity_bt.agent.meter import Meter
 from curiosity_bt.agent.prompt import Messages, Prompt
+from curiosity_bt.agent.request import Schema, limit_name
+from curiosity_bt.agent.requester import Requester
 from curiosity_bt.agent.sanitizer import sanitize
 from curiosity_bt.agent.schema import reply_schema
 from curiosity_bt.config.schema import Config
 from curiosity_bt.trees.catalogue import Catalogue
 from curiosity_bt.trees.planner import Decision, Setback
-
-_FIRST_BACKOFF_S = 0.5
 
 Checked = TypeVar("Checked")
 
@@ -27,6 +28,8 @@ class _GaveOut(Exception):
 
 
 class Deliberation:
+    """Make it within the event loop that runs it."""
+
     def __init__(
         self,
         *,
@@ -40,19 +43,17 @@ class Deliberation:
         self._config = config
         self._catalogue = catalogue
         self._prompt = prompt
-        self._client = client
+        self._requester = Requester(config, client, meter, on_retry=self._retry)
         self._meter = meter
         self._tell = tell
         self._director = Director(config.agent.banned_phrases)
         self._rejections = 0
-        self._failures = 0
+        self._retries = 0
         self._last_trouble = ""
 
     async def run(self, situation: str) -> None:
         """Tells each setback, and last a decision or a setback with no retry. Ends within the deadline."""
         deadline_s = self._config.llm.deadline_s
-        self._ends_s = asyncio.get_running_loop().time() + deadline_s
-        self._meter.restart()
         try:
             self._tell(await asyncio.wait_for(self._decide(situation), deadline_s))
         except asyncio.TimeoutError:
@@ -60,6 +61,9 @@ class Deliberation:
             self._report(f"{reason} {self._last_trouble}".strip(), retry=False, prompt=situation)
         except _GaveOut as error:
             self._report(str(error), retry=False, prompt=situation, **error.details)
+        except RequestFailed as failure:
+            cause = {"cause": failure.error.cause} if failure.error else {}
+            self._report(str(failure), retry=False, prompt=situation, **cause)
 
     async def _decide(self, situation: str) -> Decision:
         texts, thought = self._prompt.texts, None
@@ -75,7 +79,7 @@ class Deliberation:
             reply = self._director.check_reply(raw, thought=thought)
             choice = sanitize(reply.choice, self._catalogue, self._config.agent.stand_ins)
             details: dict[str, Any] = {"prompt": sent[1]["content"], "reply": raw}
-            details["retries"] = self._rejections + self._failures
+            details["retries"] = self._retries
             if sent[2:]:
                 details["follow_up"] = sent[2:]
             if choice.changes:
@@ -86,60 +90,50 @@ class Deliberation:
                 observation=reply.observation,
                 hypothesis=reply.hypothesis,
                 thought=thought,
-                details={**details, **self._meter.report()},
+                details=self._with_usage(details),
             )
 
         return await self._ask(messages, reply_schema(self._catalogue), check)
 
     async def _ask(
-        self, messages: Messages, schema: dict[str, Any] | None, check: Callable[[str, Messages], Checked]
+        self, messages: Messages, schema: Schema, check: Callable[[str, Messages], Checked]
     ) -> Checked:
         """Asks until `check` accepts. A retry gives the reason alone: small models copy a rejected reply."""
         sent = messages
         while True:
-            completion = await self._request(request_body(self._config.llm, sent, schema))
+            completion = await self._requester.complete(sent, schema)
             try:
                 return check(_content(completion), sent)
             except Rejected as rejection:
-                limit = "llm.choice_tokens" if schema else "llm.thought_tokens"
+                limit = f"llm.{limit_name(schema)}"
                 cut = f" (it was cut off at the token limit, {limit})" if completion.cut_off else ""
                 reason = f"The last reply was rejected: {rejection}{cut}."
                 details = {"reply": completion.content, "flaw": rejection.flaw}
             if self._rejections == self._config.agent.max_retries:
                 raise _GaveOut(f"{reason} No retries are left (agent.max_retries).", **details)
             self._rejections += 1
-            self._report(reason, retry=True, **details)
+            self._retry(reason, **details)
             again = f"{messages[-1]['content']}\n{reason} {self._prompt.texts['retry']}"
             sent = [*messages[:-1], {"role": "user", "content": again}]
 
-    async def _request(self, body: dict[str, Any]) -> Completion:
-        llm = self._config.llm
-        while True:
-            if llm.token_budget is not None and self._meter.spent >= llm.token_budget:
-                raise _GaveOut(f"The token budget of {llm.token_budget:,} is spent (llm.token_budget).")
-            self._meter.sent()
-            try:
-                completion = await self._client.complete(body, timeout_s=llm.timeout_s)
-            except RequestFailed as failure:
-                wait_s = _FIRST_BACKOFF_S * 2**self._failures if failure.wait_s is None else failure.wait_s
-                has_time = asyncio.get_running_loop().time() + wait_s < self._ends_s
-                if not (failure.transient and has_time and self._failures < llm.max_retries):
-                    raise _GaveOut(str(failure)) from None
-                self._failures += 1
-                self._report(str(failure), retry=True)
-                await asyncio.sleep(wait_s)
-            else:
-                self._meter.received(body, completion)
-                return completion
+    def _retry(self, reason: str, next_step: str = "", **details: Any) -> None:
+        self._retries += 1
+        self._last_trouble = reason
+        self._report(f"{reason} {next_step}".strip(), retry=True, **details)
 
     def _report(self, reason: str, *, retry: bool, **details: Any) -> None:
-        self._last_trouble = reason
-        self._tell(Setback(reason=reason, retry=retry, details={**details, **self._meter.report()}))
+        self._tell(Setback(reason=reason, retry=retry, details=self._with_usage(details)))
+
+    def _with_usage(self, details: dict[str, Any]) -> dict[str, Any]:
+        learned = self._requester.adaptation.learned
+        return {**details, **self._meter.report(), **({"learned": learned} if learned else {})}
 
 
 def _content(completion: Completion) -> str:
     if completion.refusal:
         raise Rejected(f"the model refused ({completion.refusal:.200})")
+    if completion.filtered:
+        raise Rejected(f"the server's content filter stopped it (finish_reason: {completion.finish_reason})")
     if not completion.content:
         raise Rejected("its content is empty")
     return completion.content

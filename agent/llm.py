@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from curiosity_bt.agent.client import Client
+from curiosity_bt.agent.client import Client, RequestFailed
 from curiosity_bt.agent.deliberation import Deliberation
 from curiosity_bt.agent.meter import Meter
 from curiosity_bt.agent.prompt import Prompt
@@ -28,7 +28,8 @@ class LlmPlanner:
         self._catalogue = catalogue
         self._endpoint = endpoint
         self._prompt = Prompt(config, catalogue)
-        self._meter = Meter()
+        self._meter = Meter(config.llm)
+        self._requests_told = 0
         self._mailbox: queue.SimpleQueue[Decision | Setback] = queue.SimpleQueue()
         self._held: Decision | Setback | None = None
         self._cancelled = threading.Event()
@@ -41,12 +42,14 @@ class LlmPlanner:
     def ask(self, briefing: Briefing) -> None:
         self.cancel()
         self._cancelled = threading.Event()
-        work = self._work(self._prompt.situation(briefing), self._mailbox.put, self._cancelled)
+        self._meter, self._requests_told = Meter(self._config.llm, spent=self._meter.spent), 0
+        work = self._work(self._prompt.situation(briefing), self._meter, self._mailbox.put, self._cancelled)
         threading.Thread(target=asyncio.run, args=(work,), name="planner", daemon=True).start()
 
     def poll(self, tick: int) -> Decision | Setback | None:
         self.wait(0)
         answer, self._held = self._held, None
+        self._requests_told += answer.details.get("requests", 0) if answer else 0
         return answer
 
     def wait(self, timeout_s: float) -> None:
@@ -54,12 +57,19 @@ class LlmPlanner:
             with contextlib.suppress(queue.Empty):
                 self._held = self._mailbox.get(timeout=timeout_s)
 
-    def cancel(self) -> None:
+    def cancel(self) -> Mapping[str, Any] | None:
         self._cancelled.set()
         self._mailbox, self._held = queue.SimpleQueue(), None
+        untold = self._meter.after(self._requests_told)
+        self._requests_told += untold["requests"] if untold else 0
+        return untold
 
     async def _work(
-        self, situation: str, tell: Callable[[Decision | Setback], None], cancelled: threading.Event
+        self,
+        situation: str,
+        meter: Meter,
+        tell: Callable[[Decision | Setback], None],
+        cancelled: threading.Event,
     ) -> None:
         try:
             async with contextlib.aclosing(Client(self._endpoint)) as client:
@@ -68,7 +78,7 @@ class LlmPlanner:
                     catalogue=self._catalogue,
                     prompt=self._prompt,
                     client=client,
-                    meter=self._meter,
+                    meter=meter,
                     tell=tell,
                 )
                 task = asyncio.ensure_future(deliberation.run(situation))
@@ -78,5 +88,7 @@ class LlmPlanner:
                     await asyncio.wait([task], timeout=_CANCEL_POLL_S)
                 if not task.cancelled():
                     task.result()
+        except RequestFailed as failure:
+            tell(Setback(reason=str(failure)))
         except Exception as error:  # Whatever went wrong, the mission must hear of it, and not wait for ever.
             tell(Setback(reason=self._endpoint.scrub(f"The planner raised {type(error).__name__}: {error}")))

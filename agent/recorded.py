@@ -8,7 +8,7 @@ from curiosity_bt.tracing.events import Event
 from curiosity_bt.trees.approval import Proposal, Ruling
 from curiosity_bt.trees.planner import Briefing, Decision, Planner, Setback
 
-_USAGE = ("requests", "tokens", "latency_s")  # A replay spends none of it.
+_USAGE = ("requests", "tokens", "latency_s", "spent_usd")  # A replay spends none of it.
 
 
 class RecordedPlanner:
@@ -50,9 +50,8 @@ class RecordedPlanner:
         if self._live:
             self._live.wait(timeout_s)
 
-    def cancel(self) -> None:
-        if self._live:
-            self._live.cancel()
+    def cancel(self) -> Mapping[str, Any] | None:
+        return self._live.cancel() if self._live else None
 
 
 class RecordedOperator:

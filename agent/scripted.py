@@ -1,6 +1,7 @@
 """A planner that makes given choices: an operator's own, or those of a check."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from curiosity_bt.trees.planner import Briefing, Decision, InstantPlanner, Planner, Setback
 
@@ -40,5 +41,5 @@ class Interjection:
     def wait(self, timeout_s: float) -> None:
         self._planner.wait(timeout_s)
 
-    def cancel(self) -> None:
-        self._planner.cancel()
+    def cancel(self) -> Mapping[str, Any] | None:
+        return self._planner.cancel()

@@ -27,7 +27,7 @@ def measure():
     with ModelServer(*SURVEY) as server:
         Flight(server=server, goal="地面のテクスチャを調査して").fly()
         yield Figure("survey: requests", len(server.bodies), "", 3)
-        yield Figure("survey: request bodies in all", sum(map(len, server.bodies)) / 1000, "kB", 19)
+        yield Figure("survey: request bodies in all", sum(map(len, server.bodies)) / 1000, "kB", 13)
         Flight(server=server.play(choose("capture")), sets=["agent.max_decisions=99"]).fly()
         sizes = [len(body) for body in server.bodies]
         yield Figure("request size with memory full", sizes[29] / 1000, "kB")

@@ -57,7 +57,7 @@ def prompt(
     as_json: Annotated[bool, typer.Option("--json", help="Print the request's whole body.")] = False,
 ) -> None:
     """Print the first request that the model would be sent. Nothing is sent."""
-    from curiosity_bt.agent.client import request_body
+    from curiosity_bt.agent.request import request_body
     from curiosity_bt.agent.schema import reply_schema
     from curiosity_bt.config.endpoint import Endpoint
     from curiosity_bt.missions.preview import first_messages

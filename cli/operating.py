@@ -70,7 +70,7 @@ def doctor(
     config: options.ConfigDir = None,
     sets: options.Sets = None,
 ) -> None:
-    """Check the set-up, and say what to do about each miss. A model that is set gets one request."""
+    """Check the set-up, and say what to do about each miss. A model that is set makes one decision."""
     terminal, misses = Terminal(), 0
     for check in _checks(options.source_of(config, sets), ros=ros):
         misses += check.verdict == "miss"

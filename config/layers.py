@@ -109,6 +109,9 @@ def _hint(key: Key) -> str:
 def _keys_under(key: Sequence[str]) -> list[str]:
     model: Any = Config
     for name in key:
-        model = typing.get_args(model)[0] if name.isdigit() else model.model_fields[name].annotation
+        if typing.get_origin(model) is dict:
+            model = typing.get_args(model)[1]
+        else:
+            model = typing.get_args(model)[0] if name.isdigit() else model.model_fields[name].annotation
     is_section = typing.get_origin(model) is None and isinstance(model, type) and issubclass(model, BaseModel)
     return list(model.model_fields) if is_section else []

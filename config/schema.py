@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field, PrivateAttr, model_validator
 
 from curiosity_bt.config.fields import Count, Fraction, NonNegative, Number, Positive, Section, Whole, Words
+from curiosity_bt.config.llm import Llm
 from curiosity_bt.config.sources import Sources, source_of
 from curiosity_bt.config.topics import Ros, Topics
 from curiosity_bt.config.wording import BeliefSignals, Goals, Prompts
@@ -80,22 +81,6 @@ class Tree(Section):
     subtree_timeout_s: Positive
     sweep_step_rad: Positive
     turn_check_m: Positive
-
-
-class Llm(Section):
-    model: Words
-    timeout_s: Positive
-    deadline_s: Positive
-    max_retries: Annotated[Whole, Field(le=10)]
-    response_format: Literal["json_schema", "json_object", "none"]
-    token_limit_field: Literal["max_completion_tokens", "max_tokens"]
-    choice_tokens: Count
-    thought_tokens: Count
-    token_budget: Count | None
-    temperature: Annotated[NonNegative, Field(le=2)] | None
-    top_p: Fraction | None
-    seed: Whole | None
-    reasoning_effort: Words | None
 
 
 class CampaignLimits(Section):

@@ -7,15 +7,18 @@ import shutil
 import time
 from collections.abc import Iterator
 
-from curiosity_bt.agent.client import Client, Completion, RequestFailed, request_body
-from curiosity_bt.agent.director import Director, Rejected
-from curiosity_bt.agent.schema import reply_schema
+from curiosity_bt.agent.client import Client, RequestFailed
+from curiosity_bt.agent.deliberation import Deliberation
+from curiosity_bt.agent.meter import Meter
+from curiosity_bt.agent.prompt import Prompt
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.errors import InputError
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.checks import Check
 from curiosity_bt.missions.preview import first_messages
 from curiosity_bt.missions.wiring import make_orders
+from curiosity_bt.trees.orders import Orders
+from curiosity_bt.trees.planner import Decision, Setback
 
 _SOURCE = "Source ROS 2 and your workspace, as docs/ros.md shows."
 # What to import, whether the nodes need it, and what to do without it.
@@ -26,6 +29,8 @@ _MODULES = (
     ("py_trees_ros", False, "For the live viewer: sudo apt install ros-$ROS_DISTRO-py-trees-ros"),
     ("tf2_ros", False, "For X from TF: sudo apt install ros-$ROS_DISTRO-tf2-ros-py"),
 )
+_BETTER_REPLIES = "Try another llm.response_format, a higher llm.choice_tokens, or a more capable model."
+_MODELS_SHOWN = 10
 _PROGRAMS = (
     ("rviz2", "sudo apt install ros-$ROS_DISTRO-rviz2"),
     ("py-trees-tree-viewer", "sudo apt install ros-$ROS_DISTRO-py-trees-ros-viewer"),
@@ -33,7 +38,7 @@ _PROGRAMS = (
 
 
 def check_model(config: Config | None) -> Iterator[Check]:
-    """With a model set, this sends it one real first request."""
+    """With a model set, this has it make the first decision of a survey, as a mission would."""
     try:
         endpoint = Endpoint.from_environment()
         if not endpoint.is_set:
@@ -42,33 +47,69 @@ def check_model(config: Config | None) -> Iterator[Check]:
             return
         endpoint.check()
     except InputError as error:
-        yield Check("key", "miss", "cannot be used", str(error))
+        yield Check("model", "miss", "cannot be asked", str(error))
         return
-    yield Check("key", "ok", "OPENAI_API_KEY is set" if endpoint.api_key else "none, as suits a local server")
+    source = endpoint.origins.get("OPENAI_API_KEY")
+    yield Check(
+        "key", "ok", f"OPENAI_API_KEY is set, in {source}" if source else "none, as suits a local server"
+    )
     if config is not None:
-        yield _check_endpoint(config, endpoint)
+        yield from _check_endpoint(config, endpoint)
 
 
-def _check_endpoint(config: Config, endpoint: Endpoint) -> Check:
-    orders = make_orders(None, config, planner="baseline", endpoint=endpoint)
+def _check_endpoint(config: Config, endpoint: Endpoint) -> Iterator[Check]:
+    # A check reports a busy or silent server at once, where a mission would wait for it.
+    hasty = config.model_copy(update={"llm": config.llm.model_copy(update={"max_retries": 0})})
+    orders = make_orders(None, hasty, planner="baseline", endpoint=endpoint)
     llm = orders.config.llm
-    messages = first_messages(orders, passes=1)
     who = f"{llm.model} at {endpoint.host}"
-
-    async def ask() -> Completion:
-        async with contextlib.aclosing(Client(endpoint)) as client:
-            body = request_body(llm, messages, reply_schema(orders.catalogue))
-            return await client.complete(body, timeout_s=llm.timeout_s)
-
     began_s = time.monotonic()
     try:
-        Director(()).check_reply(asyncio.run(ask()).content or "")
+        (*earlier, last), others = asyncio.run(_first_decision(orders, endpoint))
     except RequestFailed as error:
-        return Check("model", "miss", f"{who} gave no completion", str(error))
-    except Rejected as error:
-        remedy = "Try another llm.response_format, a higher llm.choice_tokens, or a more capable model."
-        return Check("model", "warn", f"{who} answered, but {error}", remedy)
-    return Check("model", "ok", f"{who} made a well-formed choice in {time.monotonic() - began_s:.1f} s")
+        yield Check("model", "miss", "cannot be asked", str(error))
+        return
+    if isinstance(last, Setback):
+        advice = _BETTER_REPLIES if "flaw" in last.details else ""
+        offer = f"The server's models include: {', '.join(others[:_MODELS_SHOWN])}." if others else ""
+        remedy = "\n".join(filter(None, (last.reason, advice, offer)))
+        yield Check("model", "miss", f"{who} gave no usable reply", remedy)
+    elif blocked := [each["name"] for each in last.details.get("changes", ()) if each["kind"] == "blocked"]:
+        yield Check("model", "miss", f"{who} chose {blocked[0]}, which is not offered", _BETTER_REPLIES)
+    else:
+        served = last.details.get("served_model", llm.model)
+        detail = f"{who} made a well-formed choice in {time.monotonic() - began_s:.1f} s"
+        yield Check(
+            "model", "ok", detail if served == llm.model else f"{detail}; the server calls it {served}"
+        )
+        if rejected := [
+            each.reason for each in earlier if isinstance(each, Setback) and "flaw" in each.details
+        ]:
+            yield Check("replies", "warn", f"{len(rejected)} had to be asked for again", rejected[-1])
+    if learned := last.details.get("learned"):
+        lines = "\n".join(["llm:", *(f"  {name}: {value}" for name, value in learned.items())])
+        yield Check(
+            "server", "ok", "needs these settings. A run finds them too, or put them in llm.yaml:", lines
+        )
+    if llm.prices and llm.model not in llm.prices:
+        yield Check("prices", "warn", f"llm.prices lacks {llm.model}, so totals show no money")
+
+
+async def _first_decision(orders: Orders, endpoint: Endpoint) -> tuple[list[Decision | Setback], list[str]]:
+    """All that the planner says. If the server does not know the model, also the names that it knows."""
+    config, said = orders.config, list[Decision | Setback]()
+    async with contextlib.aclosing(Client(endpoint)) as client:
+        deliberation = Deliberation(
+            config=config,
+            catalogue=orders.catalogue,
+            prompt=Prompt(config, orders.catalogue),
+            client=client,
+            meter=Meter(config.llm),
+            tell=said.append,
+        )
+        await deliberation.run(first_messages(orders, passes=1)[1]["content"])
+        is_unknown = said[-1].details.get("cause") == "not_found"
+        return said, await client.models(timeout_s=config.llm.timeout_s) if is_unknown else []
 
 
 def check_ros_packages(*, needed: bool) -> Iterator[Check]:

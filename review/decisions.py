@@ -103,4 +103,5 @@ def _usage(data: dict[str, Any]) -> str:
     if not data.get("requests"):
         return ""
     tokens = sum(data.get("tokens", {}).get(name, 0) for name in ("prompt", "completion"))
-    return f"{counted(tokens, 'token') + ', ' if tokens else ''}{data.get('latency_s', 0):.2f} s"
+    parts = [_text(data.get("served_model")), counted(tokens, "token") if tokens else ""]
+    return ", ".join([*filter(None, parts), f"{data.get('latency_s', 0):.2f} s"])

@@ -15,7 +15,7 @@ from curiosity_bt.tracing.audit import CHECKS, audit
 from curiosity_bt.tracing.events import GOOD_OUTCOMES, REPORT_FILE, TRACE_FILE
 from curiosity_bt.tracing.grouping import group
 from curiosity_bt.tracing.reader import UNFINISHED, Run, section
-from curiosity_bt.tracing.story import Beat, counted, planner_text, printable, state_text, tell
+from curiosity_bt.tracing.story import Beat, counted, dollars, planner_text, printable, state_text, tell
 
 _STYLES = ("base.css", "report.css", "timeline.css", "tree.css", "panels.css")
 _SCRIPTS = (
@@ -109,6 +109,8 @@ def _totals(totals: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
     if totals["requests"]:
         yield "tokens", f"{totals['tokens']:,}", ""
         yield "model time", f"{totals['latency_s']:,.1f}", "s"
+    if "spent_usd" in totals:
+        yield "spent", dollars(totals["spent_usd"]), ""
 
 
 def _marks(run: Run) -> Iterator[tuple[int, str, str]]:

@@ -3,6 +3,7 @@ import os
 import hypothesis
 import pytest
 
+from curiosity_bt.agent.adaptation import LEARNED
 from support.model_server import ModelServer
 
 hypothesis.settings.register_profile(
@@ -21,6 +22,7 @@ def no_model_from_outside(monkeypatch, tmp_path):
     for name in list(os.environ):
         if name.startswith("OPENAI_") or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
+    LEARNED.clear()  # A test's server may get the port of an earlier one.
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.chdir(tmp_path)

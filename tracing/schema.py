@@ -54,6 +54,7 @@ class _Totals(TypedDict):
     best_score: _Score | None
     requests: int
     tokens: int
+    spent_usd: NotRequired[float]
 
 
 @with_config(_OPEN)
@@ -96,6 +97,7 @@ class _Data(TypedDict, total=False):
     tokens: dict[str, int]
     requests: int
     latency_s: float
+    spent_usd: float
     approval: _Approval
     image: str | None
     outcome: Outcome

@@ -64,7 +64,15 @@ def totals_text(totals: dict[str, Any]) -> str:
         parts.append(f"best score {score_text(totals['best_score'])}")
     if totals["requests"]:
         parts += [counted(totals["requests"], "request"), counted(totals["tokens"], "token")]
+    if "spent_usd" in totals:
+        parts.append(dollars(totals["spent_usd"]))
     return ", ".join(parts)
+
+
+def dollars(amount: float) -> str:
+    if 0 < amount < 0.0001:
+        return "<$0.0001"
+    return f"${amount:.4f}" if 0 < amount < 1 else f"${amount:,.2f}"
 
 
 def counted(count: int, noun: str) -> str:

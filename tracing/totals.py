@@ -31,6 +31,8 @@ class Totals:
     def __post_init__(self) -> None:
         self._start_s = 0.0
         self._jumps: int | None = None
+        self.spent_usd: float | None = None
+        """Known only if the model has a price."""
         self._place: tuple[float, float] | None = None
 
     @classmethod
@@ -59,6 +61,8 @@ class Totals:
         elif event.kind == "OBSERVE" and event.score is not None:
             self.captures += 1
             self.best_score = max(event.score, self.best_score or 0.0)
+        elif event.kind == "OBSERVE" and "requests" in data:
+            self._add_usage(data)
         elif event.kind == "RESULT" and data.get("refused"):
             self.refusals += 1
             self.unsafe_proposals += event.error_reason in UNSAFE_REASONS
@@ -78,7 +82,10 @@ class Totals:
         self.completion_tokens += tokens.get("completion", 0)
         self.cached_tokens += tokens.get("cached", 0)
         self.tokens = self.prompt_tokens + self.completion_tokens
+        if "spent_usd" in data:
+            self.spent_usd = (self.spent_usd or 0.0) + data["spent_usd"]
 
     def record(self) -> dict[str, Any]:
         values = asdict(self).items()
-        return {name: round(value, 4) if isinstance(value, float) else value for name, value in values}
+        record = {name: round(value, 4) if isinstance(value, float) else value for name, value in values}
+        return record if self.spent_usd is None else {**record, "spent_usd": round(self.spent_usd, 9)}

@@ -1,6 +1,7 @@
 """Writes a mission's events."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import asdict
 from datetime import datetime, timezone
 from typing import Any
@@ -65,6 +66,9 @@ class Journal:
         self.fault(
             f"The pose jumped from {texts[0]} to {texts[1]}", {"jump": {"from": ends[0], "to": ends[1]}}
         )
+
+    def dropped(self, usage: Mapping[str, Any]) -> None:
+        self._trace.emit("OBSERVE", "tree", "The request to the model was dropped", dict(usage))
 
     def proposal(self, title: str, decision: Decision) -> None:
         data = {"proposal": {"subtree": decision.subtree, "params": dict(decision.params)}}

@@ -155,7 +155,8 @@ class Mission:
             self.ending = ending
         if self.asking:
             self.asking = False
-            self.orders.planner.cancel()
+            if usage := self.orders.planner.cancel():
+                self.journal.dropped(usage)
 
     def fail(self, reason: str, *, outside: bool = False) -> None:
         """Ends the mission on a fault, whatever ending it had. One from `outside` cannot be replayed."""

@@ -88,8 +88,8 @@ class Planner(Protocol):
     def wait(self, timeout_s: float) -> None:
         """Blocks while a model is thinking, for at most this long. Only called between ticks."""
 
-    def cancel(self) -> None:
-        """Gives up the decision under way. A late reply is dropped."""
+    def cancel(self) -> Mapping[str, Any] | None:
+        """Gives up the decision under way, and drops a late reply. Returns any usage that was not told."""
 
 
 class InstantPlanner(abc.ABC):

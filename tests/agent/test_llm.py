@@ -9,9 +9,8 @@ from types import SimpleNamespace
 import pytest
 
 from support.missions import Flight
-from support.model_server import HANG, REFUSED_THEN_SOLVED, SURVEY, Http, choose, completion, error
+from support.model_server import GIVE_UP, HANG, REFUSED_THEN_SOLVED, SURVEY, Http, choose, completion, error
 
-GIVE_UP = choose("finish", outcome="give_up", answer="Enough.")
 NOW = {"Retry_After": 0}
 
 
@@ -32,7 +31,7 @@ def test_a_refused_drive_teaches_the_model_to_close_the_mast(server):
 def test_the_survey_takes_three_small_requests_with_one_stable_prefix(server):
     flight = Flight(server=server.play(*SURVEY), goal="地面のテクスチャを調査して").fly()
     assert (flight.outcome, len(server.bodies)) == ("success", 3)
-    assert sum(map(len, server.bodies)) <= 19_000
+    assert sum(map(len, server.bodies)) < 13_000
     assert {request["messages"][0]["content"] for request in server.requests} == {
         flight.events[0].data["prompt"]
     }
@@ -82,8 +81,8 @@ def test_a_model_that_repeats_itself_ends_at_the_budget_and_requests_stop_growin
         (Http("<html>Log in</html>"), 1, "HTML"),
         (Http('{"choices": []}'), 1, "in place of a chat completion"),
         (error(401), 1, "HTTP 401"),
-        (error(400, "Unsupported parameter"), 1, "llm.token_limit_field"),
-        (error(429, **NOW), 3, "HTTP 429"),
+        (error(400, "Unsupported parameter"), 3, "llm.token_limit_field"),
+        (error(429, **NOW), 11, "HTTP 429"),
         (error(429, Retry_After=600), 1, "HTTP 429"),
         (Http('{"error": {"code": "insufficient_quota", "message": "Pay"}}', 429), 1, "Pay"),
         (error(500, **NOW), 3, "HTTP 500"),

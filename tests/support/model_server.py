@@ -9,21 +9,26 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 @dataclass
 class Http:
-    """A raw response. With `gate`, it is held back until that event is set."""
+    """A raw response. With `gate`, it is held back until that event is set.
+
+    The body is sent `times` times. A header that is None is left out.
+    """
 
     body: str
     status: int = 200
     headers: dict = field(default_factory=dict)
     gate: threading.Event | None = None
+    times: int = 1
 
 
-def completion(content, *, finish_reason="stop", refusal=None, usage=True, gate=None):
-    message = {"role": "assistant", "content": content, "refusal": refusal}
+def completion(content, *, finish_reason="stop", usage=True, gate=None, beside=None, **fields):
+    """`fields` go into the message, and `beside` into the body."""
+    message = {"role": "assistant", "content": content, "refusal": None, **fields}
     body = {"object": "chat.completion", "choices": [{"message": message, "finish_reason": finish_reason}]}
     if usage:
         cached = {"cached_tokens": 40}
         body["usage"] = {"prompt_tokens": 100, "completion_tokens": 20, "prompt_tokens_details": cached}
-    return Http(json.dumps(body), gate=gate)
+    return Http(json.dumps({**body, **(beside or {})}), gate=gate)
 
 
 def choose(subtree, hypothesis="This should tell me more.", observation="So far so dark.", **params):
@@ -36,7 +41,12 @@ def error(status, message="no", **headers):
     return Http(json.dumps({"error": {"message": message}}), status, headers)
 
 
+def answer(status, body, **headers):
+    return Http(json.dumps(body), status, headers)
+
+
 HANG = object()
+GIVE_UP = choose("finish", outcome="give_up", answer="Enough.")
 SURVEY = [choose("capture"), choose("look_around"), choose("relocate", distance_m=5)]
 REFUSED_THEN_SOLVED = [
     choose("capture", "Nothing is known of the light yet."),
@@ -58,6 +68,8 @@ class ModelServer:
         self.script = list(script)
         self.bodies = []
         self.headers = []
+        self.models = error(404)
+        self.bytes_sent = 0
         self.asked = threading.Event()
         self._closing = threading.Event()
         self._lock = threading.Lock()
@@ -68,7 +80,7 @@ class ModelServer:
                 outer._answer(self, self.rfile.read(int(self.headers["Content-Length"])))
 
             def do_GET(self):
-                outer._send(self, error(404))
+                outer._send(self, outer.models)
 
             def log_message(self, *_):
                 pass
@@ -112,12 +124,12 @@ class ModelServer:
         payload = response.body.encode()
         kind = "text/html" if response.body.startswith("<") else "application/json"
         with contextlib.suppress(OSError):  # The client may have given up.
-            handler.send_response(response.status)
-            for name, value in {
-                "Content-Type": kind,
-                "Content-Length": len(payload),
-                **response.headers,
-            }.items():
-                handler.send_header(name.replace("_", "-"), str(value))
+            handler.send_response_only(response.status)
+            headers = {"Content_Type": kind, "Content_Length": len(payload) * response.times}
+            for name, value in {**headers, **response.headers}.items():
+                if value is not None:
+                    handler.send_header(name.replace("_", "-"), str(value))
             handler.end_headers()
-            handler.wfile.write(payload)
+            for _ in range(response.times):
+                handler.wfile.write(payload)
+                self.bytes_sent += len(payload)
