@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from curiosity_bt.agent.director import Rejected
+from curiosity_bt.agent.schema import parameter_fields
 from curiosity_bt.config.fields import typed_number
 from curiosity_bt.trees.catalogue import Catalogue
 from curiosity_bt.trees.parameters import Amount, Option, Parameter, Params, Text
@@ -46,9 +47,11 @@ def sanitize(choice: Mapping[str, Any], catalogue: Catalogue, stand_ins: Mapping
         if value != given and given is not None:
             text = f"{parameter.name} {given!r:.40} became {value!r:.40} ({parameter.hint})"
             changes.append(Change("replaced", parameter.name, text))
-    for extra, given in choice.items():
-        # The schema has the model fill in other subtrees' parameters too. An empty one asks for nothing.
-        if extra != "subtree" and extra not in params and given:
+    # The schema makes the model fill in the other subtrees' parameters too, and those mean nothing.
+    fields = parameter_fields(catalogue).keys()
+    expected = {"subtree", *(fields if fields <= choice.keys() else params)}
+    for extra in choice:
+        if extra not in expected:
             changes.append(Change("removed", extra, f"{name} takes no {extra}, so that was dropped"))
     return Sanitized(name, params, tuple(changes))
 

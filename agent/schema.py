@@ -7,26 +7,30 @@ from curiosity_bt.trees.catalogue import Catalogue
 
 
 def reply_schema(catalogue: Catalogue) -> dict[str, Any]:
-    """A choice is one object with every subtree's parameters, which are null where they do not apply.
+    """A choice is one object with the parameters of every subtree. The sanitizer keeps those that apply.
 
-    A branch for each subtree would be more exact. But OpenAI and Azure can refuse an `anyOf` whose objects
-    share their first key, and the name must come first, since the parameters depend on it.
+    A branch for each subtree would be more exact, but OpenAI and Azure can refuse an `anyOf` whose objects
+    share their first key. Nor may a parameter be null: Gemini and LM Studio can refuse a list of types.
     """
-    uses: dict[str, list[dict[str, Any]]] = {}
-    for subtree in catalogue:
-        for parameter in subtree.parameters:
-            uses.setdefault(parameter.name, []).append(parameter.schema)
     names = {"type": "string", "enum": [subtree.name for subtree in catalogue]}
-    choice = _object({"subtree": names, **{name: _any_or_null(schemas) for name, schemas in uses.items()}})
+    choice = _object({"subtree": names, **parameter_fields(catalogue)})
     text = {"type": "string"}
     return _object({"observation": text, "hypothesis": text, "choice": choice})
 
 
-def _any_or_null(schemas: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    merged: dict[str, Any] = {"type": [*dict.fromkeys(schema["type"] for schema in schemas), "null"]}
+def parameter_fields(catalogue: Catalogue) -> dict[str, dict[str, Any]]:
+    uses: dict[str, list[dict[str, Any]]] = {}
+    for subtree in catalogue:
+        for parameter in subtree.parameters:
+            uses.setdefault(parameter.name, []).append(parameter.schema)
+    return {name: _merged(schemas) for name, schemas in uses.items()}
+
+
+def _merged(schemas: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """One field for parameters of one name. Where their kinds differ it is text, which can spell a number."""
     if all("enum" in schema for schema in schemas):
-        merged["enum"] = [*dict.fromkeys(word for schema in schemas for word in schema["enum"]), None]
-    return merged
+        return {"type": "string", "enum": [*dict.fromkeys(word for each in schemas for word in each["enum"])]}
+    return schemas[0] if all(schema == schemas[0] for schema in schemas) else {"type": "string"}
 
 
 def _object(properties: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Servers that refuse a part of the request. Their answers are played from public docs and reports."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -73,6 +74,7 @@ NO_SCHEMA = {
     "Azure, with no reason": Http("", 400),
     "Gemini": answer(400, [{"error": {"code": 400, "message": "JSON mode is not enabled for this model"}}]),
     "OpenRouter": error(404, "No endpoints found that can handle the requested parameters."),
+    "LM Studio": answer(400, {"error": "Error in iterating prediction stream: ValueError"}),
     "Ollama": error(500, "invalid JSON schema in format"),
     "a schema too large": error(400, "Invalid schema: its text exceeds the context limit"),
 }
@@ -198,14 +200,16 @@ def test_ollama_is_sent_the_field_that_it_reads_once_it_is_known(server, field, 
     assert [later in request for request in server.requests] == [later == FIELD, True, True]
 
 
-def test_the_schema_has_no_union_of_objects_and_its_nulls_are_no_changes(server):
+@pytest.mark.parametrize("filler", [None, 0, "left"])
+def test_the_schema_has_no_union_and_what_it_makes_the_model_fill_in_is_no_change(server, filler):
     def fills_the_schema(request):
-        schema = request["response_format"]["json_schema"]["schema"]
-        fields = dict.fromkeys(schema["properties"]["choice"]["required"])
-        return choose(**{**fields, "subtree": "finish", "outcome": "give_up"})
+        fields = request["response_format"]["json_schema"]["schema"]["properties"]["choice"]["required"]
+        return choose(
+            **{**dict.fromkeys(fields, filler), "subtree": "finish", "outcome": "give_up", "answer": ""}
+        )
 
     flight = Flight(server=server.play(fills_the_schema), sets=["agent.catalogue=full"]).fly()
-    assert not any(word in server.bodies[0] for word in (b"anyOf", b"oneOf"))
+    assert not re.search(r'anyOf|oneOf|"type": ?\[', server.bodies[0].decode())
     assert (flight.outcome, flight.of("DECIDE")[0].data.get("changes")) == ("gave_up", None)
 
 
@@ -215,5 +219,5 @@ def test_parameters_of_one_name_share_a_field_that_takes_them_all():
         parameters = (Option("side", ("a",)), Option("side", ("b",)), Amount("size", 1), Text("size"))
 
     fields = reply_schema([Offer])["properties"]["choice"]["properties"]
-    assert fields["side"] == {"type": ["string", "null"], "enum": ["a", "b", None]}
-    assert fields["size"] == {"type": ["number", "string", "null"]}
+    assert fields["side"] == {"type": "string", "enum": ["a", "b"]}
+    assert fields["size"] == {"type": "string"}

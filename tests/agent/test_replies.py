@@ -70,7 +70,7 @@ def test_a_long_thought_is_cut_to_four_lines():
         ({"subtree": "drive", "distance_m": "2.5"}, "drive", {"distance_m": 2.5}, ["replaced"]),
         ({"subtree": "drive", "distance_m": 1e9}, "drive", {"distance_m": 10}, ["replaced"]),
         ({"subtree": "capture", "flash": True}, "capture", {}, ["removed"]),
-        ({"subtree": "capture", "distance_m": 0, "answer": ""}, "capture", {}, []),
+        ({"subtree": "capture", "distance_m": 5}, "capture", {}, ["removed"]),
         ({"subtree": "seek_light", "step_m": 1}, "report_status", {}, ["blocked"]),
         ({"subtree": "drill"}, "capture", {}, ["blocked"]),
         ({"subtree": "fly"}, "report_status", {}, ["blocked"]),
