@@ -5,7 +5,7 @@ from typing import Any
 
 from curiosity_bt.agent.completion import Completion
 from curiosity_bt.agent.prompt import Messages
-from curiosity_bt.agent.request import Schema, limit_name, request_body, setting
+from curiosity_bt.agent.request import FIRST_TRIED, Schema, limit_name, request_body, setting
 from curiosity_bt.agent.server_error import ServerError
 from curiosity_bt.config.llm import SAMPLING, Llm
 from curiosity_bt.config.schema import Config
@@ -67,7 +67,8 @@ class Adaptation:
             return None
         if getattr(self._config.llm, name, None) != "auto":
             source = self._config.source_of(f"llm.{name}")
-            raise CannotAdapt(f"llm.{name} is set by {source}. Change it there, or remove it.")
+            remedy = "Set it to auto to have it adapted." if name in FIRST_TRIED else "Change or remove it."
+            raise CannotAdapt(f"llm.{name} is set by {source}, so it is kept. {remedy}")
         if (value := self._next(name)) is None:
             raise CannotAdapt(_NO_ROOM if error.cause == "too_long" else _NO_CLUE)
         self._on_trial[name] = value

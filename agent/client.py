@@ -1,46 +1,20 @@
-"""One request to a Chat Completions server, and what to tell the user when it fails."""
+"""One request to a Chat Completions server."""
 
 import asyncio
 import contextlib
 import json
-import os
-import re
-from collections.abc import Mapping
 from typing import Any
 
 import httpx2
 import openai
 
 from curiosity_bt.agent.completion import Completion, read_completion
-from curiosity_bt.agent.server_error import ServerError, mapping, parse_json, read_error
+from curiosity_bt.agent.failure import Explainer, RequestFailed
+from curiosity_bt.agent.server_error import mapping, parse_json
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.route import proxy_for
 
 MAX_BODY_BYTES = 256 * 1024
-
-_SDK_VARIABLES = ("OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_CUSTOM_HEADERS")
-
-
-class RequestFailed(Exception):
-    """No usable completion came. `transient` says whether sending the same again can help."""
-
-    def __init__(
-        self,
-        reason: str,
-        *,
-        transient: bool = False,
-        error: ServerError | None = None,
-        partial: Completion | None = None,
-    ) -> None:
-        super().__init__(reason)
-        self.transient = transient
-        self.error = error
-        """What the server said, if it answered with an error."""
-        self.partial = partial
-        """A reply that was broken off. Its tokens were used all the same."""
-
-    def followed_by(self, sentence: str) -> "RequestFailed":
-        return RequestFailed(f"{self} {sentence}", error=self.error)
 
 
 class _ErrorResponse(openai.OpenAIError):
@@ -55,25 +29,28 @@ class Client:
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
-        self._proxy = proxy_for(endpoint.url)
+        proxy = proxy_for(endpoint.url)
+        self._explain = Explainer(endpoint, proxy)
         try:
-            # Here `trust_env` means SSL_CERT_FILE and SSL_CERT_DIR.
             transport = httpx2.AsyncHTTPTransport(
-                proxy=self._proxy.url if self._proxy else None,
-                trust_env=endpoint.url.lower().startswith("https"),
+                proxy=proxy.url if proxy else None,
+                trust_env=endpoint.url.lower().startswith("https"),  # For SSL_CERT_FILE and SSL_CERT_DIR.
+            )
+            http = openai.DefaultAsyncHttpxClient(transport=transport, event_hooks={"response": [_intercept]})
+            # The SDK insists on a key even for a local server. Retries and time limits are ours, since each
+            # retry goes into the Trace, and some servers ask for one only in the body.
+            self._sdk = openai.AsyncOpenAI(
+                api_key=endpoint.api_key or "unused",
+                base_url=endpoint.url,
+                max_retries=0,
+                timeout=None,
+                http_client=http,
             )
         except OSError as error:
             raise RequestFailed(f"The certificates in SSL_CERT_FILE cannot be read: {error}.") from None
-        http = openai.DefaultAsyncHttpxClient(transport=transport, event_hooks={"response": [_intercept]})
-        # The SDK insists on a key even for a local server. Retries and time limits are ours, since each
-        # retry goes into the Trace, and some servers ask for one only in the body.
-        self._sdk = openai.AsyncOpenAI(
-            api_key=endpoint.api_key or "unused",
-            base_url=endpoint.url,
-            max_retries=0,
-            timeout=None,
-            http_client=http,
-        )
+        except httpx2.InvalidURL:
+            names = f"OPENAI_BASE_URL or {proxy.variable}" if proxy else "OPENAI_BASE_URL"
+            raise RequestFailed(f"The host in {names} is not valid.") from None
 
     async def aclose(self) -> None:
         await self._sdk.close()
@@ -84,17 +61,21 @@ class Client:
             model=body["model"], messages=body["messages"], extra_body=body
         )
         response, text = await self._fetch(request, timeout_s)
-        answer = mapping(parse_json(text))
-        completion = read_completion(answer, self._clean)
-        if completion and completion.broken_off:
-            said = mapping(answer["choices"]).get("error") or answer.get("error")
-            text = json.dumps({"error": said or "it broke off its reply"})
-            raise self._refused(response, text, partial=completion)
-        if completion:
-            return completion
-        if not response.is_success or answer.get("error") or answer.get("object") == "error":
-            raise self._refused(response, text)
-        raise self._no_completion(text, is_json=parse_json(text) is not None)
+        status, parsed = response.status_code, parse_json(text)
+        answer = mapping(parsed)
+        error = mapping(answer.get("choices")).get("error") or answer.get("error")
+        if mapping(error).get("code") == "json_validate_failed":
+            # Groq sends a reply that is not valid as an error. The director judges it like any other.
+            return Completion(content=self._clean(str(mapping(error).get("failed_generation") or "")))
+        completion = read_completion(answer, self._clean) if response.is_success else None
+        if completion is None:
+            if not response.is_success or error or any(answer.get(name) for name in ("detail", "message")):
+                raise self._explain.refused(status, response.headers, text)
+            raise self._explain.no_completion(text, is_json=parsed is not None)
+        if completion.broken_off or (error and not completion.content):
+            said = json.dumps({"error": error or "it broke off its reply"})
+            raise self._explain.refused(status, response.headers, said, partial=completion)
+        return completion
 
     async def models(self, *, timeout_s: float) -> list[str]:
         """The names of the server's models, or none if it does not tell."""
@@ -118,77 +99,12 @@ class Client:
         except _ErrorResponse as error:
             response, raw = error.response, error.raw
         except asyncio.TimeoutError:
-            late = (
-                f"The model at {self.endpoint.host} timed out: no answer in {timeout_s:g} s (llm.timeout_s)."
-            )
-            raise RequestFailed(_sentences(late, self._route()), transient=True) from None
+            raise self._explain.timed_out(timeout_s) from None
         except Exception as error:  # Also the HTTP library's own, which pass the SDK while a body is read.
-            raise self._lost(error.__cause__ or error) from None
+            raise self._explain.lost(error.__cause__ or error) from None
         if response.is_success and len(raw) > MAX_BODY_BYTES:
             raise RequestFailed(f"The reply is larger than the limit of {MAX_BODY_BYTES // 1024} kB.")
         return response, raw.decode("utf-8-sig", "replace")
-
-    def _lost(self, error: BaseException) -> RequestFailed:
-        cause = self._clean(str(error) or type(error).__name__).rstrip(".")
-        reason = f"The connection to the model at {self.endpoint.host} failed: {cause:.200}."
-        if "CERTIFICATE_VERIFY_FAILED" in cause:
-            advice = "To trust your own authority, name its certificate in SSL_CERT_FILE."
-            return RequestFailed(_sentences(reason, advice, self._route()))
-        advice = self._route() or f"Is the server running? {self.endpoint.origin('OPENAI_BASE_URL')}"
-        return RequestFailed(_sentences(reason, advice), transient=True)
-
-    def _no_completion(self, text: str, *, is_json: bool) -> RequestFailed:
-        host, first = self.endpoint.host, text.lstrip()[:1]
-        if not is_json and first in ("", "{"):  # With no stated length, a lost connection looks like the end.
-            return RequestFailed(f"The connection to the model at {host} ended mid-reply.", transient=True)
-        what = "an HTML page" if first == "<" else "something else"
-        reason = f"The server at {host} sent {what} in place of a chat completion. Check OPENAI_BASE_URL."
-        return RequestFailed(_sentences(reason, self.endpoint.origin("OPENAI_BASE_URL"), self._route()))
-
-    def _refused(
-        self, response: httpx2.Response, text: str, partial: Completion | None = None
-    ) -> RequestFailed:
-        headers: Mapping[str, str] = response.headers
-        error = read_error(response.status_code, headers, self.endpoint.scrub(text))
-        # OpenAI quotes the ends of a wrong key around asterisks.
-        words = re.sub(r"\S+\*{4}\S*", "[key]", self._clean(error.words)[:400]).rstrip(". ")
-        how = "with an error" if response.is_success else f"HTTP {response.status_code}"
-        finish = f" (finish_reason: {partial.finish_reason})" if partial else ""
-        reason = f"The model at {self.endpoint.host} answered {how}: {words}{finish}."
-        can_pass = error.cause in ("busy", "passing") or (error.cause == "other" and error.status == 500)
-        return RequestFailed(
-            _sentences(reason, *self._advice(error)),
-            transient=can_pass and headers.get("x-should-retry") != "false",
-            error=error,
-            partial=partial,
-        )
-
-    def _advice(self, error: ServerError) -> list[str]:
-        origin = self.endpoint.origin
-        route = self._route() if error.status in (403, 404, 405, 407, 502, 503, 504) else ""
-        match error.cause:
-            case "key" if not self.endpoint.api_key:
-                return ["Set OPENAI_API_KEY, in the environment or in .env."]
-            case "key":
-                also = [f"{name} is set, and is sent too." for name in _SDK_VARIABLES if os.environ.get(name)]
-                return ["Check OPENAI_API_KEY.", origin("OPENAI_API_KEY"), *also]
-            case "forbidden":
-                return ["Check that the key may use this model.", origin("OPENAI_API_KEY"), route]
-            case "quota":
-                return ["The account's quota or credit is spent.", origin("OPENAI_API_KEY")]
-            case "not_found":
-                check = "Check llm.model or OPENAI_MODEL, and that OPENAI_BASE_URL ends in /v1."
-                return [check, origin("OPENAI_MODEL"), origin("OPENAI_BASE_URL"), route]
-            case "filter":
-                return ["The server's content filter stopped the request. Word the goal in another way."]
-        return [route]
-
-    def _route(self) -> str:
-        if self._proxy is None:
-            return ""
-        return (
-            f"The request went to the proxy in {self._proxy.variable}; NO_PROXY lists the hosts that skip it."
-        )
 
     def _clean(self, text: str) -> str:
         """Without the key, and without the lone surrogates that JSON can carry and UTF-8 cannot."""
@@ -216,7 +132,3 @@ async def _read(response: httpx2.Response) -> bytes:
             if len(raw) > MAX_BODY_BYTES:
                 break
     return raw[: MAX_BODY_BYTES + 1]
-
-
-def _sentences(*each: str) -> str:
-    return " ".join(filter(None, map(str.strip, each)))

@@ -43,9 +43,6 @@ def read_completion(body: dict[str, Any], clean: Callable[[str], str]) -> Comple
     def text(value: object) -> str | None:
         return clean(value) if isinstance(value, str) else None
 
-    error = mapping(body.get("error"))
-    if error.get("code") == "json_validate_failed":  # Groq sends a reply that breaks the schema as an error.
-        return Completion(content=text(error.get("failed_generation")))
     choice = mapping(body.get("choices"))
     if not isinstance(choice.get("message"), dict) and not choice.get("finish_reason"):
         return None

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any, TypeVar
 
-from curiosity_bt.agent.client import Client, RequestFailed
+from curiosity_bt.agent.client import Client
 from curiosity_bt.agent.completion import Completion
 from curiosity_bt.agent.director import Director, Rejected
+from curiosity_bt.agent.failure import RequestFailed
 from curiosity_bt.agent.meter import Meter
 from curiosity_bt.agent.prompt import Messages, Prompt
 from curiosity_bt.agent.request import Schema, limit_name

@@ -7,8 +7,9 @@ import threading
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from curiosity_bt.agent.client import Client, RequestFailed
+from curiosity_bt.agent.client import Client
 from curiosity_bt.agent.deliberation import Deliberation
+from curiosity_bt.agent.failure import RequestFailed
 from curiosity_bt.agent.meter import Meter
 from curiosity_bt.agent.prompt import Prompt
 from curiosity_bt.config.endpoint import Endpoint

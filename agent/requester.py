@@ -5,8 +5,9 @@ import random
 from collections.abc import Callable
 
 from curiosity_bt.agent.adaptation import Adaptation, CannotAdapt
-from curiosity_bt.agent.client import Client, RequestFailed
+from curiosity_bt.agent.client import Client
 from curiosity_bt.agent.completion import Completion
+from curiosity_bt.agent.failure import RequestFailed
 from curiosity_bt.agent.meter import Meter
 from curiosity_bt.agent.prompt import Messages
 from curiosity_bt.agent.request import Schema
@@ -78,9 +79,8 @@ class Requester:
             raise failure.followed_by("No retries are left (llm.max_retries).") if self._waits else failure
         wait_s = error.wait_s if error else None
         if wait_s is None:  # The random part keeps a campaign's missions from coming back together.
-            wait_s = min(_FIRST_BACKOFF_S * 2 ** len(self._waits), _LONGEST_BACKOFF_S) * random.uniform(
-                1, 1.2
-            )
+            backoff_s = min(_FIRST_BACKOFF_S * 2 ** len(self._waits), _LONGEST_BACKOFF_S)
+            wait_s = backoff_s * random.uniform(1, 1.2)
         if asyncio.get_running_loop().time() + wait_s >= self._ends_s:
             raise failure.followed_by(f"A wait of {round(wait_s, 1):g} s would pass llm.deadline_s.")
         self._waits.append(is_busy)

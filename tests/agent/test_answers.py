@@ -105,6 +105,9 @@ def test_a_failure_is_told_in_the_servers_words_and_repeated_only_if_that_can_he
     cases(
         in_a_200=[answer(200, {"error": {"code": 429, "message": "Slow down"}}), "Slow down"],
         overloaded_in_a_200=[answer(200, {"error": {"type": "overloaded_error"}}), "overloaded"],
+        beside_an_empty_choice=[completion("", beside={"error": {"code": 502, "message": "Cold"}}), "Cold"],
+        detail_in_a_200=[answer(200, {"detail": "Warming up"}), "Warming up"],
+        lone_surrogate=[error(500, "Odd \ud800"), "Odd ?"],
         gemini_minute=[gemini({"violations": [{"quotaId": "RequestsPerMinute"}]}), GEMINI_LIMIT],
         short_of_its_length=[Http(WHOLE[:50], headers={"Content_Length": len(WHOLE)}), "connection"],
         cut_with_no_length=[Http(WHOLE[:50], headers={"Content_Length": None}), "ended mid-reply"],

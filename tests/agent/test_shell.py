@@ -90,3 +90,8 @@ def test_a_refused_key_is_traced_to_its_source(server, monkeypatch, shell, saved
         monkeypatch.setenv(name, value)
     assert said in run_mission().summary.message
     assert server.headers[0]["authorization"] == f"Bearer {sent}"
+
+
+def test_a_host_that_the_http_library_refuses_is_named(monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.999/v1")
+    assert "The host in OPENAI_BASE_URL is not valid" in run_mission().summary.message
