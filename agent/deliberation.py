@@ -117,7 +117,7 @@ class Deliberation:
             again = f"{messages[-1]['content']}\n{reason} {self._prompt.texts['retry']}"
             sent = [*messages[:-1], {"role": "user", "content": again}]
 
-    def _retry(self, reason: str, next_step: str = "", **details: Any) -> None:
+    def _retry(self, reason: str, next_step: str = "", /, **details: Any) -> None:
         self._retries += 1
         self._last_trouble = reason
         self._report(f"{reason} {next_step}".strip(), retry=True, **details)
