@@ -15,6 +15,15 @@ FIRST_RELEASE: dict[str, dict[str, Any]] = {
     "tree": {"turn_check_m": 4.0},
     "sim": {"clock_rate": 1.0, "turn_radius_m": 3.7, "skid_s": 0.0, "coast_s": 0.0},
     "scenario": {"random_faults": None},
+    "llm": {"system_role": "system", "extra_body": {}},
+}
+# Its defaults for the model, where today's are `auto`.
+_LLM_DEFAULTS = {
+    "max_retries": 2,
+    "response_format": "json_schema",
+    "token_limit_field": "max_completion_tokens",
+    "choice_tokens": 4000,
+    "thought_tokens": 2000,
 }
 _LATER_FAULT_KEYS = {"factor", "by_m"}
 
@@ -41,4 +50,7 @@ def first_release_json(config: Config, *, exclude: set[str]) -> str:
     """The config as the first release wrote it, less the sections in `exclude`."""
     later: dict[str, Any] = {name: dict.fromkeys(section, True) for name, section in FIRST_RELEASE.items()}
     later["sim"]["faults"] = {"__all__": _LATER_FAULT_KEYS}
+    later["llm"]["prices"] = True
+    defaults = {key: value for key, value in _LLM_DEFAULTS.items() if getattr(config.llm, key) == "auto"}
+    config = config.model_copy(update={"llm": config.llm.model_copy(update=defaults)})
     return config.model_dump_json(exclude={**later, **dict.fromkeys({"robot", *exclude}, True)})

@@ -126,7 +126,8 @@ def _arm(
         return re.sub(r"[^\w-]", "_", f"{name:.40}-{config.agent.catalogue}-{model or planner:.40}-{digest}")
 
     unused = {"campaign"} if model else {"campaign", "llm"}
-    key = key_of(VERSION, config.model_dump_json(exclude=unused))
+    # A price changes no mission.
+    key = key_of(VERSION, config.model_dump_json(exclude={"llm": {"prices"}, **dict.fromkeys(unused, True)}))
     first_key = key_of(FIRST_VERSION, first_release_json(config, exclude=unused))
     if first_key in begun and later_settings(config) == later_settings(ConfigSource().load()):
         key = first_key

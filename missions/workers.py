@@ -3,10 +3,11 @@
 import ctypes
 import multiprocessing
 import os
+import queue
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, wait
+from concurrent.futures import Future, ProcessPoolExecutor
 from typing import Any, TypeVar
 
 Batch = TypeVar("Batch")
@@ -33,17 +34,24 @@ def spread(
         return
     context = multiprocessing.get_context("spawn")  # Forking would copy the progress bar's thread's locks.
     stop = context.RawValue(ctypes.c_bool)
+    finished: queue.SimpleQueue[Future[Done]] = queue.SimpleQueue()  # `wait` would scan them all each time.
     with ProcessPoolExecutor(min(jobs, len(batches)), context, _begin, (stop,)) as pool:
         try:
             # A worker inherits the mask, so that Ctrl-C cannot reach it while it starts.
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             try:
-                pending = {pool.submit(_call, work, batch) for batch in batches}
+                for batch in batches:
+                    pool.submit(_call, work, batch).add_done_callback(finished.put)
             finally:
                 signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-            while pending and not interrupted():
-                done, pending = wait(pending, timeout=0.1, return_when=FIRST_COMPLETED)
-                yield from (future.result() for future in done)
+            left = len(batches)
+            while left and not interrupted():
+                try:
+                    future = finished.get(timeout=0.1)
+                except queue.Empty:
+                    continue
+                left -= 1
+                yield future.result()
         finally:
             stop.value = True
             pool.shutdown(cancel_futures=True)

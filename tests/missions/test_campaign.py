@@ -85,6 +85,12 @@ def test_a_campaign_of_the_first_release_resumes_under_its_own_behaviour():
     assert "0 done before" in cli(*command, "--runs", 1, "--set", "sim.skid_s=1", "--out", "out").stderr
 
 
+def test_a_models_missions_from_the_first_release_are_not_paid_for_again(server):
+    shutil.copytree(ROOT / "tests/data/campaign", "out")
+    said = cli(*BRIGHT, "--model", "scripted", "--runs", 1, env={"OPENAI_BASE_URL": server.url}).stderr
+    assert "1 done before" in said and server.bodies == []
+
+
 def test_a_failed_run_keeps_its_pictures_and_report():
     found = Campaign(Plan(scenarios=["no_light"], planners=["random"], seeds=range(6)), Path("out")).run(
         jobs=1
