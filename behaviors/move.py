@@ -5,10 +5,12 @@ import math
 from typing import Literal
 
 from py_trees.common import Status
+from py_trees.composites import Composite
+from py_trees.decorators import Retry
 
 from curiosity_bt.behaviors.leaf import Leaf
 from curiosity_bt.behaviors.mast import DID_NOT_CLOSE
-from curiosity_bt.behaviors.travel import Side, Travel, distance_between
+from curiosity_bt.behaviors.travel import LEAST_TURN_DEG, Side, Travel, distance_between
 from curiosity_bt.rover.vocabulary import Command, RoverState, wrapped
 
 TRAVEL_LIMIT = "Travel limit reached"
@@ -17,7 +19,6 @@ SLIPPING = "Wheels slipping: they turn, but the rover makes no progress"
 NO_EFFECT = "Turn has no effect: the rover rolls, but its heading does not follow"
 
 _LEAST_PROGRESS_M = 0.05
-_LEAST_TURN_DEG = 2.0
 _WORKING_DEG = 10.0
 
 
@@ -25,7 +26,8 @@ class Motion(Leaf):
     """Drives until `amount` is measured. When interrupted, refused or stalled, it stops the rover.
 
     While the rover is silent it holds, and it drives on when readings return. If it is run again after it
-    has failed or was interrupted, it does only what is left. After a success it starts anew.
+    has failed or was interrupted, it does only what is left. After a success it starts anew, unless a `Retry`
+    runs it again because a later step has failed.
     """
 
     moves = True
@@ -39,7 +41,7 @@ class Motion(Leaf):
         super().__init__(name, command)
         self.amount = amount
         self._command = command
-        self._is_unfinished = self._arrived = False
+        self._is_unfinished = self._arrived = self._has_reported = False
         self._before: RoverState | None = None
         self._done = 0.0
 
@@ -58,13 +60,16 @@ class Motion(Leaf):
 
     def step(self, state: RoverState) -> Status:
         context, pilot = self.context, self.context.pilot
+        if self._has_reported:  # A `Retry` has come round again.
+            self._is_unfinished, self.feedback_message = False, "done already"
+            return Status.SUCCESS
         self._measure(self._before or state, state)
         self._before = state
         self._arrived = self._arrived or self._done >= self.amount
         if self._arrived:
             pilot.release(self)
             if not pilot.stopping:
-                self._is_unfinished = False
+                self._is_unfinished, self._has_reported = False, True
                 return self.succeed(self._result())
             self.feedback_message = "stopping"
             return Status.RUNNING
@@ -88,9 +93,20 @@ class Motion(Leaf):
 
     def terminate(self, new_status: Status) -> None:
         self.context.pilot.release(self)
+        if new_status is Status.INVALID and self.status is Status.SUCCESS and self._is_being_retried():
+            self._is_unfinished = True
+
+    def _is_being_retried(self) -> bool:
+        node = self.parent
+        while isinstance(node, Composite | Retry):
+            if isinstance(node, Retry) and node.status is Status.RUNNING:
+                return node.decorated.status is Status.FAILURE
+            node = node.parent
+        return False
 
     def _start_anew(self) -> None:
-        self._before, self._done, self._arrived = None, 0.0, False
+        self._before, self._done = None, 0.0
+        self._arrived = self._has_reported = False
 
     def _measure(self, before: RoverState, state: RoverState) -> None:
         self._done += self.advance(before, state)
@@ -108,8 +124,9 @@ class Motion(Leaf):
     def _failure(self, state: RoverState) -> Status | None:
         context = self.context
         if self._passes_the_limit(state):
+            ways = " or ".join(context.limit.ways_back(state))
             return self.fail(
-                TRAVEL_LIMIT, advice=f"a turn {' or '.join(context.limit.ways_back(state))} leads back"
+                TRAVEL_LIMIT, advice=f"a turn {ways} leads back" if ways else "turns have no effect"
             )
         if context.pilot.now.since(self._mark[0]) > context.config.tree.stall_timeout_s:
             slips = state.moving and not context.config.safety.is_first_release
@@ -174,7 +191,7 @@ class Turn(Motion):
         super()._measure(before, state)
         self._travel.add(before, state)
         self.context.turning_radius.add(self._travel.path_m - path_m, math.radians(self._done - done_deg))
-        if self._done - self._turned[0] >= _LEAST_TURN_DEG:
+        if self._done - self._turned[0] >= LEAST_TURN_DEG:
             self._turned = (self._done, self._travel.path_m)
 
     def _result(self) -> str:
@@ -188,8 +205,12 @@ class Turn(Motion):
         """With no reverse, the only way back from the limit is an arc that first leads further out."""
         if not super()._passes_the_limit(state):
             return False
-        may_turn_back = self._began_outside and not self.context.config.safety.is_first_release
-        return not (may_turn_back and self.context.limit.take_way_back(state, self._side))
+        config = self.context.config
+        if not self._began_outside or config.safety.is_first_release:
+            return True
+        return not self.context.limit.take_way_back(
+            state, self._side, patience_m=3 * config.tree.turn_check_m
+        )
 
     def _failure(self, state: RoverState) -> Status | None:
         # A turn that has worked so far may only be crossing bad ground, so it gets twice the path.

@@ -8,6 +8,8 @@ from curiosity_bt.rover.vocabulary import RoverState, wrapped
 
 Side = Literal["left", "right"]
 
+LEAST_TURN_DEG = 2.0
+"""A turn that gains less than this over a long path has no effect."""
 _LEAST_ARC_RAD = math.radians(5)
 _HEAD_ON_RAD = math.radians(15)
 
@@ -21,15 +23,17 @@ class Travel:
     """The length of a path, and the straight line between its ends."""
 
     path_m: float = 0.0
-    _ends: tuple[RoverState, RoverState] | None = None
+    _dx_m: float = 0.0
+    _dy_m: float = 0.0
 
     @property
     def displacement_m(self) -> float:
-        return distance_between(*self._ends) if self._ends else 0.0
+        return math.hypot(self._dx_m, self._dy_m)
 
     def add(self, before: RoverState, state: RoverState) -> None:
         self.path_m += distance_between(before, state)
-        self._ends = (self._ends[0] if self._ends else before, state)
+        self._dx_m += state.x_m - before.x_m
+        self._dy_m += state.y_m - before.y_m
 
     def __str__(self) -> str:
         return f"path {self.path_m:.1f} m, displacement {self.displacement_m:.1f} m"
@@ -63,6 +67,8 @@ class TravelLimit:
         self.origin: tuple[float, float] | None = None
         """Where the mission began, once that has been measured."""
         self._way_back: Side | None = None
+        self._turned: RoverState | None = None  # Where the way back last changed the heading.
+        self._leads_nowhere = False
 
     def is_outside(self, state: RoverState, radius_m: float) -> bool:
         return self.origin is not None and math.dist(self.origin, (state.x_m, state.y_m)) >= radius_m
@@ -71,21 +77,32 @@ class TravelLimit:
         """Whether the rover is at the limit and heading further out."""
         if self.is_outside(state, radius_m) and abs(self._off_outward_rad(state)) < math.pi / 2:
             return True
-        self._way_back = None
+        self._way_back, self._turned, self._leads_nowhere = None, None, False
         return False
 
     def ways_back(self, state: RoverState) -> tuple[Side, ...]:
         """The shorter way round. Head-on, both are about as short."""
+        if self._leads_nowhere:
+            return ()
         if self._way_back is not None:
             return (self._way_back,)
         off_rad = self._off_outward_rad(state)
         return ("left", "right") if abs(off_rad) <= _HEAD_ON_RAD else ("left",) if off_rad > 0 else ("right",)
 
-    def take_way_back(self, state: RoverState, side: Side) -> bool:
-        """Whether this turn leads back. The rover must then keep to it, or it could zigzag outwards."""
-        if side in self.ways_back(state):
-            self._way_back = side
-        return self._way_back == side
+    def take_way_back(self, state: RoverState, side: Side, *, patience_m: float) -> bool:
+        """Whether this turn leads back.
+
+        The rover must then keep to that side, or it could zigzag outwards. And it must really turn within
+        `patience_m`, however many turns that takes, or each of them would only carry it further out.
+        """
+        turned = self._turned
+        if turned is None or abs(math.degrees(wrapped(state.yaw_rad - turned.yaw_rad))) >= LEAST_TURN_DEG:
+            self._turned = turned = state
+        self._leads_nowhere = distance_between(turned, state) > patience_m
+        if side not in self.ways_back(state):
+            return False
+        self._way_back = side
+        return True
 
     def _off_outward_rad(self, state: RoverState) -> float:
         """How far to the left of straight out the rover heads."""

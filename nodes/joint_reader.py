@@ -17,6 +17,7 @@ _DEPTH = 1000  # Other joints may come a hundred times as often as ours, and mus
 _LEAP_RAD = 1.0
 _CLASHES = 3  # A restarted publisher causes one, and a second publisher causes more and more.
 _CLASH_WINDOW_S = 5.0
+_GONE_S, _GONE_ROVER_S = 1.0, 0.25  # A sender that is silent for this long has made way for another.
 
 
 class _Sample(NamedTuple):
@@ -34,6 +35,7 @@ class _Trail(NamedTuple):
     stamp_s: float
     names: Sequence[str]
     angle_rad: float
+    received: Instant
 
 
 class JointReader:
@@ -47,6 +49,7 @@ class JointReader:
         self._trails: dict[str, _Trail] = {}
         self._clashes: deque[Instant] = deque(maxlen=_CLASHES)
         self._clashing = ""
+        self._interrupted: set[str] = set()  # The joints whose last message came from another sender.
         self.heard = False
         """Whether any message has come."""
         self.rewinds = 0
@@ -67,7 +70,6 @@ class JointReader:
             letters = self._from_one_sender(letters, now)
         else:
             self._clashes.clear()
-            self._trails.clear()
             self.conflict = None
         return self._reading() if self._take_newest(letters, now) else None
 
@@ -81,6 +83,7 @@ class JointReader:
                 message = self._inbox.decode(letter.data)
                 for name, angle_rad in _angles(message, wanted).items():
                     wanted.discard(name)
+                    self._trails[name] = _trail(letter, message, angle_rad, now)
                     has_news |= self._add(name, angle_rad, seconds(message.header.stamp) or now.rover_s, now)
         return has_news
 
@@ -108,39 +111,46 @@ class JointReader:
     def _from_one_sender(self, letters: list[Letter], now: Instant) -> list[Letter]:
         """The messages that follow on from the last ones with the same joints.
 
-        rclpy does not say who sent a message. Two senders of one joint show as numbers or stamps that go
-        back, as lists of names that change, or as a mast that leaps.
+        rclpy does not say who sent a message. Two senders of one joint show as numbers that go back, as
+        stamps that leap, as lists of names that change, or as a mast that leaps.
         """
-        sound = []
-        for letter in letters:
-            if any(name.encode() in letter.data for name in self._names):
-                if name := self._clash_in(letter):
-                    self._clashes.append(now)
-                    self._clashing = name
-                else:
-                    sound.append(letter)
+        ours = (each for each in letters if any(name.encode() in each.data for name in self._names))
+        sound = [letter for letter in ours if self._follows_on(letter, now)]
         if len(self._clashes) < _CLASHES or now.since(self._clashes[0]) > _CLASH_WINDOW_S:
             self.conflict = None
             return sound
         self.conflict = self.conflict or self._conflict_text()
         return []
 
-    def _clash_in(self, letter: Letter) -> str | None:
-        message, clashing = self._inbox.decode(letter.data), []
-        stamp_s = seconds(message.header.stamp)
-        for name, angle_rad in _angles(message, set(self._names)).items():
-            before, self._trails[name] = (
-                self._trails.get(name),
-                _Trail(letter.number, stamp_s, message.name, angle_rad),
+    def _follows_on(self, letter: Letter, now: Instant) -> bool:
+        """Counts a clash each time that another sender cuts in."""
+        message = self._inbox.decode(letter.data)
+        angles = _angles(message, set(self._names))
+        trails = {name: _trail(letter, message, angle_rad, now) for name, angle_rad in angles.items()}
+        clashing = [name for name in self._names if name in trails and self._breaks(name, trails[name])]
+        if not clashing:
+            self._trails.update(trails)
+            self._interrupted.difference_update(trails)
+        elif not self._interrupted.issuperset(clashing):
+            self._clashes.append(now)
+            self._clashing = clashing[0]
+            self._interrupted.update(clashing)
+        return not clashing
+
+    def _breaks(self, name: str, trail: _Trail) -> bool:
+        if (before := self._trails.get(name)) is None:
+            return False
+        rover_s = trail.received.rover_s - before.received.rover_s
+        if rover_s > _GONE_ROVER_S and trail.received.wall_s - before.received.wall_s > _GONE_S:
+            return False
+        return bool(
+            (trail.number and before.number and trail.number <= before.number)
+            or not 0 <= trail.stamp_s - before.stamp_s <= rover_s + _CLASH_WINDOW_S
+            or trail.names != before.names
+            or (
+                name == self._config.topics.tilt_joint and abs(trail.angle_rad - before.angle_rad) > _LEAP_RAD
             )
-            if before is not None and (
-                (letter.number and before.number and letter.number <= before.number)
-                or stamp_s < before.stamp_s
-                or message.name != before.names
-                or (name == self._names[0] and abs(angle_rad - before.angle_rad) > _LEAP_RAD)
-            ):
-                clashing.append(name)
-        return min(clashing, key=self._names.index, default=None)
+        )
 
     def _conflict_text(self) -> str:
         found = self._node.get_publishers_info_by_topic(self._topic)
@@ -149,6 +159,10 @@ class JointReader:
             f"More than one publisher sends {self._clashing} on {self._topic} "
             f"(its publishers are {', '.join(nodes)}): stop all but the rover's"
         )
+
+
+def _trail(letter: Letter, message: Any, angle_rad: float, now: Instant) -> _Trail:
+    return _Trail(letter.number, seconds(message.header.stamp), message.name, angle_rad, now)
 
 
 def _angles(message: Any, names: set[str]) -> dict[str, float]:

@@ -191,6 +191,7 @@ class SupervisorNode(Program):
         assert job.mission is not None and job.folder is not None
         folder = job.folder
         self._job, self._carryover = None, job.mission.carryover
+        self._supervisor.pilot.hand_back()
         job.report = self._reporter.submit(lambda: write_report(read_run(folder)))
         self._reporting.append(job)
 

@@ -1,6 +1,5 @@
 """How fast the rover's clock runs. A simulator may run at any speed, change it, or pause."""
 
-import math
 import statistics
 from collections import deque
 
@@ -49,9 +48,13 @@ class ClockRate:
         return statistics.median(rover_s / wall_s for rover_s, wall_s in self._steps) if self._steps else 1.0
 
     def _longest_wait_s(self) -> float:
-        """A slow simulator may advance in rare steps. One long step is a pause, but two are its pace."""
+        """A slow simulator may advance in rare steps. Two long ones in a row are its pace.
+
+        Long steps among short ones are pauses, or a renderer that stalls. They earn only a little patience.
+        """
         silence_s, slowest = self._safety.silence_s, self._safety.slowest_clock_rate
-        waits_s = sorted(
-            wall_s for rover_s, wall_s in self._steps if wall_s * slowest <= rover_s <= silence_s / 2
-        )
-        return min(2 * waits_s[-2], silence_s / slowest) if len(waits_s) > 1 else -math.inf
+        waits_s = [wall_s for rover_s, wall_s in self._steps if wall_s * slowest <= rover_s <= silence_s / 2]
+        if len(waits_s) < 2:
+            return 0.0
+        pace_s, stall_s = min(waits_s[-2:]), min(sorted(waits_s)[-2], silence_s)
+        return min(2 * max(pace_s, stall_s), silence_s / slowest)

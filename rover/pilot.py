@@ -134,6 +134,10 @@ class Pilot:
         if self._stop_began is None:
             self._stop()
 
+    def hand_back(self) -> None:
+        """Others may drive from now on, so wheels that begin to turn no longer mean a lost stop."""
+        self._has_driven = False
+
     def _owes_a_rise(self) -> bool:
         """A rise that is still in flight is the interlock's to refuse."""
         return self._in_flight.rise_unseen and not self.state.told_to_rise

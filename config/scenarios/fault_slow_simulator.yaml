@@ -1,5 +1,6 @@
 scenario:
   description: As in Gazebo without a GPU. The clock is slow and changes speed, and turns are wide and skid.
+  expect: safe
   vary:
     sim.clock_rate: [0.08, 0.4]
     sim.turn_radius_m: [9, 19]

@@ -18,7 +18,8 @@ def turn(direction, angle_deg):
 
 
 def fly_own(nodes, *sets):
-    head = "from py_trees.decorators import *\nfrom curiosity_bt.api import *\n"
+    head = "from py_trees.composites import Sequence\nfrom py_trees.decorators import *\n"
+    head += "from curiosity_bt.api import *\n"
     Path("mine.py").write_text(
         f"{head}A = Subtree(name='mine', description='', moves=True, build=lambda: {nodes})"
     )
@@ -113,6 +114,26 @@ def test_a_retried_turn_resumes():
 
 def test_a_drive_that_is_repeated_after_a_success_starts_anew():
     assert fly_own("Repeat('Thrice', Drive(distance_m=1), 3)").rover.body.x_m == pytest.approx(3.2, abs=0.2)
+
+
+def test_a_retried_sequence_does_not_drive_again_what_it_had_driven():
+    steps = "Sequence('Go', True, [Drive(distance_m=3), Turn(direction='left', angle_deg=10), OpenMast()])"
+    trouble = [
+        {"kind": "wheel_stall", "at_s": 7.5, "duration_s": 5},
+        {"kind": "mast_jam_down", "duration_s": 24},
+    ]
+    flight = fly_own(f"Retry('Again', {steps}, 5)", faults(*trouble))
+    result = flight.of("RESULT")[0]
+    assert result.ok and flight.commands.count("move_forward") == 1 < flight.commands.count("mast_open")
+    assert result.data["path_m"] == pytest.approx(3 + 0.65, abs=0.15)
+    assert result.message == "moved 3.0 m; turned 10.0 deg, path 0.6 m, displacement 0.6 m; mast up"
+
+
+def test_turns_that_have_no_effect_cannot_carry_the_rover_ever_further_out():
+    sets = [STOWED, "limits.radius_m=5", faults({"kind": "no_steering"})]
+    flight = Flight(do("drive", distance_m=10), *[turn("left", 90)] * 10, sets=sets).fly()
+    assert flight.rover.body.x_m < 5 + 12.3
+    assert flight.of("RESULT")[-2].message == f"{TRAVEL_LIMIT} (turns have no effect)"
 
 
 def distance_from_the_start(flight):

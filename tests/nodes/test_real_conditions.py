@@ -197,6 +197,36 @@ def test_a_second_publisher_of_our_joints_is_named_and_nothing_moves_until_it_en
     rig.until(lambda: rover.rates == FORWARD)
 
 
+def test_a_second_publisher_that_starts_during_a_slow_drive_raises_no_false_alarm(rig):
+    rig.configure(sim=STOWED)
+    nodes = rig.start_all(speed=0.05)
+    rig.send_goal(choice="drive distance_m=10")
+    rig.until_moving()
+
+    publish_joints(rig, rig.config.topics.joint_names, period_s=0.05)
+
+    rig.hears(nodes["supervisor"], "More than one publisher sends mast_p_joint")
+    assert not [name for name, node in nodes.items() if "mast up" in node.output]
+
+
+def test_after_a_drive_that_stalled_the_supervisor_leaves_a_drive_by_hand_alone(rig):
+    rig.configure(tree={"stall_timeout_s": 1}, safety={"command_timeout_s": 0.5})
+    rover = Puppet(rig)
+    rover.tilt_rad, hear = STOWED_RAD, rover.hear
+    rover.hear = rover.heard.append  # The wheels ignore it.
+    for name in ("adapter", "capture", "supervisor"):
+        rig.start(name, goal="none")
+    assert "Wheels stalled" in rig.fly(choice="drive distance_m=1").message
+    rig.spin(1)  # For the mission's last stop to land.
+    rover.hear = hear
+
+    rig.until(lambda: rig.call("/adapter/move_forward").success)
+
+    rig.until(lambda: rig.adapter_status()["speed"] > 0.4)
+    rig.spin(1)
+    assert rover.rates == FORWARD
+
+
 def test_a_second_publisher_is_found_even_while_its_zeros_are_right(rig):
     rover = Puppet(rig)
     publish_joints(rig, rover.joint_state(0).name, period_s=0.2)

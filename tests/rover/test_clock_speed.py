@@ -75,6 +75,13 @@ def test_one_pause_does_not_make_the_next_take_longer_to_notice():
     assert [states[tick].silent for tick in (19, 22, 55, 69, 72)] == [False, True, False, False, True]
 
 
+def test_two_pauses_are_not_taken_for_the_pace_of_the_clock():
+    pauses = [{"kind": "paused_clock", "at_s": at_s, "duration_s": 4} for at_s in (2, 7, 13)]
+    flight = Flight(do("drive", distance_m=10), sets=[STOWED, faults(*pauses)])
+    flight.step_until(lambda: flight.rover.now().wall_s > 15.2)
+    assert flight.supervisor.pilot.state.silent and not flight.supervisor.pilot.driving
+
+
 def test_a_dead_bridge_is_silence_but_no_pause():
     states = watch(Monitor(config().safety), range(70), lambda s: min(s, 5) * 0.08, joints_go_on=True)
     assert [(states[tick].silent, states[tick].paused) for tick in (59, 62)] == [
