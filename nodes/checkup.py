@@ -58,6 +58,7 @@ class _Checkup:
         self._odometry = OdometrySource(node, topics)
         self._tf = TfSource(node, topics, RoverClock(node)) if HAS_TF else None
         self._camera = Camera(node, topics)
+        self._began_s = time.monotonic()
         self._times: tuple[Instant, Instant] | None = None  # The first and the latest that /clock told.
         self._fix: Any = None
         self._frame: Any = None
@@ -68,7 +69,7 @@ class _Checkup:
     def has_heard_enough(self) -> bool:
         is_found, now_s = self.finds_the_rover(), time.monotonic()
         if self._times is None:
-            return True
+            return now_s - self._began_s >= _LISTEN_S
         first, last = self._times
         is_slow = last.rover_s - first.rover_s < _LISTEN_ROVER_S and now_s - last.wall_s < 2 * _LISTEN_S
         return now_s - first.wall_s >= _LISTEN_S and (is_found or not is_slow)

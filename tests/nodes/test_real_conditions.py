@@ -39,6 +39,7 @@ def publish_joints(rig, names, *, period_s, count=1):
 
 
 def doctor(rig):
+    rig.configure(ros={"discovery_s": 4})
     process = rig.run(executable("curiosity-bt"), "doctor", "--ros", "--config", str(rig.config_dir))
     rig.status_of(process)
     return " ".join(process.output.split())

@@ -24,7 +24,7 @@ from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.nodes.inbox import latched, reliable
 from curiosity_bt.nodes.senses import Senses
 
-PATIENCE_S = 60
+PATIENCE_S = 150
 # Limits that a busy machine does not trip, even with the rover at several times real speed.
 PATIENT = {
     "ros": {"lease_s": 5, "manual_drive_s": 300, "frame_wait_s": 30, "discovery_s": 0},
