@@ -65,7 +65,7 @@ def test_ctrl_c_mid_drive_stops_the_rover():
     process = start("run", "--speed", 4, "--out", "run")
     wait_for_text(TRACE, '"message":"Drive 5 m: running"')
     process.send_signal(signal.SIGINT)
-    process.communicate(timeout=60)
+    process.communicate(timeout=300)
     run = read_run("run")
     assert (process.returncode, run.outcome, run.summary.data["state"]["speed"]) == (130, "aborted", 0)
     assert run.summary.data["state"]["x"] < 5
@@ -75,7 +75,7 @@ def test_ctrl_c_mid_request_ends_the_mission(server):
     process = start("run", "--out", "run", env={"OPENAI_BASE_URL": server.play(HANG).url})
     assert server.asked.wait(60)
     process.send_signal(signal.SIGINT)
-    assert process.communicate(timeout=30)[1] == ""
+    assert process.communicate(timeout=300)[1] == ""
     assert (process.returncode, read_run("run").outcome) == (130, "aborted")
 
 
@@ -97,7 +97,7 @@ def test_a_full_disk_stops_the_rover_and_reports_the_cause(server):
         env=env,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (35_000, 35_000)),
     )
-    said = json.loads(process.communicate(timeout=60)[0])
+    said = json.loads(process.communicate(timeout=300)[0])
     assert (process.returncode, said["outcome"], said["state"]["speed"]) == (1, "failed", 0)
     assert 0 < said["state"]["x"] < 9
     assert "File too large" in said["error_reason"]

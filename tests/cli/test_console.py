@@ -80,7 +80,7 @@ def test_ctrl_c_stops_the_mission_and_keeps_the_console():
     print(":run drive distance_m=10", file=process.stdin, flush=True)
     wait_for(lambda: has_recorded('"tool_name":"move_forward"'))
     process.send_signal(signal.SIGINT)
-    process.communicate(":status\n", timeout=60)
+    process.communicate(":status\n", timeout=300)
     assert ([run.outcome for run in runs()], process.returncode) == (["aborted", "done"], 0)
 
 

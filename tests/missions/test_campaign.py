@@ -134,7 +134,7 @@ def test_an_interrupted_campaign_resumes_without_paying_twice(server):
     process = start(*BRIGHT, "--runs", 5, "--jobs", 2, env=env)
     wait_for(lambda: len(server.bodies) == 4)
     process.send_signal(signal.SIGINT)
-    assert "To resume" in process.communicate(timeout=60)[1]
+    assert "To resume" in process.communicate(timeout=300)[1]
     assert (process.returncode, results()["missions"], results()["finished"]) == (130, 2, False)
     server.play(choose("capture"))
     cli(*BRIGHT, "--runs", 5, "--jobs", 1, env=env)

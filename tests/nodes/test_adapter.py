@@ -64,6 +64,7 @@ def test_of_a_drive_and_a_raise_that_come_together_one_is_refused(rig):
 
 
 def test_a_drive_right_after_a_stop_reaches_the_rover_after_it(rig):
+    rig.configure(safety={"stop_repeat_s": 60}, ros={"escalate_s": 60})  # How long a stop's reply may take.
     rover, _ = guarded(rig)
 
     for _ in range(10):

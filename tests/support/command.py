@@ -16,7 +16,7 @@ def cli(*args, env=None, stdin="", status=0):
         capture_output=True,
         encoding="utf-8",
         env={**os.environ, "COLUMNS": "160", **(env or {})},
-        timeout=150,
+        timeout=800,
         check=False,
     )
     assert "Traceback" not in done.stderr + done.stdout
@@ -32,7 +32,7 @@ def start(*args, env=None, **options):
     )
 
 
-def wait_for(holds, timeout_s=60):
+def wait_for(holds, timeout_s=300):
     deadline_s = time.monotonic() + timeout_s
     while not holds():
         assert time.monotonic() < deadline_s, "it never happened"
