@@ -7,7 +7,7 @@ from curiosity_bt.config.world import COMMAND_FAULTS, CommandName, FaultKind
 
 # Late and lost commands are drawn more often, since they take two to do harm: one to hide the other.
 _KINDS = (*get_args(FaultKind), *["slow_service"] * 4, *["lost_command"] * 2, "mast_jam_down", "wheel_stall")
-_LATEST_S = 20.0
+_LATEST_S = 12.0
 _CLOCK_RATES = (0.03, 0.08, 0.3, 2.0, 5.0)
 
 

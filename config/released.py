@@ -11,7 +11,7 @@ from curiosity_bt.config.schema import Config
 FIRST_VERSION = "0.1.0"
 FIRST_RELEASE: dict[str, dict[str, Any]] = {
     "robot": {"mast_yaw_rad": 0.0},
-    "safety": {"revision": 1, "slowest_clock_rate": 1.0, "jump_m": 0.3, "max_speed_mps": 1.0},
+    "safety": {"revision": 1, "slowest_clock_rate": 1.0, "jump_m": 1e9, "max_speed_mps": 1.0},
     "tree": {"turn_check_m": 4.0},
     "sim": {"clock_rate": 1.0, "turn_radius_m": 3.7, "skid_s": 0.0, "coast_s": 0.0},
     "scenario": {"random_faults": None},

@@ -21,6 +21,7 @@ _NO_POSE = Pose(0.0, 0.0, 0.0, NEVER)
 _NO_JOINTS = Joints(0.0, 0.0, 0.0, NEVER)
 _LATE_SHARE = 0.4
 """Messages travel in wall time. So however fast the clock, a reading gets this share of its age limit."""
+_BLIND_S = 2.0
 
 
 class Monitor:
@@ -34,7 +35,9 @@ class Monitor:
         self._moving: bool | None = None
         self._agreed = NEVER  # The last reading in which the wheels agreed with `_moving`.
         self._pose = _NO_POSE
-        self._has_rolled = False  # Whether the rover may have driven since that pose.
+        self._rolled_s = 0.0  # For how long the rover may have driven since that pose.
+        self._updated = NEVER
+        self._rolls = False
         self._jumps = 0
         self.last_jump: tuple[Pose, Pose] | None = None
         """The poses before and after the latest jump."""
@@ -55,11 +58,9 @@ class Monitor:
         )
         if in_flight.driven:
             self._driven = now
-        rolls = in_flight.driven or turning or moving
-        self._has_rolled = self._has_rolled or rolls
+        self._track_rolling(now, read, rolls=in_flight.driven or turning or moving)
         if pose is not self._pose:
             self._track_pose(pose)
-            self._has_rolled = rolls
         return RoverState(
             pose.x_m,
             pose.y_m,
@@ -97,16 +98,23 @@ class Monitor:
             self._moving = turning
             self._agreed = read
 
+    def _track_rolling(self, now: Instant, read: Instant, *, rolls: bool) -> None:
+        """A rover that falls silent is stopped. So time that passes unseen counts only for a little while."""
+        if (rolls or self._rolls) and self._updated.rover_s - read.rover_s < _BLIND_S:
+            self._rolled_s += min(now.rover_s - self._updated.rover_s, _BLIND_S)
+        self._updated, self._rolls = now, rolls
+
     def _track_pose(self, pose: Pose) -> None:
         """Counts a change of pose that the rover cannot have driven. A radian of yaw counts as a metre."""
         before, self._pose = self._pose, pose
+        rolled_s, self._rolled_s = self._rolled_s, 0.0
         if before is _NO_POSE or pose is _NO_POSE:
             return
         change = math.hypot(
             pose.x_m - before.x_m, pose.y_m - before.y_m, wrapped(pose.yaw_rad - before.yaw_rad)
         )
-        if change > self._safety.jump_m:
-            passed_s = max(pose.received.rover_s - before.received.rover_s, pose.stamp_s - before.stamp_s)
-            if change > self._safety.jump_m + self._safety.max_speed_mps * passed_s * self._has_rolled:
-                self._jumps += 1
-                self.last_jump = (before, pose)
+        if self._rolls:  # A pose may come before the clock that has run on with it.
+            rolled_s = max(rolled_s, min(pose.stamp_s - before.stamp_s, _BLIND_S))
+        if change > self._safety.jump_m + self._safety.max_speed_mps * rolled_s:
+            self._jumps += 1
+            self.last_jump = (before, pose)

@@ -82,6 +82,12 @@ def test_two_pauses_are_not_taken_for_the_pace_of_the_clock():
     assert flight.supervisor.pilot.state.silent and not flight.supervisor.pilot.driving
 
 
+def test_a_clock_that_leaps_ahead_with_a_restart_does_not_explain_a_jump():
+    monitor, before, after = Monitor(config().safety), Instant(1, 1), Instant(60, 9)
+    monitor.update(Pose(8, 0, 0, before, 1), Joints(1.57, 0, 0.49, before), before)
+    assert monitor.update(Pose(0, 0, 0, after, 60), Joints(0, 0, 0, after), after).jumps == 1
+
+
 def test_a_dead_bridge_is_silence_but_no_pause():
     states = watch(Monitor(config().safety), range(70), lambda s: min(s, 5) * 0.08, joints_go_on=True)
     assert [(states[tick].silent, states[tick].paused) for tick in (59, 62)] == [
