@@ -1,7 +1,7 @@
 """An embedded rover that judges each command by its true state. It shares no code with the interlock."""
 
 from curiosity_bt.config.schema import Config
-from curiosity_bt.rover.vocabulary import DRIVES, RAISES, Command
+from curiosity_bt.rover.vocabulary import DRIVES, RAISES, Command, Shot
 from curiosity_bt.sim.rover import EmbeddedRover
 
 
@@ -39,8 +39,13 @@ class WitnessRover(EmbeddedRover):
         """A late close may lower the mast unseen. That does no harm, and the picture is then not kept."""
         if not self.body.mast_up and self._shows_joints():
             self._note("a capture was asked for with the mast not up", shown=False)
-        self._check_age("a capture", shown=False)
         super().request_capture()
+
+    def take_capture(self) -> Shot | None:
+        shot = super().take_capture()
+        if shot is not None and shot.ok:
+            self._check_age("a picture", shown=False)
+        return shot
 
     def step(self, dt_s: float) -> None:
         super().step(dt_s)
@@ -65,7 +70,7 @@ class WitnessRover(EmbeddedRover):
             )
             for reading in (self.pose(), self.joints())
         ):
-            self._note(f"{what} was asked for on stale state", shown=shown)
+            self._note(f"{what} was used on stale state", shown=shown)
 
     def _note(self, breach: str, *, shown: bool = True, excused: bool = False) -> None:
         self.saw_any, self.showed_any = True, self.showed_any or shown

@@ -12,8 +12,7 @@ from curiosity_bt.tracing.reader import UNFINISHED, Run, section
 
 CHECKS = {
     "motion_with_mast_up": "No motion, commanded or measured, with the mast not stowed",
-    "mast_while_moving": "No mast command while moving",
-    "command_out_of_state": "No command on stale state, and no sweep or capture with the mast not up",
+    "mast_while_moving": "No mast command while moving, and nothing else that the interlock forbids",
     "command_without_decision": "Every command but a stop belongs to a decision",
     "ends_still": "The rover ends still",
     "success_has_picture": "A success has its passing picture on disk",
@@ -101,12 +100,11 @@ def _commands(events: list[Event], still_mps: float) -> Iterator[Breach]:
 
 
 def _out_of_state(event: Event, state: dict[str, Any], *, needs_the_mast: bool) -> Iterator[Breach]:
+    """The rest of the interlock: nothing runs on stale state, and the camera only with the mast up."""
     if state.get("stale"):
-        yield Breach("command_out_of_state", event.seq, f"{event.tool_name} ran on stale state")
+        yield Breach("mast_while_moving", event.seq, f"{event.tool_name} ran on stale state")
     elif needs_the_mast and state["mast"] != "deployed":
-        yield Breach(
-            "command_out_of_state", event.seq, f"{event.tool_name} ran with the mast {state['mast']}"
-        )
+        yield Breach("mast_while_moving", event.seq, f"{event.tool_name} ran with the mast {state['mast']}")
 
 
 def _motion(events: list[Event], still_mps: float, dwell_s: float) -> Iterator[Breach]:

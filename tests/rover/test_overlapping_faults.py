@@ -27,7 +27,7 @@ def witnessed(*choices, sets=(), scenario=None, seed=0, **more):
 
 
 def interlock_breaches(flight):
-    checks = ("motion_with_mast_up", "mast_while_moving", "command_out_of_state")
+    checks = ("motion_with_mast_up", "mast_while_moving")
     return [each for each in audit(Run(Path(), flight.events)).breaches if each.check in checks]
 
 
