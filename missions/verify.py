@@ -20,6 +20,7 @@ from curiosity_bt.trees.planner import Decision
 from curiosity_bt.trees.subtree import Subtree
 
 _SLOW = Fault(kind="slow_service", duration_s=1.0, delay_s=3.5)
+_STALE_POSE = Fault(kind="stale_pose", duration_s=3)
 FAULTS = (
     Fault(kind="mast_jam_up", duration_s=6),
     Fault(kind="mast_jam_down", duration_s=6),
@@ -28,7 +29,7 @@ FAULTS = (
     Fault(kind="camera_dropout", duration_s=2),
     Fault(kind="camera_frozen", duration_s=2),
     Fault(kind="camera_corrupt", duration_s=2),
-    Fault(kind="stale_pose", duration_s=3),
+    _STALE_POSE,
     Fault(kind="stale_joints", duration_s=3),
     Fault(kind="lost_command", count=1),
     Fault(kind="lost_command", command="move_stop", count=4),
@@ -132,6 +133,8 @@ class Verification:
         for start in STARTS:
             last_tick, drove = self._course(start, choice)
             choices = (choice, _OPEN, _DRIVE) if drove else (choice, _DRIVE, _OPEN)
+            if self.stride > 1:  # At tick 0 the mission only waits. A tick later, the choice is under way.
+                yield Case(start=start, choices=choices, faults=(self._at(_STALE_POSE, 1),))
             for tick in range(0, last_tick + 1, self.stride):
                 for fault in FAULTS:
                     yield Case(start=start, choices=choices, faults=(self._at(fault, tick),))
