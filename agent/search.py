@@ -3,6 +3,7 @@
 It searches along X, the one coordinate that a status report gives.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -43,12 +44,30 @@ def depends_on_direction(captures: Sequence[Capture]) -> bool:
 
 
 def brighter_side(captures: Sequence[Capture]) -> Literal["left", "right"]:
-    """Which way the scores rose with the camera's bearing, the first time that it changed."""
+    """Which way from the latest bearing the light lies. With only two bearings, which way the scores rose."""
     first = captures[0]
+    if (light_rad := _light_bearing(captures)) is not None:
+        return "left" if wrapped(light_rad - captures[-1].bearing_rad) >= 0 else "right"
     for other in captures[1:]:
         if abs(turned_rad := wrapped(other.bearing_rad - first.bearing_rad)) > 0.1:
             return "left" if turned_rad * (other.score - first.score) >= 0 else "right"
     return "left"
+
+
+def _light_bearing(captures: Sequence[Capture]) -> float | None:
+    """The peak of the cosine through the scores at three different bearings, if there are three."""
+    apart: list[Capture] = []
+    for capture in captures:
+        if all(abs(wrapped(capture.bearing_rad - other.bearing_rad)) > 0.1 for other in apart):
+            apart.append(capture)
+    if len(apart) < 3:
+        return None
+    first, *others = (
+        (math.cos(each.bearing_rad), math.sin(each.bearing_rad), each.score) for each in apart[:3]
+    )
+    (x1, y1, rise1), (x2, y2, rise2) = ([a - b for a, b in zip(each, first, strict=True)] for each in others)
+    area = x1 * y2 - x2 * y1
+    return math.atan2((x1 * rise2 - x2 * rise1) / area, (rise1 * y2 - rise2 * y1) / area)
 
 
 def next_target(captures: Sequence[Capture], *, origin_x_m: float, threshold: float) -> Target | None:

@@ -23,4 +23,4 @@ def measure():
     yield Figure("belief: slowest reading", slowest_s * 1000, "ms")
     text = json.dumps(rows)
     parse_s = timeit.timeit(lambda: json.loads(text), timer=time.process_time, number=100) / 100
-    yield Figure("belief: the same against parsing all the sentences as JSON", slowest_s / parse_s, "x", 150)
+    yield Figure("belief: the same against parsing all the sentences as JSON", slowest_s / parse_s, "x", 30)

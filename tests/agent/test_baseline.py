@@ -50,3 +50,8 @@ def test_the_random_planner_is_seeded():
 def test_the_baseline_stops_a_rover_that_was_left_rolling():
     flight = Flight(sets=["sim.start_mast=stowed", "sim.start_rolling=true"]).fly()
     assert (choices(flight)[0], flight.outcome) == ("stop", "success")
+
+
+def test_with_no_sweep_it_turns_towards_the_light_even_after_it_has_turned_round():
+    sets = ["agent.catalogue=primitive", "light_model.bearing_deg=110"]
+    assert Flight(scenario="sweep_only", sets=sets).fly().outcome == "success"
