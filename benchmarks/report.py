@@ -23,10 +23,8 @@ _SCRUB = """async (ticks) => {
   const times = [];
   for (const tick of ticks) {
     const began = performance.now();
-    if (tick !== null) {
-      scrub.value = tick;
-      scrub.dispatchEvent(new Event("input"));
-    }
+    scrub.value = tick;
+    scrub.dispatchEvent(new Event("input"));
     await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
     times.push(performance.now() - began);
   }
@@ -46,7 +44,7 @@ def measure():
         times = [(_report_s(hour, repeats=10), _report_s(ten_hours, repeats=1)) for _ in range(3)]
         hour_s, ten_hours_s = map(min, zip(*times, strict=True))
         yield Figure("report: read and write an hour of driving (36,000 ticks)", hour_s, "s")
-        yield Figure("report: the same against parsing its JSON lines", hour_s / _parse_s(hour), "x", 15)
+        yield Figure("report: the same against parsing its JSON lines", hour_s / _parse_s(hour), "x", 10)
         yield Figure("report: read and write ten hours (360,000 ticks)", ten_hours_s, "s")
         yield Figure("report: ten hours against one (about 10 is linear)", ten_hours_s / hour_s, "x", 12)
         yield Figure("report: an hour's size", _megabytes(hour / "report.html"), "MB")
@@ -94,8 +92,9 @@ def _in_browser(report):
         )
         began = time.perf_counter()
         page.goto(report.as_uri())
-        yield Figure("report: open an hour's report in Chromium", time.perf_counter() - began, "s")
+        open_s = time.perf_counter() - began
+        yield Figure("report: open an hour's report in Chromium", open_s, "s")
         times_ms = page.evaluate(_SCRUB, [step * 7919 % HOUR_TICKS for step in range(200)])
-        scrub_ms, idle_ms = statistics.median(times_ms), statistics.median(page.evaluate(_SCRUB, [None] * 50))
+        scrub_ms = statistics.median(times_ms)
         yield Figure("report: from a scrub to its frame, median", scrub_ms, "ms")
-        yield Figure("report: the same against a frame with no change", scrub_ms / idle_ms, "x", 6)
+        yield Figure("report: the same against opening the page", scrub_ms / 1000 / open_s, "x", 0.2)
