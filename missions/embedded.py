@@ -85,7 +85,8 @@ class EmbeddedMission:
         """
         rover, began = self.rover, self.rover.now()
         while (past_s := rover.now().since(began)) < _SETTLE_S - 1e-3 or (
-            rover.has_commands_in_transit and past_s < _LONGEST_SETTLE_S
+            past_s < _LONGEST_SETTLE_S
+            and (rover.has_commands_in_transit or (rover.hidden.stop_is_hidden and rover.body.speed_mps))
         ):
             if self.supervisor.pilot.stopping or rover.hidden.stop_is_hidden:
                 self.supervisor.tick()

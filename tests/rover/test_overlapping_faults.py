@@ -94,6 +94,13 @@ def test_a_stop_that_was_lost_behind_a_stall_is_sent_again_even_with_the_mast_st
     flight.step_until(lambda: not flight.rover.body.speed_mps, most=4)
 
 
+def test_a_hidden_stop_is_repeated_after_the_mission_until_one_gets_through():
+    lost = {"kind": "lost_command", "command": "move_stop", "duration_s": 15}
+    flight = Flight(do("drive", distance_m=2), sets=[STOWED, faults(STALL, lost)]).fly()
+    assert flight.rover.hidden.stop_is_hidden and flight.rover.now().wall_s + 7 < 15
+    assert flight.settle() and flight.rover.body.x_m > 2
+
+
 @settings(max_examples=60)
 @given(
     seed=st.integers(0, 10**6),
