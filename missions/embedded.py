@@ -85,13 +85,16 @@ class EmbeddedMission:
         """
         rover, began = self.rover, self.rover.now()
         while (past_s := rover.now().since(began)) < _SETTLE_S - 1e-3 or (
-            past_s < _LONGEST_SETTLE_S
-            and (rover.has_commands_in_transit or (rover.hidden.stop_is_hidden and rover.body.speed_mps))
+            past_s < _LONGEST_SETTLE_S and (rover.has_commands_in_transit or self._is_being_stopped())
         ):
             if self.supervisor.pilot.stopping or rover.hidden.stop_is_hidden:
                 self.supervisor.tick()
             rover.step(self.period_s)
         return rover.body.speed_mps == rover.body.target_mps == 0
+
+    def _is_being_stopped(self) -> bool:
+        is_hidden_or_landing = self.rover.hidden.stop_is_hidden or self.rover.body.target_mps == 0
+        return is_hidden_or_landing and self.rover.body.speed_mps > 0
 
     def ends_still(self) -> bool:
         """Like `settle`, but wheels that stay stalled count as still even if that hides a lost stop."""
