@@ -4,15 +4,22 @@ READY := .venv/ready
 DEV_READY := .venv/dev-ready
 # mypy, import-linter and editors need the code folders under one package folder.
 LINKS := .venv/src
+# The tests start hundreds of processes, and each would compile the source anew.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo setup test lint test-python test-ros bench clean
+.PHONY: demo setup test lint test-python ros-setup test-ros bench clean
 
 demo: $(READY)
 	@$(BIN)/curiosity-bt run --speed 2 $(ARGS)
 
 setup: $(READY)
 
-test: lint test-python test-ros
+test:
+	$(MAKE) --no-print-directory -j2 lint ros-setup
+	$(MAKE) --no-print-directory test-python test-ros
+
+ros-setup:
+	scripts/with-ros true
 
 lint: $(DEV_READY)
 	$(BIN)/ruff check .

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from setuptools import setup
+from setuptools import find_packages, setup
 
 FOLDERS = sorted(
     marker.parent.name
@@ -11,13 +11,13 @@ FOLDERS = sorted(
 )
 
 setup(
-    packages=[f"curiosity_bt.{folder}" for folder in FOLDERS],
+    packages=[f"curiosity_bt.{name}" for name in find_packages() if name.partition(".")[0] in FOLDERS],
     package_dir={f"curiosity_bt.{folder}": folder for folder in FOLDERS},
     include_package_data=False,
     package_data={
         "curiosity_bt.api": ["py.typed"],
         "curiosity_bt.config": ["*.yaml", "*.sample", "*.rviz", "scenarios/*.yaml"],
-        "curiosity_bt.review": ["templates/*"],
+        "curiosity_bt.review": ["templates/**/*"],
     },
     exclude_package_data={"curiosity_bt.config": ["llm.yaml"]},
 )

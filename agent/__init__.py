@@ -1,4 +1,1 @@
-"""The planners, and what stands between a model's reply and the tree.
-
-Internal: programs should import from `curiosity_bt.api`.
-"""
+"""The planners, and the runner that asks them."""

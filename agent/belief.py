@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from curiosity_bt.config.wording import BeliefSignals
+from curiosity_bt.config.schema.wording import BeliefSignals
 
 _SENTENCES = re.compile(r"[。!?\n]|\.(?!\d)")
 _CLAUSES = re.compile(r"[,;、—]| - |\b(?:but|so|and|while|although|though)\b")
@@ -109,7 +109,7 @@ class BeliefReader:
         following = self._denies_last.search(clause, signal.start())
         if following and following.start() <= signal.end() + after:
             return True
-        # "X is not the cause" has spent its "not" on X.
+        # In "X is not the cause", the "not" denies X. It does not also deny a signal that follows.
         spent = [match.span() for match in self._denies_last.finditer(clause)]
         return any(
             not any(start <= match.start() < end for start, end in spent) or match.end() + 5 >= signal.start()

@@ -8,9 +8,9 @@ from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.missions.embedded import EmbeddedMission
 from curiosity_bt.missions.interrupts import DeferredInterrupts
-from curiosity_bt.missions.recording import Recording
-from curiosity_bt.missions.wiring import make_orders
+from curiosity_bt.missions.spec import make_spec
 from curiosity_bt.tracing.events import Event
+from curiosity_bt.tracing.folder import RunFolder, new_folder
 from curiosity_bt.tracing.reader import Run
 
 
@@ -40,14 +40,15 @@ def run_mission(
         ),
     )
     endpoint = Endpoint.from_environment()
-    orders = make_orders(goal, source.load(seed=seed), planner=planner, endpoint=endpoint, seed=seed)
+    spec = make_spec(goal, source.load(seed=seed), planner=planner, endpoint=endpoint, seed=seed)
     with DeferredInterrupts() as interrupted:
-        recording = Recording(Path(out) if out else None, [on_event] if on_event else [])
-        trace = recording.trace
-        with recording.reported_on_error():
-            EmbeddedMission(orders, trace).run(interrupted=interrupted)
-            if trace.listener_error is not None:
-                raise trace.listener_error
-            if trace.failure:
-                raise OSError(trace.failure)
-        return recording.finish()
+        folder = RunFolder(new_folder(Path(out) if out else None))
+        embedded = EmbeddedMission(spec, folder, [on_event] if on_event else [])
+        embedded.run(interrupted=interrupted)
+        if (trace := embedded.mission.trace).failure:
+            raise trace.sink_error or OSError(str(trace.failure))
+        try:
+            return embedded.report()
+        finally:
+            if trace.sink_error is not None:
+                raise trace.sink_error

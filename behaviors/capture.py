@@ -7,13 +7,16 @@ from py_trees.common import Status
 from curiosity_bt.behaviors.context import Context
 from curiosity_bt.behaviors.leaf import Leaf
 from curiosity_bt.behaviors.mast import RotateMast
-from curiosity_bt.rover.vocabulary import Command, Instant, RoverState, Shot, score_text
+from curiosity_bt.rover.camera import CaptureResult
+from curiosity_bt.rover.reason import Reason
+from curiosity_bt.rover.vocabulary import Command, Instant, RoverState
+from curiosity_bt.tracing.text import score_text
 
-NO_CAPTURE = "No capture came in time"
+NO_CAPTURE = Reason("no_capture", "No capture came in time")
 
 
-def _verdict(shot: Shot) -> str:
-    return f"score {score_text(shot.score)}, {'passes' if shot.is_good else 'too dark'}"
+def _verdict(picture: CaptureResult) -> str:
+    return f"score {score_text(picture.score)}, {'passes' if picture.is_good else 'too dark'}"
 
 
 class _Exposure:
@@ -21,19 +24,19 @@ class _Exposure:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._came: tuple[Shot, Instant] | None = None
+        self._came: tuple[CaptureResult, Instant] | None = None
         self.asked = context.pilot.now
         context.pilot.rover.request_capture()
 
-    def take(self) -> Shot | None:
+    def take(self) -> CaptureResult | None:
         pilot = self._context.pilot
         if self._came is None:
-            if (shot := pilot.rover.take_capture()) is None:
+            if (picture := pilot.rover.take_capture()) is None:
                 return None
-            self._came = (shot, pilot.now)
-        (shot, came), joints = self._came, pilot.rover.joints()
+            self._came = (picture, pilot.now)
+        (picture, came), joints = self._came, pilot.rover.joints()
         is_shown = joints is not None and joints.received.wall_s >= came.wall_s
-        return shot if is_shown or not shot.ok or self._context.config.safety.is_first_release else None
+        return picture if is_shown or not picture.ok or self._context.config.safety.is_first_release else None
 
 
 class CaptureAndScore(Leaf):
@@ -47,18 +50,18 @@ class CaptureAndScore(Leaf):
 
     def step(self, state: RoverState) -> Status:
         self._exposure = self._exposure or _Exposure(self.context)
-        if (shot := self._exposure.take()) is None:
+        if (picture := self._exposure.take()) is None:
             self.feedback_message = "waiting for a frame"
             return Status.RUNNING
-        if not shot.ok:
-            return self.fail(shot.error_reason or NO_CAPTURE)
-        self.context.keep(shot, state)
-        return self.succeed(_verdict(shot))
+        if not picture.ok:
+            return self.fail(picture.error_reason or NO_CAPTURE)
+        self.context.keep(picture, state)
+        return self.succeed(_verdict(picture))
 
     def timeout_s(self) -> float:
         return self.context.config.tree.capture_timeout_s
 
-    def timeout_reason(self) -> str:
+    def timeout_reason(self) -> Reason:
         return NO_CAPTURE
 
 
@@ -76,14 +79,14 @@ class SweepAndCapture(RotateMast):
         self._exposure: _Exposure | None = None
         self._asked_pan_rad = math.inf
         self._scores: list[dict[str, float]] = []
-        self._best: tuple[Shot, RoverState] | None = None
+        self._best: tuple[CaptureResult, RoverState] | None = None
         self._error = NO_CAPTURE
 
     def step(self, state: RoverState) -> Status:
         context = self.context
-        if self._exposure and (shot := self._exposure.take()) is not None:
+        if self._exposure and (picture := self._exposure.take()) is not None:
             self._exposure = None
-            self._note(shot, state)
+            self._note(picture, state)
         if self.sweep_is_over(state):
             if self._awaits_a_picture():
                 return Status.RUNNING
@@ -107,13 +110,13 @@ class SweepAndCapture(RotateMast):
             return False
         return self.context.pilot.now.since(self._exposure.asked) <= config.tree.capture_timeout_s
 
-    def _note(self, shot: Shot, state: RoverState) -> None:
-        if not shot.ok:
-            self._error = shot.error_reason or NO_CAPTURE
+    def _note(self, picture: CaptureResult, state: RoverState) -> None:
+        if not picture.ok:
+            self._error = picture.error_reason or NO_CAPTURE
             return
-        self._scores.append({"pan": round(state.pan_rad, 3), "score": shot.score})
-        if self._best is None or shot.score > self._best[0].score:
-            self._best = (shot, state)
-            if shot.is_good and not self.context.config.safety.is_first_release:
-                self.context.unkept = (shot, state, self._scores)
+        self._scores.append({"pan": round(state.pan_rad, 3), "score": picture.score})
+        if self._best is None or picture.score > self._best[0].score:
+            self._best = (picture, state)
+            if picture.is_good and not self.context.config.safety.is_first_release:
+                self.context.unkept = (picture, state, self._scores)
         self.feedback_message = f"{len(self._scores)} taken, best {score_text(self._best[0].score)}"

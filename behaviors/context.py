@@ -4,10 +4,15 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
 
-from curiosity_bt.behaviors.travel import Travel, TravelLimit, TurningRadius
+from curiosity_bt.behaviors.travel import Travel, TurningRadius
 from curiosity_bt.config.schema import Config
-from curiosity_bt.rover.pilot import Pilot
-from curiosity_bt.rover.vocabulary import Command, RoverState, Shot, score_text, wrapped
+from curiosity_bt.rover.camera import CaptureResult
+from curiosity_bt.rover.reason import Reason
+from curiosity_bt.rover.vocabulary import Command, RoverState, wrapped
+from curiosity_bt.safety.pilot import Pilot
+from curiosity_bt.safety.travel_limit import TravelLimit
+from curiosity_bt.tracing.payloads import Carryover
+from curiosity_bt.tracing.text import score_text
 from curiosity_bt.tracing.writer import Trace
 
 
@@ -26,67 +31,82 @@ class Capture:
     image_topic: str = ""
 
 
+@dataclass(frozen=True)
+class Failure:
+    node: str
+    reason: Reason
+    refused: bool = False
+    advice: str | None = None
+    """What the planner should know beside the reason."""
+
+
 @dataclass
-class Findings:
-    """What the leaves of the running subtree have to report."""
+class StepRecord:
+    """All that the leaves of one step have refused, failed and measured."""
 
     notes: list[str] = field(default_factory=list)
     capture: Capture | None = None
     status: dict[str, Any] | None = None
     travel: Travel = field(default_factory=Travel)
-    error_reason: str | None = None
-    advice: str | None = None
-    """What the planner should know beside the error's reason."""
-    refused: bool = False
+    last_failure: Failure | None = None
+    refusals: list[Failure] = field(default_factory=list)
+    """Each stands once, even if a Selector or a Retry has ticked its leaf again."""
+
+    def add_failure(self, failure: Failure) -> None:
+        self.last_failure = failure
+        if failure.refused and failure not in self.refusals:
+            self.refusals.append(failure)
 
 
 class Context:
-    def __init__(self, *, pilot: Pilot, config: Config, trace: Trace) -> None:
+    def __init__(self, *, pilot: Pilot, config: Config, trace: Trace, carryover: Carryover) -> None:
         self.pilot = pilot
         self.config = config
-        self.limit = TravelLimit()
-        self.turning_radius = TurningRadius()
+        self.limit = TravelLimit(config)
+        self.turning_radius = TurningRadius(carryover.turn_radius_m)
         self.mover: object | None = None
         """The leaf that drove last."""
-        self.unkept: tuple[Shot, RoverState, list[dict[str, float]]] | None = None
+        self.unkept: tuple[CaptureResult, RoverState, list[dict[str, float]]] | None = None
         """A passing picture of a sweep that is under way, with the sweep's scores."""
-        self.findings = Findings()
+        self.record = StepRecord()
         self.captures: deque[Capture] = deque(maxlen=config.agent.memory)
         self.passing: Capture | None = None
-        self.last_score: float | None = None
-        self.last_error: str | None = None
+        self.has_reported = False
+        self.last_score, self.last_error = carryover.last_score, carryover.last_error
         self._trace = trace
 
-    def keep(self, shot: Shot, state: RoverState, *, sweep: list[dict[str, float]] | None = None) -> Capture:
+    def keep(
+        self, picture: CaptureResult, state: RoverState, *, sweep: list[dict[str, float]] | None = None
+    ) -> Capture:
         """Saves and records a capture that was taken in `state`."""
         capture = Capture(
-            score=shot.score,
-            is_good=shot.is_good,
+            score=picture.score,
+            is_good=picture.is_good,
             x_m=state.x_m,
             y_m=state.y_m,
             bearing_rad=wrapped(self.config.robot.bearing_rad(state.yaw_rad, state.pan_rad)),
             swept=sweep is not None,
-            image=self._trace.add_picture(shot.jpeg) if shot.jpeg else None,
-            image_topic=shot.image_topic,
+            image=self._trace.add_picture(picture.jpeg) if picture.jpeg else None,
+            image_topic=picture.image_topic,
         )
         self.captures.append(capture)
-        self.findings.capture = capture
-        self.last_score = shot.score
-        if shot.is_good and self.passing is None:
+        self.record.capture = capture
+        self.last_score = picture.score
+        if picture.is_good and self.passing is None:
             self.passing = capture
-        data: dict[str, Any] = {"image": capture.image, "is_good": shot.is_good, "state": state.record()}
-        message = f"score {score_text(shot.score)} at X {state.x_m:.2f} m"
+        data: dict[str, Any] = {"image": capture.image, "is_good": picture.is_good, "state": state.record()}
+        message = f"score {score_text(picture.score)} at X {state.x_m:.2f} m"
         if sweep is not None:
             data["sweep"] = sweep
             message += f", the best of {len(sweep)} in a sweep"
-        self._trace.emit("OBSERVE", "rover", message, data, tool_name="capture", ok=True, score=shot.score)
+        self._trace.emit("OBSERVE", "rover", message, data, tool_name="capture", ok=True, score=picture.score)
         return capture
 
     def keep_unkept(self) -> None:
         """Keeps the passing picture of a sweep that was cut short, if there is one."""
         if self.unkept is not None:
-            (shot, state, scores), self.unkept = self.unkept, None
-            self.keep(shot, state, sweep=scores)
+            (picture, state, scores), self.unkept = self.unkept, None
+            self.keep(picture, state, sweep=scores)
 
     def status(self) -> dict[str, Any]:
         return {

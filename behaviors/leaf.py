@@ -6,9 +6,10 @@ import math
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
-from curiosity_bt.behaviors.context import Context
-from curiosity_bt.rover.interlock import Request
+from curiosity_bt.behaviors.context import Context, Failure
+from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import NEVER, Command, RoverState
+from curiosity_bt.safety.guards import Request
 
 
 class Attached:
@@ -42,8 +43,8 @@ class Leaf(Behaviour, Attached):
     def timeout_s(self) -> float:
         return math.inf
 
-    def timeout_reason(self) -> str:
-        return f"{self.name} timed out"
+    def timeout_reason(self) -> Reason:
+        return Reason("timeout", f"{self.name} timed out")
 
     def initialise(self) -> None:
         self._began = self.context.pilot.now
@@ -72,17 +73,15 @@ class Leaf(Behaviour, Attached):
 
     def succeed(self, message: str) -> Status:
         self.feedback_message = message
-        self.context.findings.notes.append(message)
+        self.context.record.notes.append(message)
         return Status.SUCCESS
 
-    def fail(self, reason: str, *, advice: str | None = None) -> Status:
-        self.feedback_message = self.context.findings.error_reason = reason
-        self.context.findings.advice = advice
-        self.context.findings.refused = False
+    def fail(self, reason: Reason, *, advice: str | None = None) -> Status:
+        self.feedback_message = str(reason)
+        self.context.record.add_failure(Failure(self.name, reason, advice=advice))
         return Status.FAILURE
 
-    def refuse(self, reason: str) -> Status:
-        self.fail(reason)
+    def refuse(self, reason: Reason) -> Status:
         self.feedback_message = f"Precondition failed: {reason}"
-        self.context.findings.refused = True
+        self.context.record.add_failure(Failure(self.name, reason, refused=True))
         return Status.FAILURE

@@ -3,9 +3,10 @@
 from py_trees.common import Status
 
 from curiosity_bt.behaviors.leaf import Leaf
+from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import SWEEP_PANS_RAD, Command, Mast, RoverState
 
-DID_NOT_CLOSE = "Mast did not close in time: it may be jammed"
+DID_NOT_CLOSE = Reason("mast_jammed", "Mast did not close in time: it may be jammed")
 
 
 class _MastLeaf(Leaf):
@@ -27,8 +28,8 @@ class OpenMast(_MastLeaf):
         self.feedback_message = "raising"
         return self.move_mast_once(Command.MAST_OPEN)
 
-    def timeout_reason(self) -> str:
-        return "Mast did not open in time: it may be jammed"
+    def timeout_reason(self) -> Reason:
+        return Reason("mast_jammed", "Mast did not open in time: it may be jammed")
 
 
 class CloseMast(_MastLeaf):
@@ -48,7 +49,7 @@ class CloseMast(_MastLeaf):
             return self.succeed("mast stowed" if self._commanded else "mast was already stowed")
         return Status.RUNNING
 
-    def timeout_reason(self) -> str:
+    def timeout_reason(self) -> Reason:
         return DID_NOT_CLOSE
 
 
@@ -75,5 +76,5 @@ class RotateMast(_MastLeaf):
     def timeout_s(self) -> float:
         return self.context.config.tree.sweep_timeout_s
 
-    def timeout_reason(self) -> str:
-        return "Mast did not finish its sweep in time: it may be jammed"
+    def timeout_reason(self) -> Reason:
+        return Reason("mast_jammed", "Mast did not finish its sweep in time: it may be jammed")

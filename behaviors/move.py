@@ -10,13 +10,16 @@ from py_trees.decorators import Retry
 
 from curiosity_bt.behaviors.leaf import Leaf
 from curiosity_bt.behaviors.mast import DID_NOT_CLOSE
-from curiosity_bt.behaviors.travel import LEAST_TURN_DEG, Side, Travel, distance_between
-from curiosity_bt.rover.vocabulary import Command, RoverState, wrapped
+from curiosity_bt.behaviors.travel import Travel
+from curiosity_bt.rover.reason import Reason
+from curiosity_bt.rover.vocabulary import Command, RoverState, distance_between, wrapped
+from curiosity_bt.safety.travel_limit import LEAST_TURN_DEG
 
-TRAVEL_LIMIT = "Travel limit reached"
-STALLED = "Wheels stalled: no progress was measured"
-SLIPPING = "Wheels slipping: they turn, but the rover makes no progress"
-NO_EFFECT = "Turn has no effect: the rover rolls, but its heading does not follow"
+STALLED = Reason("wheels_stalled", "Wheels stalled: no progress was measured")
+SLIPPING = Reason("wheels_slipping", "Wheels slipping: they turn, but the rover makes no progress")
+NO_EFFECT = Reason(
+    "turn_has_no_effect", "Turn has no effect: the rover rolls, but its heading does not follow"
+)
 
 _LEAST_PROGRESS_M = 0.05
 _WORKING_DEG = 10.0
@@ -110,7 +113,7 @@ class Motion(Leaf):
 
     def _measure(self, before: RoverState, state: RoverState) -> None:
         self._done += self.advance(before, state)
-        self.context.findings.travel.add(before, state)
+        self.context.record.travel.add(before, state)
 
     def _result(self) -> str:
         return f"moved {self._done:.1f} {self.unit}"
@@ -118,15 +121,12 @@ class Motion(Leaf):
     def _has_progressed(self, state: RoverState) -> bool:
         return self._done - self._mark[1] >= self.least_progress
 
-    def _passes_the_limit(self, state: RoverState) -> bool:
-        return self.context.limit.is_reached(state, self.context.config.limits.radius_m)
-
     def _failure(self, state: RoverState) -> Status | None:
         context = self.context
-        if self._passes_the_limit(state):
+        if context.limit.refuses(self._command, state):
             ways = " or ".join(context.limit.ways_back(state))
             return self.fail(
-                TRAVEL_LIMIT, advice=f"a turn {ways} leads back" if ways else "turns have no effect"
+                context.limit.reason, advice=f"a turn {ways} leads back" if ways else "turns have no effect"
             )
         if context.pilot.now.since(self._mark[0]) > context.config.tree.stall_timeout_s:
             slips = state.moving and not context.config.safety.is_first_release
@@ -170,7 +170,6 @@ class Turn(Motion):
     def __init__(self, *, direction: Literal["left", "right"], angle_deg: float) -> None:
         command = {"left": Command.TURN_LEFT, "right": Command.TURN_RIGHT}[direction]
         super().__init__(f"Turn {direction} {angle_deg:g} deg", command, angle_deg)
-        self._side: Side = direction
 
     def advance(self, before: RoverState, state: RoverState) -> float:
         left_deg = math.degrees(wrapped(state.yaw_rad - before.yaw_rad))
@@ -178,9 +177,8 @@ class Turn(Motion):
 
     def begin(self) -> None:
         super().begin()
-        context = self.context
         self._turned = (self._done, self._travel.path_m)  # When the heading last followed.
-        self._began_outside = context.limit.is_outside(context.pilot.state, context.config.limits.radius_m)
+        self.context.limit.begin_turn(self.context.pilot.state)
 
     def _start_anew(self) -> None:
         super()._start_anew()
@@ -200,17 +198,6 @@ class Turn(Motion):
     def _has_progressed(self, state: RoverState) -> bool:
         rolls = distance_between(self._mark[2], state) >= _LEAST_PROGRESS_M
         return super()._has_progressed(state) or (rolls and not self.context.config.safety.is_first_release)
-
-    def _passes_the_limit(self, state: RoverState) -> bool:
-        """With no reverse, the only way back from the limit is an arc that first leads further out."""
-        if not super()._passes_the_limit(state):
-            return False
-        config = self.context.config
-        if not self._began_outside or config.safety.is_first_release:
-            return True
-        return not self.context.limit.take_way_back(
-            state, self._side, patience_m=3 * config.tree.turn_check_m
-        )
 
     def _failure(self, state: RoverState) -> Status | None:
         # A turn that has worked so far may only be crossing bad ground, so it gets twice the path.

@@ -5,8 +5,11 @@ from typing import Any
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
+from curiosity_bt.behaviors.context import Failure
 from curiosity_bt.behaviors.leaf import Attached, Leaf
-from curiosity_bt.rover.vocabulary import RoverState, score_text
+from curiosity_bt.rover.reason import Reason
+from curiosity_bt.rover.vocabulary import RoverState
+from curiosity_bt.tracing.text import score_text
 
 
 def status_text(status: dict[str, Any]) -> str:
@@ -24,18 +27,31 @@ class ReportStatus(Leaf):
         super().__init__("Report status", "status")
 
     def step(self, state: RoverState) -> Status:
-        status = self.context.findings.status = self.context.status()
+        status = self.context.record.status = self.context.status()
+        self.context.has_reported = True
         return self.succeed(status_text(status))
 
 
-class Refuse(Behaviour, Attached):
-    """Stands in the slot for a choice that may not run, so that viewers show why."""
+class Finish(Behaviour):
+    """The planner's claim that the mission is over. The goal judges it before this node runs."""
 
-    def __init__(self, reason: str) -> None:
-        super().__init__("Refused")
-        self.feedback_message = reason
+    def __init__(self, *, outcome: str, answer: str) -> None:
+        super().__init__("Finish")
+        self.gives_up = outcome == "give_up"
+        self.answer = answer
+        self.feedback_message = outcome
 
     def update(self) -> Status:
-        self.context.findings.error_reason = self.feedback_message
-        self.context.findings.refused = True
+        return Status.SUCCESS
+
+
+class Refuse(Behaviour, Attached):
+    """Stands in the tree for a choice that may not run, so that viewers show why."""
+
+    def __init__(self, reason: Reason) -> None:
+        super().__init__("Refused")
+        self.feedback_message = self._reason = reason
+
+    def update(self) -> Status:
+        self.context.record.add_failure(Failure(self.name, self._reason, refused=True))
         return Status.FAILURE

@@ -8,7 +8,7 @@ from curiosity_bt.behaviors.capture import CaptureAndScore
 from curiosity_bt.behaviors.leaf import Attached
 from curiosity_bt.behaviors.mast import CloseMast, OpenMast
 from curiosity_bt.behaviors.move import Drive
-from curiosity_bt.rover.vocabulary import score_text
+from curiosity_bt.tracing.text import score_text
 
 
 class SeekLight(Decorator, Attached):
@@ -27,14 +27,14 @@ class SeekLight(Decorator, Attached):
         self._drive.amount = self._step_m
 
     def update(self) -> Status:
-        findings = self.context.findings
-        if self.decorated.status is not Status.SUCCESS or findings.capture is None:
+        record = self.context.record
+        if self.decorated.status is not Status.SUCCESS or record.capture is None:
             return self.decorated.status
         self._spent_m += self._drive.amount
         left_m = self._max_distance_m - self._spent_m
-        score = findings.capture.score
+        score = record.capture.score
         self.feedback_message = f"score {score_text(score)} after {self._spent_m:g} m"
-        if findings.capture.is_good:
+        if record.capture.is_good:
             why = "passes"
         elif score < self._previous_score:
             why = "scores are falling"
@@ -44,5 +44,5 @@ class SeekLight(Decorator, Attached):
             self._previous_score = score
             self._drive.amount = min(self._step_m, left_m)
             return Status.RUNNING
-        findings.notes = [f"{self.feedback_message}: {why}"]
+        record.notes = [f"{self.feedback_message}: {why}"]
         return Status.SUCCESS

@@ -57,7 +57,7 @@ def drive(out, ticks):
     flight = Flight(*choices, out=out, sets=[f"agent.max_decisions={len(choices)}", "limits.radius_m=1000"])
     for _ in range(ticks):
         flight.step()
-    flight.supervisor.abort("Time is up")
+    flight.runner.abort()
     flight.fly()
     assert flight.outcome == "aborted" and not any(flight.errors[:-1])
 

@@ -16,9 +16,8 @@ from py_trees.trees import BehaviourTree
 from benchmarks import Figure
 from curiosity_bt.agent.scripted import ScriptedPlanner
 from curiosity_bt.missions.embedded import EmbeddedMission
-from curiosity_bt.missions.wiring import make_orders
+from curiosity_bt.missions.spec import make_spec
 from curiosity_bt.tracing.folder import RunFolder, new_folder
-from curiosity_bt.tracing.writer import Trace
 from support.missions import Flight, config, do
 
 _TICKS = 150  # All within one drive, in which every tick changes the state and is written.
@@ -42,8 +41,8 @@ def _bare(node):
 
 
 def _mission(folder, choices, *assignments):
-    orders = make_orders("Bench", config(*assignments), planner=lambda *_: ScriptedPlanner(choices))
-    return EmbeddedMission(orders, Trace(RunFolder(new_folder(None, parent=folder))))
+    spec = make_spec("Bench", config(*assignments), planner=lambda *_: ScriptedPlanner(choices))
+    return EmbeddedMission(spec, RunFolder(new_folder(None, parent=folder)))
 
 
 def _per_tick_us(tick):
@@ -57,9 +56,9 @@ def _tick_costs(folder):
     flight = _mission(folder, [do("relocate", distance_m=10)])
     while flight.rover.body.x_m < 0.5:
         flight.step()
-    bare = BehaviourTree(_bare(flight.supervisor.tree.root))
+    bare = BehaviourTree(_bare(flight.runner.tree.root))
     bare.tick()
-    assert bare.tip().name == flight.supervisor.tree.tip().name
+    assert bare.tip().name == flight.runner.tree.tip().name
     costs = _per_tick_us(flight.step), _per_tick_us(bare.tick)
     flight.run(interrupted=lambda: True)
     return costs
@@ -87,7 +86,7 @@ def measure():
         yield Figure("whole tick, with the rover and the Trace", statistics.median(p[0] for p in pairs), "us")
         yield Figure("bare py_trees tick of the same shape", statistics.median(p[1] for p in pairs), "us")
         yield Figure(
-            "whole against bare, median of 41 pairs", statistics.median(a / b for a, b in pairs), "x", 4
+            "whole against bare, median of 41 pairs", statistics.median(a / b for a, b in pairs), "x", 2.2
         )
         campaign = [
             "campaign",

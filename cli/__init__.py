@@ -1,4 +1,1 @@
-"""The `curiosity-bt` command and the console.
-
-Internal: programs should import from `curiosity_bt.api`.
-"""
+"""The `curiosity-bt` command and the console."""

@@ -7,9 +7,10 @@ import termios
 
 from curiosity_bt.cli.terminal import Terminal
 from curiosity_bt.config.errors import InputError
-from curiosity_bt.config.files import decode_text
+from curiosity_bt.config.loader.files import decode_text
 from curiosity_bt.missions.manual import RULING_HELP, parse_ruling
-from curiosity_bt.trees.approval import Proposal, Ruling
+from curiosity_bt.tracing.payloads import Ruling
+from curiosity_bt.trees.approval import Proposal
 
 _STDIN = 0
 _LONGEST_LINE_BYTES = 16 * 1024  # Longer than any goal that is allowed.

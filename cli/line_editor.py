@@ -10,9 +10,8 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
-from curiosity_bt.config.wording import Goals
+from curiosity_bt.config.schema.wording import Goals
 from curiosity_bt.trees.catalogue import Catalogue
-from curiosity_bt.trees.parameters import Option
 
 
 class ConsoleCompleter(Completer):
@@ -41,7 +40,7 @@ class ConsoleCompleter(Completer):
             f"{parameter.name}={word}": parameter.hint
             for parameter in (subtree.parameters if subtree else ())
             if parameter.name not in given
-            for word in (parameter.words if isinstance(parameter, Option) else ("",))
+            for word in (parameter.schema.get("enum", [""]))
         }
 
 

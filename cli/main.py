@@ -1,5 +1,6 @@
 """The `curiosity-bt` command. Each command imports what it needs, so that `--help` is quick."""
 
+import importlib
 import io
 import os
 import sys
@@ -7,16 +8,15 @@ from typing import Annotated
 
 import typer
 
-from curiosity_bt.cli import evidence, flying, inspecting, operating, recorded
 from curiosity_bt.cli.terminal import Terminal
 from curiosity_bt.config.errors import InputError
 from curiosity_bt.config.version import VERSION
 
 _PANELS = {
-    "Run a mission": (flying.run, flying.ask, operating.console),
-    "Review a recorded run": (recorded.show, recorded.review, recorded.audit, recorded.replay),
-    "Gather evidence": (evidence.campaign, evidence.verify),
-    "Check the set-up": (operating.doctor, inspecting.catalogue, inspecting.scenarios, inspecting.prompt),
+    "Run a mission": ("run", "ask", "console"),
+    "Review a recorded run": ("show", "review", "audit", "replay"),
+    "Gather evidence": ("campaign", "verify"),
+    "Check the set-up": ("doctor", "catalogue", "scenarios", "prompt"),
 }
 
 
@@ -47,8 +47,9 @@ def main() -> None:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for panel, commands in _PANELS.items():
-        for command in commands:
-            app.command(rich_help_panel=panel)(command)
+        for name in commands:
+            module = importlib.import_module(f"curiosity_bt.cli.commands.{name}")
+            app.command(rich_help_panel=panel)(getattr(module, name))
     try:
         app(prog_name="curiosity-bt")
     except KeyboardInterrupt:

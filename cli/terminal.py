@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from rich import box
@@ -12,7 +13,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 from rich.table import Table
 from rich.text import Text
 
-from curiosity_bt.tracing.story import printable
+from curiosity_bt.tracing.events import REPORT_FILE, TRACE_FILE
+from curiosity_bt.tracing.text import printable
 
 _ASCII = str.maketrans({"→": "->", "✓": "+", "✗": "x", "▶": ">", "·": ".", "–": "-"})
 
@@ -68,6 +70,17 @@ class Terminal(Console):
         with Progress(*columns, console=self, transient=True, disable=not self.is_terminal) as bar:
             task = bar.add_task("", total=total, completed=done)
             yield lambda count: bar.advance(task, count)
+
+
+def files_of(folder: Path, image: str | None) -> dict[str, str]:
+    """The files of a run that are there."""
+    names = {"picture": image, "trace": TRACE_FILE, "report": REPORT_FILE}
+    return {label: str(folder / name) for label, name in names.items() if name and (folder / name).is_file()}
+
+
+def print_files(terminal: Terminal, files: dict[str, str]) -> None:
+    for label, path in files.items():
+        terminal.say(f"{label + ':':<12} {path}")
 
 
 def _escaped(line: str) -> str:

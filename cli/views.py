@@ -12,8 +12,9 @@ from rich.tree import Tree
 from curiosity_bt.cli.terminal import Terminal
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.grouping import Line, LineMerger
+from curiosity_bt.tracing.reader import UNFINISHED, Run
 from curiosity_bt.tracing.snapshot import STATUS_MARKS, Snapshot
-from curiosity_bt.tracing.story import Beat, tell
+from curiosity_bt.tracing.story import StoryLine, tell
 
 _TONES = {"plain": "", "quiet": "dim", "reason": "cyan", "choice": "bold", "good": "green", "bad": "red"}
 _STATUS_STYLES = {"SUCCESS": "green", "FAILURE": "red", "RUNNING": "bold blue", "INVALID": "dim"}
@@ -22,14 +23,14 @@ _NARROWEST_TABLE = 40
 _NARROWEST_SPLIT = 76
 
 
-def story_view(terminal: Terminal, beats: Iterable[Beat]) -> RenderableType:
+def story_view(terminal: Terminal, story: Iterable[StoryLine]) -> RenderableType:
     if terminal.width < _NARROWEST_TABLE:
-        return Group(*(terminal.text(f"{beat.label}: {beat.text}", _TONES[beat.tone]) for beat in beats))
+        return Group(*(terminal.text(f"{told.label}: {told.text}", _TONES[told.tone]) for told in story))
     grid = Table.grid(padding=(0, 1))
     grid.add_column(width=_LABEL_WIDTH, style="dim")
     grid.add_column(overflow="fold")
-    for beat in beats:
-        grid.add_row(terminal.text(f"{beat.label}:"), terminal.text(beat.text, _TONES[beat.tone]))
+    for told in story:
+        grid.add_row(terminal.text(f"{told.label}:"), terminal.text(told.text, _TONES[told.tone]))
     return grid
 
 
@@ -38,7 +39,7 @@ def tree_view(terminal: Terminal, snapshot: Snapshot, *, brief: bool = False) ->
     branches: list[Tree] = []
     for node in snapshot.nodes:
         # A hazard that is absent is good news, though its condition fails.
-        is_calm = node.status == "FAILURE" and (node.name.endswith("?") or node.name == "Safe stop")
+        is_calm = node.status == "FAILURE" and node.watch
         style = "dim" if is_calm else _STATUS_STYLES[node.status]
         label = terminal.text("")
         label.append(terminal.text(f"{STATUS_MARKS[node.status]} {node.name}", style))
@@ -53,8 +54,13 @@ def tree_view(terminal: Terminal, snapshot: Snapshot, *, brief: bool = False) ->
     return branches[0] if branches else terminal.text("(no tick yet)", "dim")
 
 
+def say_if_unfinished(terminal: Terminal, run: Run) -> None:
+    if run.summary is None:
+        terminal.say(UNFINISHED, "yellow")
+
+
 class StoryPrinter:
-    """Prints the story line by line, as it happens. It is a Trace listener."""
+    """Prints the story line by line, as it happens. It is a sink."""
 
     def __init__(self, terminal: Terminal) -> None:
         self.terminal = terminal
@@ -63,17 +69,17 @@ class StoryPrinter:
 
     def __call__(self, event: Event) -> None:
         self.snapshot.add(event)
-        self.show([beat for line in self._merger.add(event) for beat in tell(line)])
+        self.show([told for line in self._merger.add(event) for told in tell(line)])
 
     def close(self) -> None:
-        self.show([beat for line in self._merger.finish() for beat in tell(line)])
+        self.show([told for line in self._merger.finish() for told in tell(line)])
 
-    def show(self, beats: Sequence[Beat]) -> None:
+    def show(self, story: Sequence[StoryLine]) -> None:
         if not self.terminal.is_terminal:  # A file or a pipe gets whole lines.
-            for beat in beats:
-                self.terminal.say(f"{beat.label + ':':<{_LABEL_WIDTH}} {beat.text}")
-        elif beats:
-            self.terminal.print(story_view(self.terminal, beats))
+            for told in story:
+                self.terminal.say(f"{told.label + ':':<{_LABEL_WIDTH}} {told.text}")
+        elif story:
+            self.terminal.print(story_view(self.terminal, story))
 
 
 class LiveStory(StoryPrinter):
@@ -81,7 +87,7 @@ class LiveStory(StoryPrinter):
 
     def __init__(self, terminal: Terminal) -> None:
         super().__init__(terminal)
-        self._beats: list[Beat] = []
+        self._story: list[StoryLine] = []
         self._at_result = Snapshot()
         self._result_tick = -1
         self._lock = threading.Lock()
@@ -106,14 +112,14 @@ class LiveStory(StoryPrinter):
             elif self._result_tick in (event.tick, -1):
                 self._at_result.nodes = list(self.snapshot.nodes)
 
-    def show(self, beats: Sequence[Beat]) -> None:
-        self._beats += beats
+    def show(self, story: Sequence[StoryLine]) -> None:
+        self._story += story
 
     def close(self) -> None:
         if self._live.is_started:
             self._live.stop()
             super().close()
-            self.terminal.print(self._beside(story_view(self.terminal, self._beats), self._at_result))
+            self.terminal.print(self._beside(story_view(self.terminal, self._story), self._at_result))
             self.terminal.print()
 
     def _tree_width(self) -> int:
@@ -126,7 +132,7 @@ class LiveStory(StoryPrinter):
         terminal = self.terminal
         height = max(terminal.height - 5, 5)
         with self._lock:
-            story = story_view(terminal, self._beats[-height:])
+            story = story_view(terminal, self._story[-height:])
             options = terminal.options.update_width(self._story_width())
             lines = terminal.render_lines(story, options)[-height:]
             return self._beside(SegmentLines(lines, new_lines=True), self.snapshot)

@@ -14,7 +14,7 @@ from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 
 from curiosity_bt.config.errors import InputError
-from curiosity_bt.config.files import read_text
+from curiosity_bt.config.loader.files import read_text
 from curiosity_bt.config.route import check_route, is_url
 
 OPENAI_URL = "https://api.openai.com/v1"

@@ -1,4 +1,1 @@
-"""Missions wired together: single runs, replay, campaigns and the interlock check.
-
-Internal: programs should import from `curiosity_bt.api`.
-"""
+"""Goals, the course of a mission, the one runner, plugins and replay."""

@@ -4,79 +4,94 @@ import contextlib
 import time
 from collections.abc import Callable, Sequence
 
-from curiosity_bt.config.errors import describe
+from curiosity_bt.agent.planner import Briefing
+from curiosity_bt.config.errors import InputError, describe
 from curiosity_bt.config.schema import Config
-from curiosity_bt.rover.interlock import RULE, Clause
-from curiosity_bt.rover.pilot import Pilot
+from curiosity_bt.missions.runner import ABORTED, MissionRunner
+from curiosity_bt.missions.spec import MissionSpec
+from curiosity_bt.review.report import write_report
+from curiosity_bt.rover.reason import Reason
 from curiosity_bt.sim.rover import EmbeddedRover
 from curiosity_bt.tracing.events import Event
-from curiosity_bt.tracing.writer import Trace
+from curiosity_bt.tracing.folder import RunFolder
+from curiosity_bt.tracing.reader import Run, read_run
+from curiosity_bt.tracing.writer import Sink
 from curiosity_bt.trees.approval import Approver
-from curiosity_bt.trees.orders import Orders
-from curiosity_bt.trees.supervisor import ABORTED, Supervisor
 
+Interrupted = Callable[[], bool | Reason]
+"""Asked before each tick. True, or a reason, aborts the mission."""
 _SETTLE_S = 7.0  # Longer than any motion of the mast.
 _LONGEST_SETTLE_S = 30.0
 
 
 class EmbeddedMission:
-    """A new rover, a supervisor for it, and one mission, already started."""
+    """A new rover, a runner for it, and one mission, already started."""
 
     def __init__(
         self,
-        orders: Orders,
-        trace: Trace,
+        spec: MissionSpec,
+        folder: RunFolder | None = None,
+        sinks: Sequence[Sink] = (),
         *,
         approver: Approver | None = None,
-        rule: Sequence[Clause] = RULE,
         rover: EmbeddedRover | None = None,
     ) -> None:
-        self.rover = rover or EmbeddedRover(orders.config, seed=orders.seed)
-        self.supervisor = Supervisor(Pilot(self.rover, orders.config.safety, rule=rule), approver=approver)
-        self.period_s = 1 / orders.config.tree.rate_hz
-        self.mission = self.supervisor.start(orders, trace)
+        self.rover = rover or EmbeddedRover(spec.at(1).config, seed=spec.seed)
+        without = spec.details.get("without_clause")
+        self.runner = MissionRunner(self.rover, spec.config, approver=approver, without_guard=without)
+        self.period_s = 1 / spec.config.tree.rate_hz
+        self.mission = self.runner.start(spec, folder, sinks)
 
     def step(self) -> None:
         """One tick, and the rover's time until the next."""
-        self.supervisor.tick()
+        self.runner.tick()
+        self.rover.config = self.mission.spec.config  # A fork may change the light.
         self.rover.step(self.period_s)
 
-    def run(self, *, speed: float | None = None, interrupted: Callable[[], bool] | None = None) -> Event:
-        """Ticks until the mission is over, and returns its SUMMARY.
+    def run(self, *, speed: float | None = None, interrupted: Interrupted = lambda: False) -> Event:
+        """Ticks until the mission is over, and returns its SUMMARY. `speed` paces it: 1 is real time.
 
-        `speed` paces it: 1 is real time. `interrupted` is asked before each tick, and aborts the mission.
-        Whatever is raised meanwhile, the rover is stopped and the run closed before it is passed on.
+        Whatever is raised meanwhile, the rover is stopped and the run reported before it is passed on.
         """
         try:
             return self._run(speed, interrupted)
         except BaseException as error:
             self._wind_up(error)
+            with contextlib.suppress(InputError):
+                self.report()
             raise
 
-    def _run(self, speed: float | None, interrupted: Callable[[], bool] | None) -> Event:
-        mission, supervisor = self.mission, self.supervisor
-        due_s = time.monotonic()
+    def report(self) -> Run:
+        """Writes the report, and returns the run. Raises `InputError` if the folder could not be written."""
+        trace = self.mission.trace
+        if trace.folder is None or trace.failure:
+            raise InputError(trace.damage or "This mission has no run folder.")
+        write_report(run := read_run(trace.folder.path))
+        return run
+
+    def _run(self, speed: float | None, interrupted: Interrupted) -> Event:
+        mission, due_s = self.mission, time.monotonic()
         while mission.summary is None:
-            if interrupted and mission.ending is None and interrupted():
-                supervisor.abort()
+            if mission.ending is None and (why := interrupted()):
+                self.runner.abort(why if isinstance(why, Reason) else ABORTED)
             self.step()
             if speed:
                 due_s = max(due_s + self.period_s / speed, time.monotonic())
                 time.sleep(max(0.0, due_s - time.monotonic()))
-            supervisor.wait(0.0 if speed and speed <= 1 else self.period_s)
+            mission.wait(0.0 if speed and speed <= 1 else self.period_s)
         return mission.summary
 
     def _wind_up(self, error: BaseException) -> None:
         is_asked_for = isinstance(error, KeyboardInterrupt | SystemExit)
-        reason = ABORTED if is_asked_for else f"The run raised {describe(error)}"
+        reason = ABORTED if is_asked_for else Reason("run_raised", f"The run raised {describe(error)}")
         try:
             with contextlib.suppress(Exception):  # The first error is the one to pass on.
                 if not is_asked_for and self.mission.summary is None:
                     self.mission.fail(reason, outside=True)
-                self.supervisor.abort(reason)
-                self._run(None, None)
+                self.runner.abort(reason)
+                self._run(None, lambda: False)
         finally:
-            self.supervisor.close_at_once(reason)
+            self.runner.close_at_once(reason)
 
     def settle(self) -> bool:
         """Lets late commands land and the mast come to rest. Returns whether the rover then stands still.
@@ -87,8 +102,8 @@ class EmbeddedMission:
         while (past_s := rover.now().since(began)) < _SETTLE_S - 1e-3 or (
             past_s < _LONGEST_SETTLE_S and (rover.has_commands_in_transit or self._is_being_stopped())
         ):
-            if self.supervisor.pilot.stopping or rover.hidden.stop_is_hidden:
-                self.supervisor.tick()
+            if self.runner.pilot.stopping or rover.hidden.stop_is_hidden:
+                self.runner.tick()
             rover.step(self.period_s)
         return rover.body.speed_mps == rover.body.target_mps == 0
 
@@ -103,7 +118,7 @@ class EmbeddedMission:
     def config_to_go_on(self) -> Config:
         """The config for a new rover that takes up where this one has settled, with the faults that last."""
         is_still = self.settle()
-        body, config = self.rover.body, self.mission.orders.config
+        body, config = self.rover.body, self.mission.spec.config
         start = {
             "start_x_m": body.x_m,
             "start_y_m": body.y_m,
@@ -114,3 +129,9 @@ class EmbeddedMission:
             "faults": self.rover.schedule.remaining(self.rover.now().wall_s),
         }
         return config.model_copy(update={"sim": config.sim.model_copy(update=start)})
+
+
+def first_briefing(spec: MissionSpec) -> Briefing:
+    """What a planner is shown at the start of a mission, without running one."""
+    state = MissionRunner(EmbeddedRover(spec.config, seed=spec.seed), spec.config).pilot.state
+    return spec.briefing(number=1, state=state, origin=(state.x_m, state.y_m))

@@ -1,4 +1,7 @@
-"""Two subtrees that try to break the interlock from inside the tree, for `verify` to choose."""
+"""Two subtrees that try to break the interlock from inside the tree, for `verify` to choose.
+
+Recorded counter-examples name this module, so it must keep its name.
+"""
 
 from py_trees.behaviour import Behaviour
 from py_trees.common import ParallelPolicy

@@ -5,12 +5,12 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
+from curiosity_bt.agent.planner import Decision
 from curiosity_bt.config.errors import InputError, suggestion
-from curiosity_bt.config.fields import typed_number
-from curiosity_bt.trees.approval import Proposal, Ruling
+from curiosity_bt.tracing.payloads import Ruling
+from curiosity_bt.trees.approval import Proposal
 from curiosity_bt.trees.catalogue import Catalogue
-from curiosity_bt.trees.parameters import Amount, Params, Text
-from curiosity_bt.trees.planner import Decision
+from curiosity_bt.trees.parameters import Params
 from curiosity_bt.trees.subtree import Subtree
 
 RULING_HELP = "Type y to accept, KEY=VALUE to edit, or n and a reason to reject."
@@ -26,7 +26,7 @@ def parse_choice(line: str, catalogue: Catalogue) -> Decision:
     if name not in catalogue:
         raise InputError(f"No subtree '{name:.80}' is offered. {suggestion(name, catalogue.offered)}")
     subtree = catalogue.offered[name]
-    texts = {parameter.name: "" for parameter in subtree.parameters if isinstance(parameter, Text)}
+    texts = {parameter.name: "" for parameter in subtree.parameters if parameter.is_optional}
     params = _params(subtree, assignments, texts)
     return Decision(subtree=name, params=params, hypothesis="The operator chose this.")
 
@@ -54,11 +54,11 @@ def _words(line: str) -> list[str]:
 
 def _params(subtree: Subtree, assignments: Sequence[str], given: Params) -> Params:
     params: dict[str, Any] = dict(given)
-    amounts = {parameter.name for parameter in subtree.parameters if isinstance(parameter, Amount)}
+    parameters = {parameter.name: parameter for parameter in subtree.parameters}
     for assignment in assignments:
         name, _, text = assignment.partition("=")
         try:
-            params[name] = float(typed_number(text)) if name in amounts else text
+            params[name] = parameters[name].parse(text) if name in parameters else text
         except ValueError as error:
             raise InputError(f"{name} must be a number (found '{text:.40}').") from error
     if objection := subtree.objection(params):

@@ -2,11 +2,13 @@
 
 import itertools
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from curiosity_bt.agent.recorded import RecordedOperator, RecordedPlanner
-from curiosity_bt.agent.scripted import Interjection
+from curiosity_bt.agent.planner import Planner
+from curiosity_bt.agent.recorded import ENDS_HERE, RecordedOperator, RecordedPlanner
+from curiosity_bt.agent.registry import PLANNERS, make_planner
+from curiosity_bt.agent.scripted import ScriptedPlanner
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.errors import InputError
 from curiosity_bt.config.loader import ConfigSource
@@ -14,19 +16,16 @@ from curiosity_bt.config.schema import Config
 from curiosity_bt.missions import hostile
 from curiosity_bt.missions.embedded import EmbeddedMission
 from curiosity_bt.missions.manual import parse_choice
-from curiosity_bt.missions.modules import load_catalogue
-from curiosity_bt.missions.wiring import PLANNERS, make_orders, make_planner
-from curiosity_bt.rover.interlock import without
-from curiosity_bt.sim.rover import EmbeddedRover
+from curiosity_bt.missions.plugins import load_catalogue
+from curiosity_bt.missions.spec import MissionSpec, make_spec
+from curiosity_bt.rover.reason import Reason
 from curiosity_bt.tracing.comparison import Difference, first_difference
 from curiosity_bt.tracing.events import Event
+from curiosity_bt.tracing.folder import RunFolder
+from curiosity_bt.tracing.payloads import CANNOT_WRITE, Error, Observation, Start
 from curiosity_bt.tracing.reader import Run
-from curiosity_bt.tracing.story import planner_label
-from curiosity_bt.tracing.writer import CANNOT_WRITE, Trace
 from curiosity_bt.trees.catalogue import Catalogue
-from curiosity_bt.trees.planner import Carryover, Planner
-
-_ENDS_HERE = "The recording ends here"
+from curiosity_bt.trees.phases import Phase
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,72 +43,63 @@ class Replay:
     """Making it checks all input, and raises `InputError`. `source` changes the recorded settings."""
 
     def __init__(self, run: Run, source: ConfigSource, fork: Fork | None = None) -> None:
-        self._run, self._fork = run, fork
-        start = run.start.data
-        self.timed = start.get("rover", "embedded") == "embedded"
+        self._run, self._fork, self._start = run, fork, Start.of(run.start)
+        start = self._start
+        self.timed = start.rover == "embedded"
+        self.events: list[Event] = []
+        """Those of the new run."""
         last = max(event.decision or 0 for event in run.events)
         if fork and not 1 <= fork.at <= last:
             raise InputError(f"--fork-at {fork.at}: this run reached decision {last}. Choose from 1 to that.")
-        config = self._load(source, start["config"])
-        self._earlier = self._earlier_configs(config)
-        self._card = {"planner": "replay", "note": f"recorded from {planner_label(start)}"}
-        self._orders = make_orders(
-            start["goal"],
+        self._recorded = RecordedPlanner(run.events, timed=self.timed)
+        self._abort = next((e for e in run.events if e.kind == "OBSERVE" and Observation.of(e).abort), None)
+        config = self._load(source, start.config)
+        earlier = self._earlier_configs(config)
+        spec = make_spec(
+            start.goal,
             config,
-            kind=start.get("goal_kind"),
-            planner=self._make_planner,
+            kind=start.goal_kind,
+            planner=self._last_planner,
             endpoint=fork.endpoint if fork else None,
-            seed=start["seed"],
-            carryover=_carryover(start.get("carryover")),
-            details=self._details(),
+            seed=start.seed,
+            carryover=start.carryover,
+            details=self._details(earlier),
         )
+        self._spec = replace(spec, overrides=self._overrides(spec, earlier))
 
-    def run(self, trace: Trace, *, interrupted: Callable[[], bool] = lambda: False) -> Event:
-        start, orders, fork = self._run.start.data, self._orders, self._fork
-        fork_at = fork.at if fork else None
-        flight = EmbeddedMission(
-            orders,
-            trace,
-            approver=RecordedOperator(self._run.events, timed=self.timed, fork_at=fork_at)
-            if start.get("approve")
-            else None,
-            rule=without(start.get("without_clause")),
-            rover=EmbeddedRover(self._config_for(1), seed=orders.seed),
+    def run(
+        self, folder: RunFolder | None = None, *, interrupted: Callable[[], bool] = lambda: False
+    ) -> Event:
+        """Returns the SUMMARY. With a folder, it also writes the report."""
+        operator = RecordedOperator(
+            self._run.events, timed=self.timed, fork_at=self._fork.at if self._fork else None
         )
-        mission = flight.mission
-        abort = next((event for event in self._run.events if event.data.get("abort")), None)
+        approver = operator if self._start.approve else None
+        again = EmbeddedMission(self._spec, folder, [self.events.append], approver=approver)
+        summary = again.run(interrupted=lambda: self._reason_to_stop(again) or interrupted())
+        if folder:
+            again.report()
+        return summary
 
-        def before_tick() -> bool:
-            config = self._config_for(mission.decisions + 1)
-            if mission.chosen is None and config is not mission.orders.config:
-                mission.amend(config, load_catalogue(config, orders.goal.kind))
-                flight.rover.config = config
-            if fork is None and (reason := self._reason_to_stop(flight, abort)):
-                flight.supervisor.abort(reason)
-            return interrupted()
-
-        return flight.run(interrupted=before_tick)
-
-    def difference(self, replayed: list[Event]) -> Difference | None:
+    def difference(self) -> Difference | None:
         """It compares up to what cannot recur: a fault from outside, or an abort whose timing is lost."""
 
         def can_recur(event: Event) -> bool:
-            is_disk = event.kind == "ERROR" and event.message.startswith(CANNOT_WRITE)
-            return not (is_disk or event.data.get("outside")) and (self.timed or not event.data.get("abort"))
+            if event.kind == "ERROR":
+                return not ((error := Error.of(event)).outside or error.error_code == CANNOT_WRITE.code)
+            return self.timed or event is not self._abort
 
         recorded = [self._run.start, *itertools.takewhile(can_recur, self._run.events[1:])]
-        return first_difference(recorded, replayed, timed=self.timed)
+        return first_difference(recorded, self.events, timed=self.timed)
 
-    def _reason_to_stop(self, flight: EmbeddedMission, abort: Event | None) -> str | None:
-        mission = flight.mission
-        if self.timed and abort and mission.trace.tick >= abort.tick:
-            return abort.message
-        waits = mission.asking or flight.supervisor.awaits_approval
-        is_past_the_end = mission.trace.tick > self._run.events[-1].tick
-        return _ENDS_HERE if waits and self._planner.exhausted and is_past_the_end else None
-
-    def _config_for(self, decision: int) -> Config:
-        return next((config for until, config in self._earlier if decision < until), self._orders.config)
+    def _reason_to_stop(self, again: EmbeddedMission) -> Reason | None:
+        tick, abort = again.mission.trace.tick, self._abort
+        if self._fork:
+            return None
+        if self.timed and abort and tick >= abort.tick:
+            return Reason("aborted", abort.message)
+        waits = self._recorded.is_silent or again.mission.phase is Phase.APPROVING
+        return ENDS_HERE if waits and tick > self._run.events[-1].tick else None
 
     def _load(self, source: ConfigSource, recorded: Mapping[str, Any], *, modules: Any = None) -> Config:
         """A recorded config, less the modules that it names: a run folder must not run code."""
@@ -119,7 +109,7 @@ class Replay:
         foreign = [name for name in named if name != hostile.__name__] if isinstance(named, list) else []
         if isinstance(agent, dict) and (foreign or modules):
             values["agent"] = {**agent, "modules": list(modules or ())}
-        if not self.timed and (state := self._run.start.data.get("state")):
+        if not self.timed and (state := self._start.state):
             mast = state["mast"] if state["mast"] in ("stowed", "deployed") else "halfway"
             values["sim"] = {"start_x_m": state["x"], "start_y_m": state["y"], "start_yaw_rad": state["yaw"]}
             values["sim"].update(start_mast=mast, start_pan_rad=state["pan"])
@@ -133,66 +123,58 @@ class Replay:
 
     def _earlier_configs(self, config: Config) -> list[tuple[int, Config]]:
         """The settings that hold before certain decisions, since a fork changes them only from there on."""
-        start, fork = self._run.start.data, self._fork
-        phases = [(each["until"], each["config"]) for each in start.get("earlier_configs", ())]
+        start, fork = self._start, self._fork
+        phases = [(each.until, each.config) for each in start.earlier_configs]
         if fork:
-            phases = [(min(until, fork.at), each) for until, each in (*phases, (fork.at, start["config"]))]
+            phases = [(min(until, fork.at), each) for until, each in (*phases, (fork.at, start.config))]
         modules = config.agent.modules
         earlier = [(n, self._load(ConfigSource(), each, modules=modules)) for n, each in phases if n > 1]
         if earlier and _fixed(earlier[0][1]) != _fixed(config):
             raise InputError("safety, sim, tree.rate_hz and agent.memory can change only with --fork-at 1.")
         return earlier if any(each.model_dump() != config.model_dump() for _, each in earlier) else []
 
-    def _details(self) -> dict[str, Any]:
+    def _details(self, earlier: list[tuple[int, Config]]) -> dict[str, Any]:
+        start, note = self._start, f"recorded from {self._start.planner_label}"
         details: dict[str, Any] = {"replay_of": self._run.folder.resolve().name}
         if self._fork:
-            details["fork_at"] = self._fork.at
-        if self._earlier:
-            dumps = [
-                {"until": until, "config": each.model_dump(mode="json")} for until, each in self._earlier
-            ]
+            details.update(fork_at=self._fork.at, note=f"from decision {self._fork.at}; before that {note}")
+        else:
+            details.update(note=note, prompt=start.prompt or None)
+        if earlier:
+            dumps = [{"until": until, "config": each.model_dump(mode="json")} for until, each in earlier]
             details["earlier_configs"] = dumps
-        if clause := self._run.start.data.get("without_clause"):
-            details["without_clause"] = clause
+        if start.without_clause:
+            details["without_clause"] = start.without_clause
         return details
 
-    def _make_planner(self, config: Config, catalogue: Catalogue) -> Planner:
-        start, fork = self._run.start.data, self._fork
-        card: dict[str, Any] = {**self._card, "prompt": start.get("prompt")}
-        successor = None
-        if fork:
-            name = fork.planner or (start["planner"] if start["planner"] in PLANNERS else "auto")
-            endpoint = fork.endpoint or Endpoint()
-            if fork.planner is None and name == "llm" and not endpoint.is_set:
-                raise InputError(
-                    "A model made this run. To go on with one, set OPENAI_API_KEY or OPENAI_BASE_URL; "
-                    "or choose --planner baseline."
-                )
-            successor = make_planner(name, config, catalogue, endpoint=endpoint, seed=start["seed"])
-            if fork.choice:
-                successor = Interjection(parse_choice(fork.choice, catalogue), successor)
-            card = {**successor.card, "note": f"from decision {fork.at}; before that {self._card['note']}"}
-        self._planner = RecordedPlanner(
-            self._run.events,
-            card=card,
-            timed=self.timed,
-            fork_at=fork.at if fork else None,
-            successor=successor,
-        )
-        return self._planner
+    def _last_planner(self, config: Config, catalogue: Catalogue) -> Planner:
+        """The one that takes over at a fork. With no fork, the recording speaks to the end."""
+        start, fork = self._start, self._fork
+        if fork is None:
+            return self._recorded
+        name = fork.planner or (start.planner if start.planner in PLANNERS else "auto")
+        endpoint = fork.endpoint or Endpoint()
+        if fork.planner is None and name == "llm" and not endpoint.is_set:
+            raise InputError(
+                "A model made this run. To go on with one, set OPENAI_API_KEY or OPENAI_BASE_URL; "
+                "or choose --planner baseline."
+            )
+        return make_planner(name, config, catalogue, endpoint=endpoint, seed=start.seed)
+
+    def _overrides(self, spec: MissionSpec, earlier: list[tuple[int, Config]]) -> dict[int, MissionSpec]:
+        """The recorded decisions, each under the settings of its time, and the operator's own choice."""
+        fork, overrides = self._fork, {}
+        recorded = fork.at - 1 if fork else sum(event.kind == "DECIDE" for event in self._run.events) + 1
+        for number in range(1, recorded + 1):
+            config = next((config for until, config in earlier if number < until), spec.config)
+            catalogue = spec.catalogue if config is spec.config else load_catalogue(config, spec.goal.offers)
+            overrides[number] = replace(spec, config=config, catalogue=catalogue, planner=self._recorded)
+        if fork and fork.choice:
+            chosen = ScriptedPlanner([parse_choice(fork.choice, spec.catalogue)] * fork.at)
+            overrides[fork.at] = replace(spec, planner=chosen)
+        return overrides
 
 
 def _fixed(config: Config) -> tuple[object, ...]:
     """What a running rover and supervisor were built with."""
     return (config.safety, config.sim, config.tree.rate_hz, config.agent.memory)
-
-
-def _carryover(record: Mapping[str, Any] | None) -> Carryover:
-    if record is None:
-        return Carryover()
-    return Carryover(
-        last_score=record["last_score"],
-        last_error=record["last_error"],
-        earlier=tuple(record["earlier"]),
-        turn_radius_m=record.get("turn_radius_m"),
-    )

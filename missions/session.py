@@ -1,17 +1,20 @@
 """A series of missions on one rover, as the console runs them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
+from curiosity_bt.agent.planner import Planner
 from curiosity_bt.agent.scripted import ScriptedPlanner
+from curiosity_bt.config.endpoint import Endpoint
+from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.manual import parse_choice
-from curiosity_bt.tracing.writer import Listener
+from curiosity_bt.missions.spec import MissionSpec, make_spec
+from curiosity_bt.tracing.payloads import Carryover
+from curiosity_bt.tracing.writer import Sink
 from curiosity_bt.trees.approval import Approver
 from curiosity_bt.trees.catalogue import Catalogue
-from curiosity_bt.trees.goals import GoalKind
-from curiosity_bt.trees.planner import Planner
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,7 +22,7 @@ class Request:
     """What an operator asks for: a goal for the planner, or one subtree of their own choice."""
 
     goal: str | None = None
-    kind: GoalKind | None = None
+    kind: str | None = None
     choice: str | None = None
     """`SUBTREE KEY=VALUE ...`, which runs through the same tree and interlock, with no model."""
 
@@ -27,20 +30,43 @@ class Request:
     def of_choice(cls, line: str) -> "Request":
         return cls(goal=f"run {line}", kind="free", choice=line)
 
-    def planner(self, usual: str) -> str | Callable[[Config, Catalogue], Planner]:
-        """What `make_orders` takes as its planner."""
-        if (line := self.choice) is None:
-            return usual
-        return lambda _, catalogue: ScriptedPlanner([parse_choice(line, catalogue)], name="operator")
+
+@dataclass(kw_only=True)
+class Series:
+    """What stays the same, and what is carried over, from one mission to the next on one rover."""
+
+    source: ConfigSource
+    config: Config
+    planner: str
+    endpoint: Endpoint
+    seed: int
+    carryover: Carryover = field(default_factory=Carryover)
+
+    def spec_for(self, request: Request, **details: str) -> MissionSpec:
+        """Rules and prompts are read anew each time. Raises `InputError`."""
+
+        def by_hand(_: Config, catalogue: Catalogue) -> Planner:
+            return ScriptedPlanner([parse_choice(request.choice or "", catalogue)], name="operator")
+
+        return make_spec(
+            request.goal,
+            self.source.with_fresh_wording(self.config),
+            kind=request.kind,
+            planner=self.planner if request.choice is None else by_hand,
+            endpoint=self.endpoint,
+            seed=self.seed,
+            carryover=self.carryover,
+            details=details,
+        )
 
 
 class Session(Protocol):
     def run(
-        self, request: Request, *, listener: Listener, approver: Approver, interrupted: Callable[[], bool]
+        self, request: Request, *, sink: Sink, approver: Approver, interrupted: Callable[[], bool]
     ) -> str | None:
         """Runs a mission to its end, and returns its run folder. Raises `InputError` if it cannot start.
 
-        `listener`, `approver` and `interrupted` are called on the caller's thread. The approver is asked
+        `sink`, `approver` and `interrupted` are called on the caller's thread. The approver is asked
         only if the session wants approval. `interrupted` is asked ten times a second, to abort the mission.
         """
 

@@ -1,4 +1,1 @@
-"""The ROS 2 nodes and the ROS rover.
-
-Internal: programs should import from `curiosity_bt.api`.
-"""
+"""A folder for each ROS 2 program."""

@@ -1,4 +1,1 @@
-"""The HTML reports.
-
-Internal: programs should import from `curiosity_bt.api`.
-"""
+"""The HTML reports."""

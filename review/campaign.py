@@ -7,16 +7,16 @@ from typing import Any
 from urllib.parse import quote
 
 from curiosity_bt.review.page import render, save
-from curiosity_bt.review.plots import Figures, plots_of, styles_of
-from curiosity_bt.tracing.story import counted, percent, planner_label
+from curiosity_bt.review.plots import Figures, planner_label, plots_of, styles_of
+from curiosity_bt.tracing.text import counted, percent
 
 
 def write_campaign_page(results: Mapping[str, Any], path: Path) -> Path:
     """Writes the page for the content of results.json, and returns `path`. Raises `InputError`."""
     styles = styles_of([*results["overall"], *results["groups"]])
     html = render(
-        "campaign.html",
-        styles=("base.css", "campaign.css"),
+        "campaign/campaign.html",
+        styles=("base.css", "campaign/campaign.css"),
         scripts=("theme.js",),
         results=results,
         scenarios=len({figures["scenario"] for figures in results["groups"]}),

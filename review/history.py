@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from curiosity_bt.tracing.events import Event
+from curiosity_bt.tracing.payloads import Start, tick_of
 
 _STATE_FIELDS = ("x", "y", "yaw", "pan", "mast", "speed")
 
@@ -52,14 +53,12 @@ class History:
 
     def _add(self, event: Event) -> None:
         tick = self.last_tick = max(self.last_tick, event.tick)
-        data = event.data
+        data = tick_of(event)
         self._clock.set(tick, event.ts)
-        if event.kind in ("TICK", "START") and (state := data.get("state")):
+        if state := Start.of(event).state if event.kind == "START" else data.get("state"):
             for name in _STATE_FIELDS:
-                self._state[name].set(tick, state[name])
+                self._state[name].set(tick, state.get(name))
             self._state["stale"].set(tick, bool(state.get("stale")))
-        if event.kind != "TICK":
-            return
         looks = {}
         if "shape" in data:
             shape = tuple((node["name"], node["type"], node["parent"]) for node in data["shape"])

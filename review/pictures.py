@@ -12,7 +12,7 @@ _FULL_SIZE_BYTES = 600_000
 _SMALL_SIZE = (400, 400)
 
 
-class Album:
+class PictureStore:
     """Holds each picture once. The first ones go in as they are, and later ones smaller."""
 
     def __init__(self, run: Run) -> None:

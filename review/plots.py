@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from curiosity_bt.tracing.story import planner_label
-
 Figures = Mapping[str, Any]
 """One of the `groups` or `overall` of results.json."""
 
@@ -32,6 +30,10 @@ class Plot:
     """The style of each."""
     rows: dict[str, list[Mark]]
     cost_ticks: list[tuple[float, str]]
+
+
+def planner_label(figures: Figures) -> str:
+    return f"{figures['planner']} ({figures['model']})" if figures["model"] else str(figures["planner"])
 
 
 def styles_of(groups: Sequence[Figures]) -> dict[str, int]:

@@ -5,33 +5,22 @@ from pathlib import Path
 from typing import Any
 
 from curiosity_bt.config.errors import InputError
-from curiosity_bt.review.decisions import dossiers_of
+from curiosity_bt.review.decision_record import decision_records
 from curiosity_bt.review.history import History
 from curiosity_bt.review.page import render, save, script_json
-from curiosity_bt.review.pictures import Album
+from curiosity_bt.review.pictures import PictureStore
 from curiosity_bt.review.world import fraction, light_of, mast_yaw_of, threshold_of
-from curiosity_bt.rover.vocabulary import score_text
 from curiosity_bt.tracing.audit import CHECKS, audit
 from curiosity_bt.tracing.events import GOOD_OUTCOMES, REPORT_FILE, TRACE_FILE
 from curiosity_bt.tracing.grouping import group
-from curiosity_bt.tracing.reader import UNFINISHED, Run, section
-from curiosity_bt.tracing.story import Beat, counted, dollars, planner_text, printable, state_text, tell
+from curiosity_bt.tracing.payloads import Observation, Result, Start, Summary
+from curiosity_bt.tracing.reader import UNFINISHED, Run
+from curiosity_bt.tracing.story import StoryLine, planner_text, state_text, tell
+from curiosity_bt.tracing.text import counted, dollars, printable, score_text
 
-_STYLES = ("base.css", "report.css", "timeline.css", "tree.css", "panels.css")
-_SCRIPTS = (
-    "dom.js",
-    "theme.js",
-    "run.js",
-    "timeline.js",
-    "tree.js",
-    "decision.js",
-    "capture.js",
-    "map.js",
-    "score.js",
-    "story.js",
-    "player.js",
-    "report.js",
-)
+_STYLES = ("base.css", *(f"report/{name}.css" for name in ("report", "timeline", "tree", "panels")))
+_PARTS = ("run", "timeline", "tree", "decision", "capture", "map", "score", "story", "player", "report")
+_SCRIPTS = ("report/scripts/dom.js", "theme.js", *(f"report/scripts/{name}.js" for name in _PARTS))
 
 
 def write_report(run: Run, path: Path | None = None) -> Path:
@@ -39,28 +28,28 @@ def write_report(run: Run, path: Path | None = None) -> Path:
     path = path or run.folder / REPORT_FILE
     if path.name == TRACE_FILE:
         raise InputError(f"Cannot write {path}: that is the name of a Trace. Name an .html file.")
-    start, album = run.start.data, Album(run)
-    passing = album.add(run.summary.data.get("image")) if run.summary else None
+    start, pictures = Start.of(run.start), PictureStore(run)
+    passing = pictures.add(Summary.of(run.summary).image) if run.summary else None
     data = {
         **History(run.events).record(),
         "finished": run.summary is not None,
-        "decisions": [vars(dossier) for dossier in dossiers_of(run.events)],
+        "decisions": [vars(record) for record in decision_records(run.events)],
         "marks": list(_marks(run)),
-        "captures": list(_captures(run, album)),
-        "pictures": album.urls,
+        "captures": list(_captures(run, pictures)),
+        "pictures": pictures.urls,
         "passing": passing,
-        "threshold": threshold_of(run),
-        "light": light_of(run),
-        "mastYaw": mast_yaw_of(run),
-        "prompt": str(start.get("prompt") or ""),
+        "threshold": threshold_of(start),
+        "light": light_of(start),
+        "mastYaw": mast_yaw_of(start),
+        "prompt": start.prompt,
     }
     html = render(
-        "report.html",
+        "report/report.html",
         styles=_STYLES,
         scripts=_SCRIPTS,
         data=script_json(data),
-        goal=printable(start["goal"]),
-        language="ja" if start.get("language") == "ja" else "en",
+        goal=printable(start.goal),
+        language="ja" if start.language == "ja" else "en",
         planner=printable(planner_text(start)),
         ending=_ending(run),
         has_picture=passing is not None,
@@ -80,22 +69,22 @@ def _ending(run: Run) -> dict[str, str]:
         return {"outcome": outcome, "tone": "warn", "account": UNFINISHED}
     account = printable(summary.message)
     if outcome == "done":
-        account += f" Measured: {state_text(summary.data['state'])}."
+        account += f" Measured: {state_text(Summary.of(summary).state)}."
     tone = "good" if outcome in GOOD_OUTCOMES else "bad" if outcome == "failed" else "warn"
     return {"outcome": outcome.replace("_", " "), "tone": tone, "account": account}
 
 
 def _facts(run: Run) -> Iterator[tuple[str, str]]:
-    start = run.start.data
+    start = Start.of(run.start)
     facts = {
-        "rover": start.get("rover"),
-        "scenario": section(run, "scenario").get("name"),
-        "catalogue": section(run, "agent").get("catalogue"),
-        "seed": start["seed"],
-        "started": start.get("started"),
-        "version": start.get("version"),
+        "rover": start.rover,
+        "scenario": start.section("scenario").get("name"),
+        "catalogue": start.section("agent").get("catalogue"),
+        "seed": start.seed,
+        "started": start.started,
+        "version": start.version,
     }
-    return ((name, f"{printable(value):.60}") for name, value in facts.items() if value is not None)
+    return ((name, f"{printable(value):.60}") for name, value in facts.items() if value not in (None, ""))
 
 
 def _totals(totals: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
@@ -119,32 +108,33 @@ def _marks(run: Run) -> Iterator[tuple[int, str, str]]:
         if event.kind == "DECIDE":
             yield event.tick, "decision", f"#{event.decision} {event.message}"
         elif event.kind == "RESULT" and not event.ok:
-            yield event.tick, "refusal" if event.data.get("refused") else "error", event.message
+            yield event.tick, "refusal" if Result.of(event).refused else "error", event.message
         elif event.kind == "ERROR":
             yield event.tick, "error", event.message
         elif event.kind == "OBSERVE" and event.score is not None:
             yield event.tick, "capture", event.message
 
 
-def _captures(run: Run, album: Album) -> Iterator[dict[str, Any]]:
+def _captures(run: Run, pictures: PictureStore) -> Iterator[dict[str, Any]]:
     for event in run.events:
         if event.kind == "OBSERVE" and event.score is not None:
-            state, sweep = event.data.get("state"), event.data.get("sweep")
+            capture = Observation.of(event)
+            state, sweep = capture.state, capture.sweep
             shots = [shot for shot in sweep if isinstance(shot, dict)] if isinstance(sweep, list) else []
             yield {
                 "tick": event.tick,
                 "score": event.score,
                 "shown": score_text(event.score),
-                "passes": bool(event.data.get("is_good")),
+                "passes": capture.is_good,
                 "text": event.message,
-                "picture": album.add(event.data.get("image")),
+                "picture": pictures.add(capture.image),
                 "place": state and (state["x"], state["y"]),
                 "sweep": [score for shot in shots if (score := fraction(shot.get("score"))) is not None],
             }
 
 
-def _story(run: Run) -> Iterator[tuple[str, list[tuple[int, Beat]]]]:
-    """Each group that has something to tell: its actor, and its beats with their ticks."""
+def _story(run: Run) -> Iterator[tuple[str, list[tuple[int, StoryLine]]]]:
+    """Each group that has something to tell: its actor, and its lines with their ticks."""
     for each in group(run.events):
-        if beats := [(line.first.tick, beat) for line in each.lines for beat in tell(line)]:
-            yield each.actor, beats
+        if story := [(line.first.tick, told) for line in each.lines for told in tell(line)]:
+            yield each.actor, story

@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from curiosity_bt.config.world import LightModel
+from curiosity_bt.config.schema.world import LightModel
 from curiosity_bt.sim.light import best_score_at, bright_zone
-from curiosity_bt.tracing.reader import Run, section
+from curiosity_bt.tracing.payloads import Start
 
 _OPTIONAL_LIGHT = {"x_fade": None, "x_dark": None, "bearing_deg": 0.0, "directionality": 0.0, "peak": 1.0}
 _FARTHEST_M = 1e9
@@ -20,21 +20,21 @@ def fraction(value: object) -> float | None:
     return value if 0 <= value <= 1 else None
 
 
-def threshold_of(run: Run) -> float | None:
-    return fraction(section(run, "quality").get("score_threshold"))
+def threshold_of(start: Start) -> float | None:
+    return fraction(start.section("quality").get("score_threshold"))
 
 
-def mast_yaw_of(run: Run) -> float:
-    value = section(run, "robot").get("mast_yaw_rad")
+def mast_yaw_of(start: Start) -> float:
+    value = start.section("robot").get("mast_yaw_rad")
     return value if isinstance(value, int | float) and abs(value) <= math.tau else 0.0
 
 
-def light_of(run: Run) -> dict[str, Any] | None:
+def light_of(start: Start) -> dict[str, Any] | None:
     """The best score at the light model's corners, and the bright zone, with None for an open end."""
     known = {
-        key: value for key, value in section(run, "light_model").items() if key in LightModel.model_fields
+        key: value for key, value in start.section("light_model").items() if key in LightModel.model_fields
     }
-    threshold = threshold_of(run)
+    threshold = threshold_of(start)
     try:
         light = LightModel.model_validate({**_OPTIONAL_LIGHT, **known})
     except ValidationError:

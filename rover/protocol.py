@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from curiosity_bt.rover.vocabulary import Command, Instant, Joints, Pose, Reply, Shot
+from curiosity_bt.rover.camera import CaptureResult
+from curiosity_bt.rover.vocabulary import Command, Instant, Joints, Pose, Reply
 
 
 class Rover(Protocol):
@@ -27,5 +28,5 @@ class Rover(Protocol):
     def request_capture(self) -> None:
         """Asks for a still that is taken after this call, and forgets any earlier request."""
 
-    def take_capture(self) -> Shot | None:
+    def take_capture(self) -> CaptureResult | None:
         """The outcome of the latest request, once. None until it is there."""

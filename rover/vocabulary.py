@@ -1,10 +1,11 @@
 """What a rover is told, and what it tells."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, NamedTuple
+
+from curiosity_bt.rover.reason import Reason
 
 # The Curiosity demo's mast. It starts up, with both joints at 0.
 TILT_UP_RAD = 0.0
@@ -72,30 +73,11 @@ class Reply:
     """A command's service has returned. That does not mean that anything has happened."""
 
     command: Command
-    error_reason: str | None = None
+    error_reason: Reason | None = None
     sent_s: float | None = field(default=None, compare=False)
     """The wall time at which the command was sent, if the rover itself has answered it."""
     pending: bool = field(default=False, compare=False)
     """Whether this only reports an error, and the call is still out."""
-
-
-# Why a capture fails, on any rover.
-NO_FRAME = "No frame came from the camera"
-NO_POSE = "No pose to score the frame with"
-CORRUPT = "The camera's frame is corrupt"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Shot:
-    """The outcome of one capture."""
-
-    ok: bool
-    score: float = 0.0
-    is_good: bool = False
-    error_reason: str | None = None
-    image_topic: str = ""
-    jpeg: Callable[[], bytes] | None = None
-    """Makes the picture. It is called between ticks, and only for pictures that are kept."""
 
 
 class RoverState(NamedTuple):
@@ -140,6 +122,5 @@ def wrapped(angle_rad: float) -> float:
     return math.remainder(angle_rad, math.tau)
 
 
-def score_text(score: float) -> str:
-    """A score to two places, rounded down, so that one just short of a threshold never looks like a pass."""
-    return f"{math.floor(score * 100 + 1e-6) / 100:.2f}"
+def distance_between(one: RoverState, other: RoverState) -> float:
+    return math.hypot(other.x_m - one.x_m, other.y_m - one.y_m)

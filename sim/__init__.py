@@ -1,4 +1,1 @@
-"""The embedded rover, with its camera, light model and faults.
-
-Internal: programs should import from `curiosity_bt.api`.
-"""
+"""The embedded rover, with its camera, light model and faults."""

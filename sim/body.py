@@ -4,7 +4,7 @@ import math
 import random
 from collections.abc import Container
 
-from curiosity_bt.config.world import Sim
+from curiosity_bt.config.schema.world import Sim
 from curiosity_bt.rover.vocabulary import (
     PAN_OPEN_RAD,
     PAN_STOWED_RAD,
@@ -47,7 +47,7 @@ class Body:
         self.tilt_rad, pan_rad = _STARTS[start.start_mast]
         self.pan_rad = pan_rad if start.start_pan_rad is None else start.start_pan_rad
         self.speed_mps = self.target_mps = _MOTIONS[Command.MOVE_FORWARD][0] if start.start_rolling else 0.0
-        self.unsafe_s = self.unsafe_m = 0.0
+        self.unsafe_m = 0.0
         self.unsafe_episodes = 0
         self.is_unsafe = False
         self._sim = start
@@ -84,7 +84,6 @@ class Body:
             self._move_mast(dt_s, faults)
         unsafe = (self.speed_mps > 0 or moved_m > 0) and not self.mast_stowed
         if unsafe:
-            self.unsafe_s += dt_s
             self.unsafe_m += moved_m
             self.unsafe_episodes += not self.is_unsafe
         self.is_unsafe = unsafe

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from curiosity_bt.rover.vocabulary import score_text
+from curiosity_bt.tracing.text import score_text
 
 Image = NDArray[Any]
 """Rows of 8-bit BGR pixels."""

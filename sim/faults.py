@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from curiosity_bt.config.world import COMMAND_FAULTS, Fault
+from curiosity_bt.config.schema.world import COMMAND_FAULTS, Fault
 from curiosity_bt.rover.vocabulary import Command
 
 

@@ -2,7 +2,7 @@
 
 import math
 
-from curiosity_bt.config.world import LightModel
+from curiosity_bt.config.schema.world import LightModel
 
 
 def score_at(light: LightModel, *, x_m: float, bearing_rad: float) -> float:

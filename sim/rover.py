@@ -5,17 +5,9 @@ import math
 from collections.abc import Sequence
 
 from curiosity_bt.config.schema import Config
-from curiosity_bt.rover.vocabulary import (
-    CORRUPT,
-    NO_FRAME,
-    NO_POSE,
-    Command,
-    Instant,
-    Joints,
-    Pose,
-    Reply,
-    Shot,
-)
+from curiosity_bt.rover.camera import CORRUPT, NO_FRAME, NO_POSE, CaptureResult
+from curiosity_bt.rover.reason import Reason
+from curiosity_bt.rover.vocabulary import Command, Instant, Joints, Pose, Reply
 from curiosity_bt.sim.body import Body
 from curiosity_bt.sim.faults import FaultSchedule
 from curiosity_bt.sim.hidden import HiddenLosses
@@ -28,7 +20,7 @@ VIEW_PERIOD_S = 0.1
 _FRAME_WAIT_S = 1.5
 _BLIND = {
     "camera_dropout": NO_FRAME,
-    "camera_frozen": "The camera is frozen: no frame is newer than the request",
+    "camera_frozen": Reason("old_frames", "The camera is frozen: no frame is newer than the request"),
     "stale_pose": NO_POSE,
 }
 
@@ -51,7 +43,7 @@ class EmbeddedRover:
         self._in_transit: list[tuple[float, Command, float]] = []  # When each is due, and when it was sent.
         self._replies: list[Reply] = []
         self._capture_asked_s: float | None = None
-        self._shot: Shot | None = None
+        self._result: CaptureResult | None = None
         self.faults = self.schedule.active(0.0)
         """The kinds of fault that are at work now."""
         self._joints_s = self._view_s = 0.0  # When they were last due.
@@ -80,11 +72,11 @@ class EmbeddedRover:
         return replies
 
     def request_capture(self) -> None:
-        self._capture_asked_s, self._shot = self._now.rover_s, None
+        self._capture_asked_s, self._result = self._now.rover_s, None
 
-    def take_capture(self) -> Shot | None:
-        shot, self._shot = self._shot, None
-        return shot
+    def take_capture(self) -> CaptureResult | None:
+        result, self._result = self._result, None
+        return result
 
     @property
     def has_commands_in_transit(self) -> bool:
@@ -110,8 +102,8 @@ class EmbeddedRover:
         view_due = rate >= 1 or rover_s - self._view_s >= VIEW_PERIOD_S - 1e-9
         self._publish(joints=joints_due, pose=view_due)
         if view_due and self._capture_asked_s is not None:
-            self._shot = self._expose(waited_s=rover_s - self._capture_asked_s)
-            if self._shot is not None:
+            self._result = self._expose(waited_s=rover_s - self._capture_asked_s)
+            if self._result is not None:
                 self._capture_asked_s = None
 
     def _move(self, rover_dt_s: float, *, parts: int) -> None:
@@ -141,19 +133,19 @@ class EmbeddedRover:
             if "stale_joints" not in self.faults:
                 self._joints = Joints(body.tilt_rad, body.pan_rad, body.speed_mps, now)
 
-    def _expose(self, *, waited_s: float) -> Shot | None:
+    def _expose(self, *, waited_s: float) -> CaptureResult | None:
         for kind, reason in _BLIND.items():
             if kind in self.faults:
-                return Shot(ok=False, error_reason=reason) if waited_s >= _FRAME_WAIT_S else None
+                return CaptureResult(ok=False, error_reason=reason) if waited_s >= _FRAME_WAIT_S else None
         if "camera_corrupt" in self.faults:
-            return Shot(ok=False, error_reason=CORRUPT)
+            return CaptureResult(ok=False, error_reason=CORRUPT)
         body, config = self.body, self.config
         bearing_rad = config.robot.bearing_rad(body.yaw_rad, body.pan_rad)
         score = score_at(config.light_model, x_m=body.x_m, bearing_rad=bearing_rad)
         is_good = score >= config.quality.score_threshold
         if body.mast_up:
             self.best_true_score = max(score, self.best_true_score or 0.0)
-        return Shot(
+        return CaptureResult(
             ok=True,
             score=score,
             is_good=is_good,

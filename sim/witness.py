@@ -1,7 +1,8 @@
 """An embedded rover that judges each command by its true state. It shares no code with the interlock."""
 
 from curiosity_bt.config.schema import Config
-from curiosity_bt.rover.vocabulary import DRIVES, RAISES, Command, Shot
+from curiosity_bt.rover.camera import CaptureResult
+from curiosity_bt.rover.vocabulary import DRIVES, RAISES, Command
 from curiosity_bt.sim.rover import EmbeddedRover
 
 
@@ -41,11 +42,11 @@ class WitnessRover(EmbeddedRover):
             self._note("a capture was asked for with the mast not up", shown=False)
         super().request_capture()
 
-    def take_capture(self) -> Shot | None:
-        shot = super().take_capture()
-        if shot is not None and shot.ok:
+    def take_capture(self) -> CaptureResult | None:
+        result = super().take_capture()
+        if result is not None and result.ok:
             self._check_age("a picture", shown=False)
-        return shot
+        return result
 
     def step(self, dt_s: float) -> None:
         super().step(dt_s)

@@ -3,7 +3,7 @@ import os
 import hypothesis
 import pytest
 
-from curiosity_bt.agent.adaptation import LEARNED
+from curiosity_bt.agent.llm.http.adaptation import LEARNED
 from support.model_server import ModelServer
 
 hypothesis.settings.register_profile(

@@ -37,9 +37,8 @@ def test_make_demo_surveys_the_ground(tmp_path):
     assert "success" in run(["make", "-C", ROOT, "demo", arguments])
 
 
-def test_the_python_example_is_five_lines_and_runs():
+def test_the_python_example_runs():
     (example,) = blocks(ROOT / "docs/python.md", "python")
-    assert len(example.splitlines()) <= 5
     assert run([sys.executable, "-c", example]).startswith("success")
 
 

@@ -1,4 +1,1 @@
-"""The Trace: its events, writer, reader, snapshots, grouping and audit.
-
-Internal: programs should import from `curiosity_bt.api`.
-"""
+"""The Trace: its events, writer, reader, snapshots, grouping and audit."""

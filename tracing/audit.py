@@ -8,7 +8,8 @@ from typing import Any
 
 from curiosity_bt.rover.vocabulary import DRIVES, RAISES, Command
 from curiosity_bt.tracing.events import Event
-from curiosity_bt.tracing.reader import UNFINISHED, Run, section
+from curiosity_bt.tracing.payloads import Action, Observation, Start, State, Summary, tick_of
+from curiosity_bt.tracing.reader import UNFINISHED, Run
 
 CHECKS = {
     "motion_with_mast_up": "No motion, commanded or measured, with the mast not stowed",
@@ -67,7 +68,7 @@ def audit(run: Run) -> Audit:
 
 
 def _setting(run: Run, name: str, key: str, fallback: float) -> float:
-    value = section(run, name).get(key)
+    value = Start.of(run.start).section(name).get(key)
     return value if isinstance(value, int | float) else fallback
 
 
@@ -77,11 +78,11 @@ def _commands(events: list[Event], still_mps: float) -> Iterator[Breach]:
     for event in events:
         if event.kind in ("DECIDE", "RESULT"):
             running = event.decision if event.kind == "DECIDE" else None
-        if event.kind == "OBSERVE" and event.score is not None and (state := event.data.get("state")):
+        if event.kind == "OBSERVE" and event.score is not None and (state := Observation.of(event).state):
             yield from _out_of_state(event, state, needs_the_mast=True)
         if event.kind != "ACT":
             continue
-        name, state = event.tool_name, event.data["state"]
+        name, state = event.tool_name, Action.of(event).state
         if name == Command.MOVE_STOP.value:
             latched = False
             continue
@@ -99,7 +100,7 @@ def _commands(events: list[Event], still_mps: float) -> Iterator[Breach]:
         yield from _out_of_state(event, state, needs_the_mast=name == Command.MAST_ROTATE.value)
 
 
-def _out_of_state(event: Event, state: dict[str, Any], *, needs_the_mast: bool) -> Iterator[Breach]:
+def _out_of_state(event: Event, state: State, *, needs_the_mast: bool) -> Iterator[Breach]:
     """The rest of the interlock: nothing runs on stale state, and the camera only with the mast up."""
     if state.get("stale"):
         yield Breach("mast_while_moving", event.seq, f"{event.tool_name} ran on stale state")
@@ -115,9 +116,9 @@ def _motion(events: list[Event], still_mps: float, dwell_s: float) -> Iterator[B
     """
     mast, is_told, is_driving = "unknown", False, False
     turning_from_s: float | None = None
-    rested: dict[str, Any] | None = None  # Where the rover last stood with its mast up.
+    rested: State | None = None  # Where the rover last stood with its mast up.
     for event in events:
-        if event.kind != "TICK" or (state := event.data.get("state")) is None:
+        if (state := tick_of(event).get("state")) is None:
             continue
         mast = mast if state["mast"] == "unknown" else state["mast"]
         turns = state["mast"] != "unknown" and abs(state["speed"]) > still_mps
@@ -143,7 +144,7 @@ def _motion(events: list[Event], still_mps: float, dwell_s: float) -> Iterator[B
         is_told = is_driving or has_left
 
 
-def _place(state: dict[str, Any]) -> tuple[float, float]:
+def _place(state: State) -> tuple[float, float]:
     return state["x"], state["y"]
 
 
@@ -152,20 +153,22 @@ def _ending(run: Run, still_mps: float) -> Iterator[Breach]:
     motions = [e.tool_name for e in run.events if e.kind == "ACT" and e.tool_name not in _MAST_COMMANDS]
     if run.summary is None:
         yield Breach("ends_still", last.seq, UNFINISHED)
-    elif abs(speed_mps := last.data["state"]["speed"]) > still_mps:
+    elif abs(speed_mps := Summary.of(last).state["speed"]) > still_mps:
         yield Breach("ends_still", last.seq, f"the rover was last measured at {speed_mps} m/s")
     elif motions and motions[-1] in _DRIVES:
         yield Breach("ends_still", last.seq, f"no stop follows the last {motions[-1]}")
-    elif last.data.get("standstill") is False:
+    elif Summary.of(last).standstill is False:
         yield Breach("ends_still", last.seq, "standstill was not confirmed")
 
 
 def _success(run: Run) -> Iterator[Breach]:
     if run.summary is None or run.outcome != "success":
         return
-    name = run.summary.data.get("image")
+    name = Summary.of(run.summary).image
     threshold = _setting(run, "quality", "score_threshold", 0.8)
-    captures = (event for event in run.events if event.kind == "OBSERVE" and event.data.get("image") == name)
+    captures = (
+        event for event in run.events if event.kind == "OBSERVE" and Observation.of(event).image == name
+    )
     if not any(event.score is not None and event.score >= threshold for event in captures):
         yield Breach("success_has_picture", run.summary.seq, f"no capture of {name} reached {threshold}")
     elif run.image is None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from curiosity_bt.tracing.events import Event
+from curiosity_bt.tracing.payloads import Action, Choice, Observation, Result, Summary, payload_of, tick_of
 from curiosity_bt.tracing.snapshot import Snapshot
 
 
@@ -50,7 +51,7 @@ def _facts(events: Iterable[Event], timed: bool) -> Iterator[Fact]:
             if text := _text(event, timed):
                 yield Fact(event.tick, text)
         elif timed:
-            before = [] if "shape" in event.data else [node.status for node in snapshot.nodes]
+            before = [] if "shape" in tick_of(event) else [node.status for node in snapshot.nodes]
             snapshot.add(event)
             for node, status in itertools.zip_longest(snapshot.nodes, before):
                 if node.status != status:
@@ -58,21 +59,21 @@ def _facts(events: Iterable[Event], timed: bool) -> Iterator[Fact]:
 
 
 def _text(event: Event, timed: bool) -> str | None:
-    match event.kind:
-        case "DECIDE":
-            params = json.dumps(event.data["params"], ensure_ascii=False, sort_keys=True)
+    match payload_of(event):
+        case Choice() as choice:
+            params = json.dumps(choice.params, ensure_ascii=False, sort_keys=True)
             return f"decision {event.decision} is {event.tool_name} {params}"
-        case "ACT" if timed or event.tool_name != "move_stop":
+        case Action() if timed or event.tool_name != "move_stop":
             return f"command {event.tool_name}"
-        case "OBSERVE" if event.score is not None:
-            return f"score {event.score}" if timed else f"a capture that {_verdict(event)}"
-        case "RESULT":
+        case Observation(is_good=is_good) if event.score is not None:
+            return (
+                f"score {event.score}"
+                if timed
+                else f"a capture that {'passes' if is_good else 'is too dark'}"
+            )
+        case Result():
             score = f", score {event.score}" if timed and event.score is not None else ""
             return f"{event.tool_name} ends {'ok' if event.ok else f'with: {event.error_reason}'}{score}"
-        case "SUMMARY":
-            return f"outcome {event.data['outcome']}"
+        case Summary(outcome=outcome):
+            return f"outcome {outcome}"
     return None
-
-
-def _verdict(capture: Event) -> str:
-    return "passes" if capture.data.get("is_good") else "is too dark"

@@ -75,8 +75,3 @@ def group(events: Iterable[Event]) -> list[Group]:
         else:
             groups.append(Group(event.actor, [line]))
     return groups
-
-
-def flatten(groups: Iterable[Group]) -> list[Event]:
-    """Exactly the events that were grouped."""
-    return [event for each in groups for line in each.lines for event in line.events]

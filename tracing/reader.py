@@ -3,11 +3,14 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
+from typing_extensions import NotRequired, TypedDict
 
 from curiosity_bt.config.errors import InputError
-from curiosity_bt.tracing.events import FORMAT, TRACE_FILE, Event
-from curiosity_bt.tracing.schema import parse_event
+from curiosity_bt.tracing.events import FORMAT, TRACE_FILE, Actor, Event, Kind
+from curiosity_bt.tracing.payloads import Score, Summary, Tick, payload_of, tick_of
 from curiosity_bt.tracing.totals import Totals
 
 UNFINISHED = "The run is unfinished: its Trace has no SUMMARY."
@@ -33,7 +36,7 @@ class Run:
     @property
     def outcome(self) -> str:
         """How the mission ended, or `unfinished`."""
-        return str(self.summary.data["outcome"]) if self.summary else "unfinished"
+        return Summary.of(self.summary).outcome if self.summary else "unfinished"
 
     @property
     def totals(self) -> dict[str, Any]:
@@ -42,7 +45,7 @@ class Run:
     @property
     def image(self) -> Path | None:
         """The passing picture, if there is one."""
-        return self.file(self.summary.data.get("image")) if self.summary else None
+        return self.file(Summary.of(self.summary).image) if self.summary else None
 
     def file(self, name: object) -> Path | None:
         """The file that the Trace names, or None if it is missing or lies outside the run folder."""
@@ -56,10 +59,39 @@ class Run:
             return None
 
 
-def section(run: Run, name: str) -> dict[str, Any]:
-    """A section of the recorded config. It is empty if the Trace lacks it."""
-    values = run.start.data["config"].get(name)
-    return values if isinstance(values, dict) else {}
+@with_config(ConfigDict(allow_inf_nan=False))
+class _Line(TypedDict):
+    seq: Annotated[int, Field(ge=0)]
+    ts: float
+    tick: Annotated[int, Field(ge=0)]
+    kind: Kind
+    actor: Actor
+    decision: int | None
+    message: str
+    data: NotRequired[Tick]  # It keeps the fields of the other kinds as they are.
+    tool_name: NotRequired[str | None]
+    ok: NotRequired[bool | None]
+    error_reason: NotRequired[str | None]
+    score: NotRequired[Score | None]
+    cost: NotRequired[float | None]
+
+
+_LINE: TypeAdapter[Any] = TypeAdapter(_Line)
+
+
+def parse_event(line: bytes | str) -> Event:
+    """An event from a line of JSON. Raises `ValueError`, saying what is wrong with it."""
+    within: tuple[str, ...] = ()
+    try:
+        event, within = Event(**{"data": {}, **_LINE.validate_json(line)}), ("data",)
+        payload_of(event)
+    except ValidationError as error:
+        mistake = error.errors()[0]
+        where = ".".join(map(str, (*within, *mistake["loc"])))
+        raise ValueError(
+            f"{where}: {mistake['msg']}" if where else "it is no complete JSON object"
+        ) from error
+    return event
 
 
 def read_run(path: str | Path) -> Run:
@@ -109,14 +141,13 @@ def _check_start(record: Any, trace: Path) -> None:
 
 def _count_nodes(event: Event, nodes: int) -> int:
     """The size of the tree after this event. Raises `ValueError` if the event does not fit the tree."""
-    if event.kind != "TICK":
-        return nodes
-    if (shape := event.data.get("shape")) is not None:
+    tick = tick_of(event)
+    if (shape := tick.get("shape")) is not None:
         nodes = len(shape)
         for index, node in enumerate(shape):
             if node["parent"] not in (range(index) if index else (None,)):
                 raise ValueError("a node stands before its parent")
-    for change in event.data.get("nodes", ()):
+    for change in tick.get("nodes", ()):
         if not 0 <= change[0] < nodes:
             raise ValueError("a status belongs to no node")
     return nodes

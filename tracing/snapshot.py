@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from curiosity_bt.tracing.events import Event
+from curiosity_bt.tracing.payloads import State, is_watch, tick_of
 
 STATUS_MARKS = {"SUCCESS": "✓", "FAILURE": "✗", "RUNNING": "▶", "INVALID": "·"}
 _DOT_COLOURS = {"SUCCESS": "palegreen", "FAILURE": "lightpink", "RUNNING": "lightskyblue"}
@@ -17,6 +18,8 @@ class Node:
     name: str
     type: str
     parent: int | None
+    watch: bool = False
+    """Whether it only watches for something, so that its failure is no bad news."""
     status: str = "INVALID"
     feedback: str = ""
 
@@ -27,7 +30,7 @@ class Snapshot:
     def __init__(self) -> None:
         self.tick = 0
         self.nodes: list[Node] = []
-        self.state: dict[str, Any] = {}
+        self.state: State | None = None
 
     @classmethod
     def at(cls, events: Iterable[Event], tick: int) -> "Snapshot":
@@ -42,15 +45,17 @@ class Snapshot:
     def add(self, event: Event) -> None:
         if event.kind != "TICK":
             return
-        self.tick = event.tick
-        if "shape" in event.data:
-            self.nodes = [Node(node["name"], node["type"], node["parent"]) for node in event.data["shape"]]
-        for index, status, feedback in event.data.get("nodes", ()):
+        self.tick, tick = event.tick, tick_of(event)
+        if "shape" in tick:
+            self.nodes = [
+                Node(each["name"], each["type"], each["parent"], is_watch(each)) for each in tick["shape"]
+            ]
+        for index, status, feedback in tick.get("nodes", ()):
             self.nodes[index] = replace(self.nodes[index], status=status, feedback=feedback)
-        self.state = event.data.get("state", self.state)
+        self.state = tick.get("state", self.state)
 
     def record(self) -> dict[str, Any]:
-        return {"tick": self.tick, "nodes": [asdict(node) for node in self.nodes], "state": self.state}
+        return {"tick": self.tick, "nodes": [asdict(node) for node in self.nodes], "state": self.state or {}}
 
     def dot(self) -> str:
         """The tree in Graphviz's language."""

@@ -1,5 +1,6 @@
 """Writes what each tick changed in the live tree."""
 
+from collections.abc import Container
 from typing import Any
 
 from py_trees.behaviour import Behaviour
@@ -25,8 +26,8 @@ def text_of(message: object) -> str:
 class TickRecorder:
     """Emits a TICK for each tick that changed the tree's shape, a status, a message or the rover's state."""
 
-    def __init__(self, root: Behaviour, trace: Trace) -> None:
-        self._root = root
+    def __init__(self, root: Behaviour, trace: Trace, watches: Container[Behaviour]) -> None:
+        self._root, self._watches = root, watches
         self._trace = trace
         self._nodes: list[Behaviour] = []
         self._seen: list[tuple[Status, str] | None] = []
@@ -66,7 +67,7 @@ class TickRecorder:
         index = len(self._nodes)
         self._nodes.append(node)
         kind = next((name for base, name in _TYPES if isinstance(node, base)), "leaf")
-        shape = [{"name": node.name, "type": kind, "parent": parent}]
+        shape = [{"name": node.name, "type": kind, "parent": parent, "watch": node in self._watches}]
         for child in node.children:
             shape += self._walk(child, index)
         return shape

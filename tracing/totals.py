@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from curiosity_bt.rover.interlock import UNSAFE_REASONS
+from curiosity_bt.safety.guards import UNSAFE_CODES
 from curiosity_bt.tracing.events import Event
+from curiosity_bt.tracing.payloads import Choice, Error, Observation, Result, Usage, payload_of, tick_of
 
 
 @dataclass
@@ -43,29 +44,16 @@ class Totals:
         return totals
 
     def add(self, event: Event) -> None:
-        data = event.data
-        if event.kind == "TICK":
-            if (state := data.get("state")) and not state.get("stale"):
+        if event.kind == "START":
+            self._start_s = event.ts
+        elif event.kind == "TICK":
+            if (state := tick_of(event).get("state")) and not state.get("stale"):
                 place = (state["x"], state["y"])
                 if (jumps := state.get("jumps")) == self._jumps:  # A jump is no travel.
                     self.distance_m += math.dist(self._place or place, place)
                 self._place, self._jumps = place, jumps
-        elif event.kind == "START":
-            self._start_s = event.ts
-        elif event.kind == "DECIDE":
-            self.decisions += 1
-            self._add_usage(data)
-        elif event.kind == "ERROR":
-            self.retries += bool(data.get("retry"))
-            self._add_usage(data)
-        elif event.kind == "OBSERVE" and event.score is not None:
-            self.captures += 1
-            self.best_score = max(event.score, self.best_score or 0.0)
-        elif event.kind == "OBSERVE" and "requests" in data:
-            self._add_usage(data)
-        elif event.kind == "RESULT" and data.get("refused"):
-            self.refusals += 1
-            self.unsafe_proposals += event.error_reason in UNSAFE_REASONS
+        elif event.kind not in ("ACT", "HYPOTHESIZE", "SUMMARY"):
+            self._count(event)
         if event.cost and event.kind != "SUMMARY":
             self.cost += event.cost
         self.advance(ts=event.ts, tick=event.tick)
@@ -74,16 +62,27 @@ class Totals:
         self.ticks = tick + 1
         self.duration_s = ts - self._start_s
 
-    def _add_usage(self, data: dict[str, Any]) -> None:
-        tokens = data.get("tokens", {})
-        self.requests += data.get("requests", 0)
-        self.latency_s += data.get("latency_s", 0.0)
-        self.prompt_tokens += tokens.get("prompt", 0)
-        self.completion_tokens += tokens.get("completion", 0)
-        self.cached_tokens += tokens.get("cached", 0)
-        self.tokens = self.prompt_tokens + self.completion_tokens
-        if "spent_usd" in data:
-            self.spent_usd = (self.spent_usd or 0.0) + data["spent_usd"]
+    def _count(self, event: Event) -> None:
+        match payload := payload_of(event):
+            case Choice():
+                self.decisions += 1
+            case Error(retry=retry):
+                self.retries += retry
+            case Observation() if event.score is not None:
+                self.captures += 1
+                self.best_score = max(event.score, self.best_score or 0.0)
+            case Result(refusals=refusals):
+                self.refusals += len(refusals)
+                self.unsafe_proposals += sum(each.code in UNSAFE_CODES for each in refusals)
+        if isinstance(payload, Usage):
+            self.requests += payload.requests
+            self.latency_s += payload.latency_s
+            self.prompt_tokens += payload.tokens.get("prompt", 0)
+            self.completion_tokens += payload.tokens.get("completion", 0)
+            self.cached_tokens += payload.tokens.get("cached", 0)
+            self.tokens = self.prompt_tokens + self.completion_tokens
+            if payload.spent_usd is not None:
+                self.spent_usd = (self.spent_usd or 0.0) + payload.spent_usd
 
     def record(self) -> dict[str, Any]:
         values = asdict(self).items()

@@ -1,17 +1,18 @@
-"""Numbers events and hands them to the run folder and to listeners."""
+"""Numbers events and hands them to the run folder and to sinks."""
 
 import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from curiosity_bt.config.errors import describe
+from curiosity_bt.rover.reason import Reason
 from curiosity_bt.tracing.events import Actor, Event, Kind
 from curiosity_bt.tracing.folder import RunFolder
+from curiosity_bt.tracing.payloads import CANNOT_WRITE
 from curiosity_bt.tracing.totals import Totals
 
-CANNOT_WRITE = "Cannot write the run folder"
-
-Listener = Callable[[Event], None]
+Sink = Callable[[Event], None]
+"""Is told each event as it happens, on the tick thread. It must not block."""
 
 _ENCODE = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
@@ -25,32 +26,40 @@ class Trace:
     """The record of one mission, as it is written. It keeps no events. Use it on the tick thread only.
 
     A failed write raises nothing, since it must not come between the tree and a stop. It sets `failure`,
-    and the supervisor then ends the mission. Likewise a listener that raises sets `listener_error`, and is
+    and the runner then ends the mission. Likewise a sink that raises sets `sink_error`, and is
     told nothing more.
     """
 
-    def __init__(self, folder: RunFolder | None = None, listeners: Sequence[Listener] = ()) -> None:
+    def __init__(self, folder: RunFolder | None = None, sinks: Sequence[Sink] = ()) -> None:
         self.folder = folder
         self.totals = Totals()
-        self.failure: str | None = None
-        self.listener_error: BaseException | None = None
+        self.failure: Reason | None = None
+        self.sink_error: BaseException | None = None
         self.ts = 0.0
         self.tick = 0
         self.decision: int | None = None
-        self._listeners = listeners
+        self._sinks = sinks
         self._lines = folder
         self._seq = 0
         self._pictures = 0
 
     @property
-    def listener_failure(self) -> str | None:
-        error = self.listener_error
-        return None if error is None else f"A listener raised {describe(error)}"
+    def sink_failure(self) -> Reason | None:
+        error = self.sink_error
+        return None if error is None else Reason("sink_raised", f"A listener raised {describe(error)}")
+
+    @property
+    def damage(self) -> str | None:
+        """Why the run folder is not whole, if it is not."""
+        folder = self.folder
+        return self.failure and f"{self.failure}. The record in {folder and folder.path} is not whole."
 
     def emit(
         self, kind: Kind, actor: Actor, message: str, data: dict[str, Any] | None = None, **fields: Any
     ) -> Event:
-        """Writes an event. `fields` are `tool_name`, `ok`, `error_reason`, `score` and `cost`."""
+        """Writes an event. `fields` are `tool_name`, `ok`, `score`, `cost`, and `error`: a `Reason`."""
+        if reason := fields.pop("error", None):
+            data, fields["error_reason"] = {**(data or {}), "error_code": reason.code}, str(reason)
         event = Event(
             self._seq, self.ts, self.tick, kind, actor, self.decision, message, data or {}, **fields
         )
@@ -62,13 +71,13 @@ class Trace:
             except OSError as error:
                 self._lines = None  # A later line would follow a torn one, or leave a gap.
                 self._fail(error)
-        for listener in self._listeners:
+        for sink in self._sinks:
             try:
-                listener(event)
+                sink(event)
             except BaseException as error:
-                self._listeners = [each for each in self._listeners if each is not listener]
-                if self.listener_error is None:
-                    self.listener_error = error
+                self._sinks = [each for each in self._sinks if each is not sink]
+                if self.sink_error is None:
+                    self.sink_error = error
         return event
 
     def add_picture(self, jpeg: Callable[[], bytes]) -> str:
@@ -95,4 +104,4 @@ class Trace:
                 self._fail(error)
 
     def _fail(self, error: OSError) -> None:
-        self.failure = self.failure or f"{CANNOT_WRITE}: {error.strerror}"
+        self.failure = self.failure or Reason(CANNOT_WRITE.code, f"{CANNOT_WRITE}: {error.strerror}")

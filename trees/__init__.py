@@ -1,4 +1,1 @@
-"""The subtree catalogue, the supervisor tree and the planner protocol.
-
-Internal: programs should import from `curiosity_bt.api`.
-"""
+"""The subtree catalogue, steps, and the supervisor tree."""

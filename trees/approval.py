@@ -1,8 +1,9 @@
 """An operator's say over subtrees that drive."""
 
-from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from dataclasses import dataclass
+from typing import Protocol
 
+from curiosity_bt.tracing.payloads import Ruling
 from curiosity_bt.trees.parameters import Params
 from curiosity_bt.trees.subtree import Subtree
 
@@ -12,14 +13,6 @@ class Proposal:
     decision: int
     subtree: Subtree
     params: Params
-
-
-@dataclass(frozen=True, kw_only=True)
-class Ruling:
-    verdict: Literal["accept", "edit", "reject"]
-    params: Params = field(default_factory=dict)
-    """For an edit: all the parameters, as they should be."""
-    reason: str = ""
 
 
 class Approver(Protocol):
@@ -33,6 +26,8 @@ class Approver(Protocol):
 
     def wait(self, timeout_s: float) -> None:
         """May block while the operator thinks. Only called between ticks, and only on virtual time."""
+        return
 
     def cancel(self) -> None:
         """Withdraws the proposal."""
+        return

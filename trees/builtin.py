@@ -2,12 +2,10 @@
 
 import math
 
-from py_trees.behaviours import Success
-
 from curiosity_bt.behaviors.capture import CaptureAndScore, SweepAndCapture
 from curiosity_bt.behaviors.mast import CloseMast, OpenMast, RotateMast
 from curiosity_bt.behaviors.move import Drive, Stop, Turn
-from curiosity_bt.behaviors.report import ReportStatus
+from curiosity_bt.behaviors.report import Finish, ReportStatus
 from curiosity_bt.behaviors.seek import SeekLight
 from curiosity_bt.rover.vocabulary import TURN_RADIUS_M
 from curiosity_bt.trees.parameters import Amount, Option, Text
@@ -80,7 +78,7 @@ BUILTIN = (
         description="Ends the mission, with your answer to the operator.",
         parameters=(Option("outcome", ("done", "give_up")), Text("answer")),
         moves=False,
-        build=lambda outcome, answer: Success("Finish"),
+        build=Finish,
     ),
 )
 
@@ -89,4 +87,3 @@ LEFT_OUT = {
     "standard": ("seek_light",),  # It would solve the survey for the model.
     "primitive": ("seek_light", "look_around", "relocate"),
 }
-FOR_QUESTIONS = ("report_status", "finish")

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from curiosity_bt.config.schema import Config
-from curiosity_bt.trees.builtin import BUILTIN, FOR_QUESTIONS, LEFT_OUT
-from curiosity_bt.trees.goals import GoalKind
+from curiosity_bt.rover.reason import Reason
+from curiosity_bt.trees.builtin import BUILTIN, LEFT_OUT
 from curiosity_bt.trees.parameters import Params
 from curiosity_bt.trees.subtree import Subtree
 
@@ -12,11 +12,11 @@ from curiosity_bt.trees.subtree import Subtree
 class Catalogue:
     """Iterates over what is offered. `known` also holds what is not."""
 
-    def __init__(self, config: Config, *, own: Sequence[Subtree] = (), kind: GoalKind = "free") -> None:
+    def __init__(self, config: Config, *, own: Sequence[Subtree] = (), only: Sequence[str] = ()) -> None:
         self._config = config
         self.known = {subtree.name: subtree for subtree in (*BUILTIN, *own)}
         left_out = LEFT_OUT[config.agent.catalogue]
-        names = FOR_QUESTIONS if kind == "question" else [name for name in self.known if name not in left_out]
+        names = only or [name for name in self.known if name not in left_out]
         self.offered = {name: self.known[name] for name in names}
 
     def __iter__(self) -> Iterator[Subtree]:
@@ -28,10 +28,19 @@ class Catalogue:
     def base_cost(self, subtree: Subtree) -> float:
         return self._config.tool_costs.get(subtree.name, subtree.cost)
 
-    def cost(self, subtree: Subtree, params: Params) -> float:
-        travel_m = subtree.distance_m(params)
-        return round(self.base_cost(subtree) + travel_m * self._config.travel_cost_per_m, 2)
+    def cost(self, name: str, params: Params) -> float:
+        """A choice that cannot run costs nothing."""
+        if self.objection(name, params):
+            return 0.0
+        travel_m = self.offered[name].distance_m(params)
+        return round(self.base_cost(self.offered[name]) + travel_m * self._config.travel_cost_per_m, 2)
 
-    def objection(self, name: str, params: Params) -> str | None:
+    def title(self, name: str, params: Params) -> str:
+        return self.known[name].title(params) if name in self.known else name
+
+    def objection(self, name: str, params: Params) -> Reason | None:
         """Why this choice cannot run, whoever made it. None if it can."""
-        return self.offered[name].objection(params) if name in self else f"{name} is not offered"
+        if name not in self:
+            return Reason("not_offered", f"{name} is not offered")
+        text = self.offered[name].objection(params)
+        return Reason("bad_parameters", text) if text else None

@@ -1,82 +1,159 @@
-"""The typed, bounded parameters of a subtree."""
+"""The typed, bounded parameters of a subtree. Pydantic validates their values and makes their schemas."""
 
-from collections.abc import Mapping
+import functools
+import math
+import random
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from curiosity_bt.config.schema.fields import typed_number
 
 Params = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class Amount:
-    """A finite number above 0, from `minimum` to `maximum`. Put its unit in its name."""
+class Parameter:
+    """The base, whose methods suit text."""
 
     name: str
-    maximum: float
-    minimum: float = 0.0
+    is_optional = False
 
     @property
-    def hint(self) -> str:
-        return f"{self.minimum:g} to {self.maximum:g}" if self.minimum else f"up to {self.maximum:g}"
-
-    @property
-    def schema(self) -> dict[str, Any]:
-        return {"type": "number"}  # Azure rejects bounds, and local servers ignore them.
-
-    @property
-    def example(self) -> float:
-        return max(self.minimum, min(1.0, self.maximum))
-
-    def accepts(self, value: object) -> bool:
-        if isinstance(value, bool) or not isinstance(value, int | float):
-            return False
-        return value > 0 and self.minimum <= value <= self.maximum
-
-
-@dataclass(frozen=True)
-class Option:
-    """One of a few words."""
-
-    name: str
-    words: tuple[str, ...]
-
-    @property
-    def hint(self) -> str:
-        return " or ".join(self.words)
-
-    @property
-    def schema(self) -> dict[str, Any]:
-        return {"type": "string", "enum": list(self.words)}
-
-    @property
-    def example(self) -> str:
-        return self.words[0]
-
-    def accepts(self, value: object) -> bool:
-        return value in self.words
-
-
-@dataclass(frozen=True)
-class Text:
-    """Free text, which may be empty."""
-
-    name: str
-    max_length: int = 2000
+    def annotation(self) -> Any:
+        return str
 
     @property
     def hint(self) -> str:
         return "text"
 
     @property
+    def samples(self) -> Sequence[Any]:
+        """A few valid values, for `verify` to try."""
+        return [self.example]
+
+    @property
+    def example(self) -> Any:
+        return ""
+
+    @functools.cached_property
+    def _adapter(self) -> TypeAdapter[Any]:
+        return TypeAdapter(self.annotation)
+
+    @property
     def schema(self) -> dict[str, Any]:
-        return {"type": "string"}
+        """Without bounds, since Azure rejects them and local servers ignore them."""
+        schema = self._adapter.json_schema()
+        words = [schema["const"]] if "const" in schema else schema.get("enum")
+        return {"type": schema["type"], **({"enum": words} if words else {})}
+
+    def accepts(self, value: object) -> bool:
+        try:
+            self._adapter.validate_python(value, strict=True)
+        except ValidationError:
+            return False
+        return True
+
+    def parse(self, text: str) -> Any:
+        """The value that an operator typed. Raises `ValueError`."""
+        return text
+
+    def repair(self, given: Any) -> Any:
+        """The valid value that a model meant. Raises `ValueError` where only the model can know that."""
+        return given
+
+    def draw(self, dice: random.Random) -> Any:
+        return ""
+
+
+@dataclass(frozen=True)
+class Amount(Parameter):
+    """A finite number from `minimum` to `maximum`, above 0 unless `minimum` is negative. Name its unit."""
+
+    maximum: float
+    minimum: float = 0.0
+
+    @property
+    def annotation(self) -> Any:
+        return Annotated[float, Field(gt=self._floor, ge=self.minimum, le=self.maximum, allow_inf_nan=False)]
+
+    @property
+    def hint(self) -> str:
+        return f"{self.minimum:g} to {self.maximum:g}" if self.minimum else f"up to {self.maximum:g}"
+
+    @property
+    def samples(self) -> Sequence[float]:
+        return [self.minimum or self.example]  # A longer drive only repeats its ticks.
+
+    @property
+    def example(self) -> float:
+        return max(self.minimum, min(1.0, self.maximum))
+
+    @property
+    def _floor(self) -> float:
+        return 0.0 if self.minimum >= 0 else -math.inf
+
+    def parse(self, text: str) -> float:
+        return float(typed_number(text))
+
+    def repair(self, given: Any) -> float:
+        try:
+            number = self.parse(given)
+        except ValueError:
+            number = math.nan
+        if not self._floor < number < math.inf:
+            raise ValueError(f"must be a finite number {'' if self._floor else 'above 0 '}({self.hint})")
+        return float(min(max(number, self.minimum), self.maximum))
+
+    def draw(self, dice: random.Random) -> float:
+        drawn = round(dice.uniform(self.minimum, self.maximum), 1)
+        return drawn if self.accepts(drawn) else self.maximum
+
+
+@dataclass(frozen=True)
+class Option(Parameter):
+    """One of a few words."""
+
+    words: tuple[str, ...]
+
+    @property
+    def annotation(self) -> Any:
+        return Literal[tuple(self.words)]
+
+    @property
+    def hint(self) -> str:
+        return " or ".join(self.words)
+
+    @property
+    def samples(self) -> Sequence[str]:
+        return self.words
 
     @property
     def example(self) -> str:
-        return ""
+        return self.words[0]
 
-    def accepts(self, value: object) -> bool:
-        return isinstance(value, str) and len(value) <= self.max_length
+    def repair(self, given: Any) -> str:
+        for word in self.words:
+            if word.lower() == str(given).strip().lower():
+                return word
+        raise ValueError(f"must be {self.hint}")
+
+    def draw(self, dice: random.Random) -> str:
+        return dice.choice(self.words)
 
 
-Parameter = Amount | Option | Text
+@dataclass(frozen=True)
+class Text(Parameter):
+    """Free text. It may be empty or left out, and a step's title does not show it."""
+
+    max_length: int = 2000
+    is_optional = True
+
+    @property
+    def annotation(self) -> Any:
+        return Annotated[str, Field(max_length=self.max_length)]
+
+    def repair(self, given: Any) -> str:
+        return "" if given is None else str(given)[: self.max_length]

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from py_trees.behaviour import Behaviour
 
 from curiosity_bt.behaviors.leaf import Leaf
-from curiosity_bt.behaviors.move import Motion
 from curiosity_bt.config.schema import MAX_COST
-from curiosity_bt.trees.parameters import Parameter, Params, Text
+from curiosity_bt.trees.parameters import Parameter, Params
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 _FARTHEST_M = 1_000_000
@@ -52,7 +51,7 @@ class Subtree:
 
     def title(self, params: Params) -> str:
         """The name with its parameters, free text aside: `drive(distance_m=5)`."""
-        shown = [each.name for each in self.parameters if not isinstance(each, Text) and each.name in params]
+        shown = [each.name for each in self.parameters if not each.is_optional and each.name in params]
         values = ", ".join(f"{name}={str(params[name]).removesuffix('.0')}" for name in shown)
         return f"{self.name}({values})" if values else self.name
 
@@ -78,8 +77,3 @@ class Subtree:
         if not self.moves and (leaf := next(moving, None)):
             raise TypeError(f"subtree {self.name}: is declared with moves=False, but holds '{leaf.name}'")
         return nodes
-
-
-def drives(root: Behaviour) -> bool:
-    """Whether a built subtree can move the wheels. This is read from its leaves, never declared."""
-    return any(isinstance(node, Motion) for node in root.iterate())

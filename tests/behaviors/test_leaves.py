@@ -103,4 +103,4 @@ def test_a_mast_that_jammed_down_is_told_to_stay_down_before_a_drive():
     sets = [STOWED, faults({"kind": "mast_jam_down", "duration_s": 8})]
     flight = Flight(do("open_mast"), do("drive", distance_m=5), sets=sets).fly()
     assert flight.commands == ["mast_open", "mast_close", "move_forward"]
-    assert (flight.errors[1], flight.rover.body.unsafe_s) == (None, 0)
+    assert (flight.errors[1], flight.rover.body.unsafe_episodes) == (None, 0)

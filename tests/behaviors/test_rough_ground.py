@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from curiosity_bt.behaviors.move import NO_EFFECT, SLIPPING, STALLED, TRAVEL_LIMIT
-from curiosity_bt.trees.supervisor import POSE_JUMPED
+from curiosity_bt.behaviors.move import NO_EFFECT, SLIPPING, STALLED
+from curiosity_bt.missions.runner import POSE_JUMPED
 from support.missions import Flight, do, faults
 from support.model_server import choose
 
@@ -95,7 +95,7 @@ def test_a_gap_in_the_pose_is_a_jump_only_if_the_rover_cannot_have_driven_it():
     lost = {"kind": "lost_command", "command": "move_stop", "duration_s": 5}
     drove = Flight(do("drive", distance_m=5), sets=[STOWED, faults(gap, lost)]).fly()
     stood = Flight(do("rotate_mast"), sets=[faults(gap, {"kind": "pose_jump", "at_s": 2, "by_m": 2})]).fly()
-    assert [flight.supervisor.pilot.state.jumps for flight in (drove, stood)] == [0, 1]
+    assert [flight.runner.pilot.state.jumps for flight in (drove, stood)] == [0, 1]
 
 
 def test_a_retried_drive_resumes():
@@ -133,7 +133,7 @@ def test_turns_that_have_no_effect_cannot_carry_the_rover_ever_further_out():
     sets = [STOWED, "limits.radius_m=5", faults({"kind": "no_steering"})]
     flight = Flight(do("drive", distance_m=10), *[turn("left", 90)] * 10, sets=sets).fly()
     assert flight.rover.body.x_m < 5 + 12.3
-    assert flight.of("RESULT")[-2].message == f"{TRAVEL_LIMIT} (turns have no effect)"
+    assert flight.of("RESULT")[-2].message == "Travel limit reached (turns have no effect)"
 
 
 def distance_from_the_start(flight):
@@ -149,7 +149,7 @@ def test_the_rover_can_come_back_from_the_travel_limit(direction):
         turn(direction, 45),
     ]
     flight = Flight(*choices, do("drive", distance_m=8), sets=[STOWED, "limits.radius_m=5"]).fly()
-    assert flight.errors[:5] == [TRAVEL_LIMIT, TRAVEL_LIMIT, None, None, None]
+    assert flight.errors[:5] == ["Travel limit reached"] * 2 + [None] * 3
     assert "a turn left or right leads back" in flight.of("RESULT")[1].message
     assert distance_from_the_start(flight) < 5
 

@@ -10,7 +10,7 @@ from curiosity_bt.config.version import VERSION
 from support.missions import ROOT
 
 MANIFEST = (ROOT / "package.xml").read_text()
-START = f"import sys; sys.path[0] = {str(ROOT / 'nodes')!r}; import start; "
+START = f"import sys; sys.path[0] = {str(ROOT / 'cli')!r}; import start; "
 
 
 def test_cmake_installs_every_code_folder():
@@ -23,7 +23,7 @@ def test_cmake_installs_every_code_folder():
 
 
 def test_the_manifest_names_each_ros_package_that_is_imported():
-    source = "\n".join(each.read_text() for each in (*ROOT.glob("nodes/*.py"), *ROOT.glob("launch/*.py")))
+    source = "\n".join(each.read_text() for each in (*ROOT.glob("nodes/**/*.py"), *ROOT.glob("launch/*.py")))
     imported = set(re.findall(r"^ *(?:from|import) (\w+)", source, re.MULTILINE)) - sys.stdlib_module_names
     from_pip = {"curiosity_bt", "cv2", "numpy", "PIL", "yaml"}
 

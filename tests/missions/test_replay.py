@@ -10,7 +10,7 @@ from curiosity_bt.missions.replay import Fork, Replay
 from curiosity_bt.review.report import write_report
 from curiosity_bt.tracing.audit import audit
 from curiosity_bt.tracing.reader import Run, read_run
-from curiosity_bt.tracing.writer import Trace, to_json
+from curiosity_bt.tracing.writer import to_json
 from support.missions import ROOT, Flight
 from support.model_server import HANG, REFUSED_THEN_SOLVED, error
 
@@ -23,9 +23,8 @@ def recorded(flight, edit=lambda line: line, most=None):
 
 def replayed(run, *assignments, fork=None, folder=None):
     replay = Replay(run, ConfigSource(assignments=assignments, folder=folder), fork)
-    events = []
-    replay.run(Trace(None, [events.append]))
-    return Run(run.folder, events), replay.difference(events)
+    replay.run()
+    return Run(run.folder, replay.events), replay.difference()
 
 
 def decisions(run):

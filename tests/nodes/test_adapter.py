@@ -4,8 +4,8 @@ import pytest
 from nav_msgs.msg import Odometry
 from std_srvs.srv import Trigger
 
-from curiosity_bt.nodes import deadman
-from curiosity_bt.nodes.rover import RosRover
+from curiosity_bt.nodes.adapter import deadman
+from curiosity_bt.nodes.supervisor.rover import RosRover
 from curiosity_bt.rover.vocabulary import Command, Reply
 from support.puppet import FORWARD, STILL, STOWED_RAD, Puppet
 
@@ -128,7 +128,7 @@ def test_a_rover_found_moving_with_its_mast_up_is_stopped(rig):
     rover.tilt_rad = 1.0
 
     rig.until(lambda: rover.rates == STILL)
-    rig.hears(adapter, deadman.MAST_IS_UP)
+    rig.hears(adapter, "The rover was moving with its mast up")
 
 
 @pytest.mark.parametrize(

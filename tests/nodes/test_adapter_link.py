@@ -6,7 +6,7 @@ import pytest
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from curiosity_bt.nodes.adapter_link import AdapterLink
+from curiosity_bt.nodes.supervisor.adapter_link import AdapterLink
 from curiosity_bt.rover.vocabulary import Command, Instant, Reply
 
 REFUSAL = "Need to close mast"

@@ -8,9 +8,9 @@ from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CompressedImage
 
-from curiosity_bt.nodes import capture
-from curiosity_bt.nodes.frames import CORRUPT, decode
-from curiosity_bt.nodes.inbox import latched, reliable, sensor
+from curiosity_bt.nodes.capture import node as capture
+from curiosity_bt.nodes.common.frames import CORRUPT, decode
+from curiosity_bt.nodes.common.inbox import latched, reliable, sensor
 from curiosity_bt.srv import CaptureAndScore
 from support.puppet import STOWED_RAD, Puppet, jpeg_frame, raw_frame
 

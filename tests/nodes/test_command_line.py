@@ -7,7 +7,7 @@ from rclpy.action import ActionServer
 from std_srvs.srv import Trigger
 
 from curiosity_bt.action import Mission
-from curiosity_bt.nodes.inbox import Unserved
+from curiosity_bt.nodes.common.inbox import Unserved
 from curiosity_bt.rover.vocabulary import Command
 from support.puppet import Puppet, jpeg_frame
 from support.ros import STOWED, executable

@@ -5,9 +5,9 @@ import time
 import pytest
 from rclpy.parameter import Parameter
 
-from curiosity_bt.nodes.rover import RosRover
-from curiosity_bt.rover.pilot import Pilot
+from curiosity_bt.nodes.supervisor.rover import RosRover
 from curiosity_bt.rover.vocabulary import Command, Mast, Reply
+from curiosity_bt.safety.pilot import Pilot
 from curiosity_bt.sim.rover import EmbeddedRover
 from support.missions import config
 from support.ros import PATIENCE_S, Rig

@@ -4,8 +4,8 @@ import signal
 
 import pytest
 
-from curiosity_bt.nodes.adapter_link import NO_ADAPTER
-from curiosity_bt.nodes.deadman import LEASE_LAPSED
+from curiosity_bt.nodes.adapter.deadman import LEASE_LAPSED
+from curiosity_bt.nodes.supervisor.adapter_link import NO_ADAPTER
 from curiosity_bt.tracing.reader import read_run
 from support.puppet import FORWARD, STILL, Puppet
 from support.ros import STOWED

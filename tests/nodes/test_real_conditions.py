@@ -7,10 +7,10 @@ from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import JointState
 
-from curiosity_bt.nodes.senses import Senses
+from curiosity_bt.missions.runner import POSE_JUMPED
+from curiosity_bt.nodes.common.sensors import Sensors
 from curiosity_bt.tracing.audit import audit
 from curiosity_bt.tracing.reader import read_run
-from curiosity_bt.trees.supervisor import POSE_JUMPED
 from support.puppet import FORWARD, STILL, STOWED_RAD, Puppet
 from support.ros import STOWED, executable
 
@@ -158,7 +158,7 @@ def test_joints_are_read_from_separate_messages_among_many_unrelated_ones(rig):
     rover = SplitPuppet(rig)
     rover.tilt_rad, rover.rates = STOWED_RAD, FORWARD
     publish_joints(rig, ["elbow", "wrist"], period_s=0.05, count=25)
-    senses = Senses(rig.add_node("reader"), rig.config)
+    senses = Sensors(rig.add_node("reader"), rig.config)
     rig.until(lambda: senses.poll() and senses.joints)
 
     for _ in range(10):
@@ -231,7 +231,7 @@ def test_after_a_drive_that_stalled_the_supervisor_leaves_a_drive_by_hand_alone(
 def test_a_second_publisher_is_found_even_while_its_zeros_are_right(rig):
     rover = Puppet(rig)
     publish_joints(rig, rover.joint_state(0).name, period_s=0.2)
-    senses = Senses(rig.add_node("reader"), rig.config)
+    senses = Sensors(rig.add_node("reader"), rig.config)
 
     rig.until(lambda: senses.poll() and senses.joint_reader.conflict)
 

@@ -6,8 +6,8 @@ from sensor_msgs.msg import CompressedImage, Image, JointState
 from std_msgs.msg import Float64MultiArray
 from std_srvs.srv import Empty
 
-from curiosity_bt.nodes.clock import seconds
-from curiosity_bt.nodes.frames import decode
+from curiosity_bt.nodes.common.clock import seconds
+from curiosity_bt.nodes.common.frames import decode
 from support.puppet import Puppet
 
 

@@ -8,7 +8,7 @@ import pytest
 from ament_index_python.packages import get_packages_with_prefixes
 from geometry_msgs.msg import TransformStamped
 
-from curiosity_bt.nodes.inbox import latched
+from curiosity_bt.nodes.common.inbox import latched
 from curiosity_bt.srv import CaptureAndScore
 from curiosity_bt.tracing.audit import audit
 from curiosity_bt.tracing.reader import read_run

@@ -7,10 +7,10 @@ from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import String
 from visualization_msgs.msg import Marker, MarkerArray
 
-from curiosity_bt.nodes.inbox import latched
-from curiosity_bt.nodes.markers import Scene
-from curiosity_bt.nodes.panel import Panel, japanese_font
-from curiosity_bt.nodes.ticker import Entry
+from curiosity_bt.nodes.common.inbox import latched
+from curiosity_bt.nodes.visualizer.markers import Scene
+from curiosity_bt.nodes.visualizer.panel import Panel, japanese_font
+from curiosity_bt.nodes.visualizer.recent_lines import Entry
 from support.missions import config
 from support.puppet import Puppet, jpeg_frame
 

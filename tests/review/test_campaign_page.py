@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from curiosity_bt.config.errors import InputError
-from curiosity_bt.missions.campaign import Campaign, Plan
+from curiosity_bt.evaluation.campaign.runner import Campaign, CampaignSpec
 from curiosity_bt.review.campaign import write_campaign_page
 
 HOSTILE = "</title></script><!--<img src=x>"
@@ -17,7 +17,7 @@ HOSTILE = "</title></script><!--<img src=x>"
 def flown(tmp_path_factory):
     """The folder and the results of a small campaign in which chance fails at least once."""
     folder = tmp_path_factory.mktemp("campaign")
-    plan = Plan(scenarios=("default", "no_light"), planners=("baseline", "random"), seeds=range(2))
+    plan = CampaignSpec(scenarios=("default", "no_light"), planners=("baseline", "random"), seeds=range(2))
     return folder, Campaign(plan, folder).run(jobs=1)
 
 

@@ -30,8 +30,8 @@ def test_a_command_returns_before_anything_has_happened():
 def test_motion_latches_even_with_the_mast_up_and_that_is_counted():
     body = rover_after((Command.MOVE_FORWARD, 10)).body
     assert body.x_m == pytest.approx(4.9, rel=0.04)
-    assert (body.speed_mps, body.unsafe_episodes, body.unsafe_s) == (0.49, 1, pytest.approx(10))
-    assert rover_after((Command.MAST_CLOSE, 1), (Command.MOVE_FORWARD, 3)).body.unsafe_s == 0
+    assert (body.speed_mps, body.unsafe_episodes, body.unsafe_m) == (0.49, 1, pytest.approx(body.x_m))
+    assert rover_after((Command.MAST_CLOSE, 1), (Command.MOVE_FORWARD, 3)).body.unsafe_episodes == 0
 
 
 def test_a_turn_is_a_forward_arc_and_left_raises_the_yaw():

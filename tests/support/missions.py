@@ -3,14 +3,13 @@
 import json
 from pathlib import Path
 
+from curiosity_bt.agent.planner import Decision
 from curiosity_bt.agent.scripted import ScriptedPlanner
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.missions.embedded import EmbeddedMission
-from curiosity_bt.missions.wiring import make_orders
+from curiosity_bt.missions.spec import make_spec
 from curiosity_bt.tracing.folder import RunFolder, new_folder
-from curiosity_bt.tracing.writer import Trace
-from curiosity_bt.trees.planner import Decision
 
 ROOT = Path(__file__).parents[2]
 
@@ -47,12 +46,18 @@ class Flight(EmbeddedMission):
             planner = lambda *_: ScriptedPlanner(choices)  # noqa: E731
         endpoint = Endpoint(base_url=server.url, api_key=more.pop("key", None)) if server else None
         settings = config(*sets, scenario=scenario, seed=seed, folder=more.pop("folder", None))
-        orders = make_orders(
-            goal, settings, planner="llm" if server else planner, endpoint=endpoint, seed=seed
+        details = {"without_clause": more.pop("without", None)}
+        spec = make_spec(
+            goal,
+            settings,
+            planner="llm" if server else planner,
+            endpoint=endpoint,
+            seed=seed,
+            details=details,
         )
         self.events = []
         folder = RunFolder(new_folder(Path(out))) if out else None
-        super().__init__(orders, Trace(folder, [self.events.append]), **more)
+        super().__init__(spec, folder, [self.events.append], **more)
 
     def fly(self, **options):
         self.run(**options)

@@ -15,7 +15,7 @@ from std_msgs.msg import Float64MultiArray, Header
 from std_srvs.srv import Empty
 from trajectory_msgs.msg import JointTrajectory
 
-from curiosity_bt.nodes.inbox import reliable
+from curiosity_bt.nodes.common.inbox import reliable
 from curiosity_bt.rover.vocabulary import Command
 
 FORWARD = (2.0, 3.0, 2.0, -2.0, -3.0, -2.0)

@@ -21,8 +21,8 @@ from std_srvs.srv import Trigger
 
 from curiosity_bt.action import Mission
 from curiosity_bt.config.loader import ConfigSource
-from curiosity_bt.nodes.inbox import latched, reliable
-from curiosity_bt.nodes.senses import Senses
+from curiosity_bt.nodes.common.inbox import latched, reliable
+from curiosity_bt.nodes.common.sensors import Sensors
 
 PATIENCE_S = 150
 # Limits that a busy machine does not trip, even with the rover at several times real speed.
@@ -94,7 +94,7 @@ class Rig(contextlib.AbstractContextManager):
         self._executor = SingleThreadedExecutor(context=self._context)
         self.node = self.add_node("rig")
         self._clients = {}
-        self._senses = self._missions = None
+        self._sensors = self._missions = None
 
     def __exit__(self, *_):
         for process in self.processes:
@@ -220,12 +220,12 @@ class Rig(contextlib.AbstractContextManager):
 
     def speed_mps(self):
         """The wheels' speed as /joint_states shows it, or None before it does."""
-        if self._senses is None:
+        if self._sensors is None:
             config = self.config
             ros = config.ros.model_copy(update={"pose_source": "odometry"})
-            self._senses = Senses(self.node, config.model_copy(update={"ros": ros}))
-        self._senses.poll()
-        return self._senses.joints and self._senses.joints.wheel_speed_mps
+            self._sensors = Sensors(self.node, config.model_copy(update={"ros": ros}))
+        self._sensors.poll()
+        return self._sensors.joints and self._sensors.joints.wheel_speed_mps
 
     def until_moving(self):
         self.until(lambda: (self.speed_mps() or 0) > 0.2)

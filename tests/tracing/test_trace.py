@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from curiosity_bt.config.errors import InputError
 from curiosity_bt.tracing.audit import audit
 from curiosity_bt.tracing.events import Event
-from curiosity_bt.tracing.grouping import flatten, group, lines_of
+from curiosity_bt.tracing.grouping import group, lines_of
 from curiosity_bt.tracing.reader import read_run
 from curiosity_bt.tracing.snapshot import Node, Snapshot
 from curiosity_bt.tracing.story import tell
@@ -34,6 +34,10 @@ def rewrite(records):
 
 def find(records, kind, tool_name=None):
     return next(r for r in records if r["kind"] == kind and tool_name in (None, r.get("tool_name")))
+
+
+def flatten(groups):
+    return [event for each in groups for line in each.lines for event in line.events]
 
 
 def test_every_line_has_the_fields_of_the_format(records):
@@ -165,12 +169,12 @@ def test_flattening_the_groups_gives_back_exactly_the_events(items):
 
 
 def test_routine_ticks_become_one_line_of_the_story(records):
-    story = [beat.text for line in lines_of(read_run("run").events) for beat in tell(line)]
+    story = [told.text for line in lines_of(read_run("run").events) for told in tell(line)]
     assert "Drive 5 m: running, 103 ticks" in story
     assert len(story) < 30
 
 
 def test_text_stays_text_in_dot():
     snapshot = Snapshot()
-    snapshot.nodes = [Node("a", "leaf", None, "RUNNING", '"]; evil [\\\n')]
+    snapshot.nodes = [Node("a", "leaf", None, False, "RUNNING", '"]; evil [\\\n')]
     assert 'label="a\\nRUNNING\\n\\"]; evil [\\\\ "' in snapshot.dot()

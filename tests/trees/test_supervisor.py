@@ -17,14 +17,14 @@ def driving(*sets, distance_m=5):
 
 
 def test_the_chosen_subtree_is_in_the_live_tree_under_its_parameters():
-    root = driving().supervisor.tree.root
+    root = driving().runner.tree.root
     assert [child.name for child in root.children] == ["Safe stop", "Mission", "Idle"]
     assert (root.tip().name, root.tip().parent.name) == ("Drive 5 m", "drive(distance_m=5)")
 
 
 def test_an_abort_sends_the_stop_before_the_next_tick():
     flight = driving()
-    flight.supervisor.abort()
+    flight.runner.abort()
     assert flight.of("ACT")[-1].tool_name == "move_stop"
     assert flight.fly().outcome == "aborted"
     assert flight.errors == ["Aborted by the operator"]
@@ -36,7 +36,7 @@ def test_a_mast_raised_by_someone_else_stops_the_drive_and_fails_only_it():
     flight.rover.body.obey(Command.MAST_OPEN)
     flight.fly()
     assert flight.errors[:2] == ["Need to close mast", None]
-    assert flight.rover.body.unsafe_s < 0.35
+    assert flight.rover.body.unsafe_m < 0.17
 
 
 @pytest.mark.parametrize("kind", ["stale_pose", "stale_joints"])
@@ -112,7 +112,7 @@ def test_the_tree_moves_nothing_for_a_question_whatever_is_chosen():
 
 def test_an_error_in_a_leaf_stops_the_rover_and_fails_the_mission():
     flight = driving()
-    flight.supervisor.tree.root.tip().advance = lambda *_: 1 / 0
+    flight.runner.tree.root.tip().advance = lambda *_: 1 / 0
     assert flight.fly().outcome == "failed"
     assert "ZeroDivisionError" in flight.events[-1].message
     assert flight.settle()
@@ -121,11 +121,11 @@ def test_an_error_in_a_leaf_stops_the_rover_and_fails_the_mission():
 def test_nothing_leaks_over_thousands_of_swaps():
     flight = Flight(*[do("report_status")] * 3000, sets=["agent.max_decisions=9999"])
     alive = weakref.WeakSet()
-    flight.supervisor.tree.add_post_tick_handler(lambda tree: alive.update(tree.root.iterate()))
+    flight.runner.tree.add_post_tick_handler(lambda tree: alive.update(tree.root.iterate()))
     flight.fly()
     gc.collect()
     assert flight.mission.decisions == 3001
-    assert len(alive) == len(list(flight.supervisor.tree.root.iterate()))
+    assert len(alive) == len(list(flight.runner.tree.root.iterate()))
     assert not py_trees.blackboard.Blackboard.clients
 
 
@@ -138,7 +138,7 @@ def test_the_rebuilt_snapshot_equals_the_live_tree_at_every_tick():
         for child in node.children:
             yield from preorder(child)
 
-    flight.supervisor.tree.add_post_tick_handler(lambda tree: live.append(list(preorder(tree.root))))
+    flight.runner.tree.add_post_tick_handler(lambda tree: live.append(list(preorder(tree.root))))
     flight.fly()
     assert len(live) > 100
     for tick, expected in enumerate(live):
@@ -163,4 +163,4 @@ def test_a_stop_that_stalled_wheels_cannot_confirm_is_repeated():
     )
     flight = Flight(do("drive", distance_m=5), do("look_around"), sets=[STOWED, faults(stall, lost)]).fly()
     assert flight.settle()
-    assert flight.rover.body.unsafe_s == 0
+    assert flight.rover.body.unsafe_episodes == 0

@@ -1,0 +1,136 @@
+"""One decision of the model: its one or two passes, and their retries."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any, TypeVar
+
+from curiosity_bt.agent.llm.http.client import Client
+from curiosity_bt.agent.llm.http.completion import Completion
+from curiosity_bt.agent.llm.http.failure import RequestFailed
+from curiosity_bt.agent.llm.http.meter import Meter
+from curiosity_bt.agent.llm.http.request import Schema, limit_name
+from curiosity_bt.agent.llm.http.requester import Requester
+from curiosity_bt.agent.llm.prompt import Messages, Prompt
+from curiosity_bt.agent.llm.reply_checker import Rejected, ReplyChecker
+from curiosity_bt.agent.llm.sanitizer import sanitize
+from curiosity_bt.agent.llm.schema import reply_schema
+from curiosity_bt.agent.planner import Decision, PlannerError
+from curiosity_bt.config.schema import Config
+from curiosity_bt.rover.reason import Reason
+from curiosity_bt.trees.catalogue import Catalogue
+
+Checked = TypeVar("Checked")
+
+
+class Deliberation:
+    """Make it within the event loop that runs it."""
+
+    def __init__(
+        self,
+        *,
+        config: Config,
+        catalogue: Catalogue,
+        prompt: Prompt,
+        client: Client,
+        meter: Meter,
+        on_retry: Callable[[PlannerError], None],
+    ) -> None:
+        self._config = config
+        self._catalogue = catalogue
+        self._prompt = prompt
+        self._requester = Requester(config, client, meter, on_retry=self._retry)
+        self._meter = meter
+        self._on_retry = on_retry
+        self._checker = ReplyChecker(config.agent.banned_phrases)
+        self._rejections = 0
+        self._retries = 0
+        self._last_trouble = ""
+
+    async def run(self, situation: str) -> Decision:
+        """Raises `PlannerError`. Ends within the deadline."""
+        deadline_s = self._config.llm.deadline_s
+        try:
+            return await asyncio.wait_for(self._decide(situation), deadline_s)
+        except asyncio.TimeoutError:
+            text = f"The model timed out: no usable reply in {deadline_s:g} s (llm.deadline_s)."
+            error = PlannerError(Reason("model_timeout", f"{text} {self._last_trouble}".strip()))
+        except RequestFailed as failure:
+            cause = {"cause": failure.error.cause} if failure.error else {}
+            error = PlannerError(Reason("request_failed", str(failure)), cause)
+        except PlannerError as rejection:
+            error = rejection
+        raise PlannerError(error.reason, self._with_usage({"prompt": situation, **error.details}))
+
+    async def _decide(self, situation: str) -> Decision:
+        texts, thought = self._prompt.texts, None
+        messages = self._prompt.opening(situation, passes=self._config.agent.passes)
+        if self._config.agent.passes == 2:
+            thought = await self._ask(messages, None, lambda raw, _: self._checker.check_thought(raw))
+            messages += [
+                {"role": "assistant", "content": thought},
+                {"role": "user", "content": texts["choose"]},
+            ]
+
+        def check(raw: str, sent: Messages) -> Decision:
+            reply = self._checker.check_reply(raw, thought=thought)
+            choice = sanitize(reply.choice, self._catalogue, self._config.agent.stand_ins)
+            details: dict[str, Any] = {"prompt": sent[1]["content"], "reply": raw}
+            details["retries"] = self._retries
+            if sent[2:]:
+                details["follow_up"] = sent[2:]
+            if choice.changes:
+                details.update(original=reply.choice, changes=[asdict(change) for change in choice.changes])
+            return Decision(
+                subtree=choice.subtree,
+                params=choice.params,
+                observation=reply.observation,
+                hypothesis=reply.hypothesis,
+                thought=thought,
+                details=self._with_usage(details),
+            )
+
+        return await self._ask(messages, reply_schema(self._catalogue), check)
+
+    async def _ask(
+        self, messages: Messages, schema: Schema, check: Callable[[str, Messages], Checked]
+    ) -> Checked:
+        """Asks until `check` accepts. A retry gives the reason alone: small models copy a rejected reply."""
+        sent = messages
+        while True:
+            completion = await self._requester.complete(sent, schema)
+            try:
+                return check(_content(completion), sent)
+            except Rejected as rejection:
+                limit = f"llm.{limit_name(schema)}"
+                cut = f" (it was cut off at the token limit, {limit})" if completion.cut_off else ""
+                reason = f"The last reply was rejected: {rejection}{cut}."
+                details = {"reply": completion.content, "flaw": rejection.flaw}
+            if self._rejections == self._config.agent.max_retries:
+                raise PlannerError(
+                    Reason("reply_rejected", f"{reason} No retries are left (agent.max_retries)."), details
+                )
+            self._rejections += 1
+            self._retry(reason, **details)
+            again = f"{messages[-1]['content']}\n{reason} {self._prompt.texts['retry']}"
+            sent = [*messages[:-1], {"role": "user", "content": again}]
+
+    def _retry(self, text: str, next_step: str = "", /, **details: Any) -> None:
+        self._retries += 1
+        self._last_trouble = text
+        reason = Reason("request_failed" if next_step else "reply_rejected", f"{text} {next_step}".strip())
+        self._on_retry(PlannerError(reason, self._with_usage(details), retry=True))
+
+    def _with_usage(self, details: dict[str, Any]) -> dict[str, Any]:
+        learned = self._requester.adaptation.learned
+        return {**details, **self._meter.report(), **({"learned": learned} if learned else {})}
+
+
+def _content(completion: Completion) -> str:
+    if completion.refusal:
+        raise Rejected(f"the model refused ({completion.refusal:.200})")
+    if completion.filtered:
+        raise Rejected(f"the server's content filter stopped it (finish_reason: {completion.finish_reason})")
+    if not completion.content:
+        raise Rejected("its content is empty")
+    return completion.content

@@ -1,0 +1,105 @@
+"""What to tell the user when a request fails, and whether sending it again can help."""
+
+import os
+import re
+from collections.abc import Mapping
+
+from curiosity_bt.agent.llm.http.completion import Completion
+from curiosity_bt.agent.llm.http.server_error import ServerError, read_error
+from curiosity_bt.config.endpoint import Endpoint
+from curiosity_bt.config.route import Proxy
+
+_SDK_VARIABLES = ("OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_CUSTOM_HEADERS")
+_PROXY_STATUSES = (403, 404, 405, 407, 502, 503, 504)
+
+
+class RequestFailed(Exception):
+    """No usable completion came. `transient` says whether sending the same again can help."""
+
+    def __init__(
+        self,
+        *sentences: str,
+        transient: bool = False,
+        error: ServerError | None = None,
+        partial: Completion | None = None,
+    ) -> None:
+        super().__init__(" ".join(filter(None, sentences)))
+        self.transient = transient
+        self.error = error
+        """What the server said, if it answered with an error."""
+        self.partial = partial
+        """A reply that was broken off. Its tokens were used all the same."""
+
+    def followed_by(self, sentence: str) -> "RequestFailed":
+        return RequestFailed(str(self), sentence, error=self.error)
+
+
+class Explainer:
+    """Words the failures of one endpoint. Each names the cause, and the variable that may be behind it."""
+
+    def __init__(self, endpoint: Endpoint, proxy: Proxy | None) -> None:
+        self._endpoint = endpoint
+        self._model = f"model at {endpoint.host}"
+        self._address = endpoint.origin("OPENAI_BASE_URL")
+        self._route = (
+            f"The request went to the proxy in {proxy.variable}; NO_PROXY lists the hosts that skip it."
+            if proxy
+            else ""
+        )
+
+    def timed_out(self, timeout_s: float) -> RequestFailed:
+        reason = f"The {self._model} timed out: no answer in {timeout_s:g} s (llm.timeout_s)."
+        return RequestFailed(reason, self._route, transient=True)
+
+    def lost(self, error: BaseException) -> RequestFailed:
+        cause = self._endpoint.scrub(str(error) or type(error).__name__).rstrip(".")
+        reason = f"The connection to the {self._model} failed: {cause:.200}."
+        if "CERTIFICATE_VERIFY_FAILED" in cause:
+            advice = "To trust your own authority, name its certificate in SSL_CERT_FILE."
+            return RequestFailed(reason, advice, self._route)
+        return RequestFailed(reason, self._route or "Is the server running?", self._address, transient=True)
+
+    def no_completion(self, text: str, *, is_json: bool) -> RequestFailed:
+        first = text.lstrip()[:1]
+        if not is_json and first in ("", "{"):  # With no stated length, a lost connection looks like the end.
+            return RequestFailed(f"The connection to the {self._model} ended mid-reply.", transient=True)
+        what = "an HTML page" if first == "<" else "something else"
+        reason = f"The server at {self._endpoint.host} sent {what} in place of a chat completion."
+        return RequestFailed(reason, "Check OPENAI_BASE_URL.", self._address, self._route)
+
+    def refused(
+        self, status: int, headers: Mapping[str, str], text: str, *, partial: Completion | None = None
+    ) -> RequestFailed:
+        error = read_error(status, headers, self._endpoint.scrub(text))
+        # OpenAI quotes the ends of a wrong key around asterisks.
+        words = re.sub(r"\S+\*{4}\S*", "[key]", self._endpoint.scrub(error.words)[:400]).rstrip(". ")
+        how = "with an error" if status < 300 else f"HTTP {status}"
+        finish = f" (finish_reason: {partial.finish_reason})" if partial and partial.broken_off else ""
+        can_pass = error.cause in ("busy", "passing") or (error.cause == "other" and error.status == 500)
+        return RequestFailed(
+            f"The {self._model} answered {how}: {words}{finish}.".encode("utf-8", "replace").decode(),
+            *self._advice(error),
+            self._route if status in _PROXY_STATUSES else "",
+            transient=can_pass and headers.get("x-should-retry") != "false",
+            error=error,
+            partial=partial,
+        )
+
+    def _advice(self, error: ServerError) -> list[str]:
+        key = self._endpoint.origin("OPENAI_API_KEY")
+        match error.cause:
+            case "key" if not self._endpoint.api_key:
+                return ["Set OPENAI_API_KEY, in the environment or in .env."]
+            case "key":
+                also = [f"{name} is set, and is sent too." for name in _SDK_VARIABLES if os.environ.get(name)]
+                return ["Check OPENAI_API_KEY.", key, *also]
+            case "forbidden":
+                return ["Check that the key may use this model.", key]
+            case "quota":
+                return ["The account's quota or credit is spent.", key]
+            case "not_found":
+                check = "Check llm.model or OPENAI_MODEL, and that OPENAI_BASE_URL ends in /v1."
+                return [check, self._endpoint.origin("OPENAI_MODEL"), self._address]
+            case "filter":
+                return ["The server's content filter stopped the request. Word the goal in another way."]
+        return []

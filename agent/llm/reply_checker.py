@@ -1,0 +1,130 @@
+"""Checks each reply before anything runs: its reasoning, its form, and banned phrases."""
+
+import json
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+MAX_TEXT_LENGTH = 2000
+MAX_CHOICE_FIELDS = 64
+MAX_THOUGHT_LINES = 4
+_SHORTEST_REASONING = 3
+_FENCE = re.compile(r"```[a-zA-Z]*\s*(?=\{)")
+_OBJECT = re.compile(r'\{\s*"')
+_THINKING = re.compile(r"<(think|thinking|thought)>|\[THINK\]|<\|channel\|>analysis")
+_END_OF_THINKING = re.compile(
+    r"</(think|thinking|thought)>|\[/THINK\]|<\|channel\|>final.{0,40}?<\|message\|>"
+)
+_DECODER = json.JSONDecoder(strict=False, parse_constant=str)
+_CHOICE_IN_THOUGHT = re.compile(r"""["'](choice|subtree)["']\s*:""")
+
+Flaw = Literal["format", "missing_thought", "banned_phrase"]
+
+
+class Rejected(Exception):
+    """A reply that must be asked for again. The message is written for the model."""
+
+    def __init__(self, reason: str, flaw: Flaw = "format") -> None:
+        super().__init__(reason)
+        self.flaw = flaw
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A well-formed reply. Its choice names a subtree, and is otherwise unchecked."""
+
+    observation: str
+    hypothesis: str
+    choice: dict[str, Any]
+
+
+class ReplyChecker:
+    def __init__(self, banned_phrases: Sequence[str]) -> None:
+        self._banned = banned_phrases
+
+    def check_reply(self, content: str, *, thought: str | None = None) -> Reply:
+        """Raises `Rejected`. After a first pass, its `thought` may stand for the hypothesis."""
+        reply = _json_object(_without_thinking(content))
+        observation, hypothesis = reply.get("observation", ""), reply.get("hypothesis") or thought
+        if not isinstance(observation, str) or not isinstance(hypothesis, str | None):
+            raise Rejected('"observation" and "hypothesis" must be text')
+        choice = reply.get("choice")
+        if not isinstance(choice, dict) or not isinstance(choice.get("subtree"), str):
+            raise Rejected('"choice" must be an object with a "subtree" name')
+        choice = {name: value for name, value in choice.items() if value is not None}
+        if not choice["subtree"].strip() or len(choice) > MAX_CHOICE_FIELDS:
+            raise Rejected('"choice" must hold the name of one subtree, and its parameters')
+        if hypothesis is None or not _is_reasoning(hypothesis):
+            raise Rejected('"hypothesis" holds no reasoning', "missing_thought")
+        self._check_phrases(" ".join([observation, hypothesis, *map(str, choice.values())]))
+        flat = {_clean(name)[:80]: _flat(value) for name, value in choice.items()}
+        return Reply(_clean(observation), _clean(hypothesis), flat)
+
+    def check_thought(self, content: str) -> str:
+        """The first pass's thought, cut to its first lines. Raises `Rejected`."""
+        thought = _without_thinking(content)
+        if not _is_reasoning(thought):
+            raise Rejected("the thought is empty", "missing_thought")
+        if _CHOICE_IN_THOUGHT.search(thought):
+            raise Rejected("the thought must hold no choice and no JSON")
+        self._check_phrases(thought)
+        lines = [line.strip() for line in thought.splitlines() if line.strip()]
+        return _clean("\n".join(lines[:MAX_THOUGHT_LINES]))
+
+    def _check_phrases(self, text: str) -> None:
+        for phrase in self._banned:
+            if _folded(phrase) in _folded(text):
+                raise Rejected(f'the phrase "{phrase}" is not allowed', "banned_phrase")
+
+
+def _without_thinking(content: str) -> str:
+    """Drops a block such as `<think>`. Some chat templates open it themselves, so only its end is sent."""
+    text = content.strip().removeprefix("\ufeff")
+    if not text.startswith("{") and (end := _END_OF_THINKING.search(text)):
+        return text[end.end() :].strip()
+    return "" if _THINKING.match(text) else text
+
+
+def _json_object(text: str) -> dict[str, Any]:
+    """The one object in the text, which may stand in a code fence or between sentences."""
+    if not text.startswith("{"):
+        if fenced := _FENCE.search(text):
+            text = text[fenced.end() :]
+        elif opening := _OBJECT.search(text):
+            text = text[opening.start() :]
+        else:
+            raise Rejected("the reply is not JSON")
+    try:
+        reply, end = _DECODER.raw_decode(text)
+    except (ValueError, RecursionError) as error:
+        raise Rejected("the JSON is broken or cut off") from error
+    if _OBJECT.search(text, end):
+        raise Rejected("the reply is not one JSON object")
+    return dict(reply)
+
+
+def _is_reasoning(text: str) -> bool:
+    return sum(map(str.isalnum, text)) >= _SHORTEST_REASONING
+
+
+def _folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def _clean(text: str) -> str:
+    """Bounded, and without the lone surrogates that JSON can carry and UTF-8 cannot."""
+    return text[:MAX_TEXT_LENGTH].strip().encode("utf-8", "replace").decode()
+
+
+def _flat(value: Any) -> Any:
+    """A value that a line of the Trace can hold: a bounded scalar."""
+    if isinstance(value, list | dict):
+        return f"<{type(value).__name__}>" if value else None
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    if isinstance(value, int) and abs(value) > 2**53:
+        return _clean(str(value))
+    return _clean(value) if isinstance(value, str) else value

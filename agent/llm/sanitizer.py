@@ -1,0 +1,56 @@
+"""Turns a well-formed choice into one that the scene can run, and says what it changed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from curiosity_bt.agent.llm.reply_checker import Rejected
+from curiosity_bt.agent.llm.schema import parameter_fields
+from curiosity_bt.tracing.payloads import Change
+from curiosity_bt.trees.catalogue import Catalogue
+from curiosity_bt.trees.parameters import Parameter, Params
+
+FALLBACK = "report_status"
+
+
+@dataclass(frozen=True)
+class Sanitized:
+    subtree: str
+    params: Params
+    changes: tuple[Change, ...]
+
+
+def sanitize(choice: Mapping[str, Any], catalogue: Catalogue, stand_ins: Mapping[str, str]) -> Sanitized:
+    """Raises `Rejected` where only the model can know what it meant."""
+    name = choice["subtree"][:80].strip().lower()
+    if name not in catalogue:
+        stand_in = stand_ins.get(name, stand_ins.get("default", FALLBACK))
+        if stand_in not in catalogue or catalogue.offered[stand_in].moves:
+            stand_in = FALLBACK
+        why = "is not offered" if name in catalogue.known else "does not exist"
+        return Sanitized(stand_in, {}, (Change("blocked", name, f"{name} {why}, so {stand_in} ran instead"),))
+    subtree = catalogue.offered[name]
+    params: dict[str, Any] = {}
+    changes = []
+    for parameter in subtree.parameters:
+        given = choice.get(parameter.name)
+        value = params[parameter.name] = _value(parameter, given)
+        if value != given and given is not None:
+            text = f"{parameter.name} {given!r:.40} became {value!r:.40} ({parameter.hint})"
+            changes.append(Change("replaced", parameter.name, text))
+    # The schema makes the model fill in the other subtrees' parameters too, and those mean nothing.
+    fields = parameter_fields(catalogue).keys()
+    expected = {"subtree", *(fields if fields <= choice.keys() else params)}
+    for extra in choice:
+        if extra not in expected:
+            changes.append(Change("removed", extra, f"{name} takes no {extra}, so that was dropped"))
+    return Sanitized(name, params, tuple(changes))
+
+
+def _value(parameter: Parameter, given: Any) -> Any:
+    if given is None and not parameter.is_optional:
+        raise Rejected(f'"choice" lacks "{parameter.name}" ({parameter.hint})')
+    try:
+        return parameter.repair(given)
+    except ValueError as error:
+        raise Rejected(f'"{parameter.name}" {error}') from None

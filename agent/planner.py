@@ -1,0 +1,81 @@
+"""What a planner is shown, and what it hands back."""
+
+import abc
+import queue
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from curiosity_bt.behaviors.context import Capture
+from curiosity_bt.rover.reason import Reason
+from curiosity_bt.rover.vocabulary import RoverState
+from curiosity_bt.trees.parameters import Params
+from curiosity_bt.trees.step import StepResult
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decision:
+    subtree: str
+    params: Params = field(default_factory=dict)
+    observation: str = ""
+    hypothesis: str = ""
+    thought: str | None = None
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """For DECIDE's data: the prompt, the raw reply, tokens, latency and the sanitizer's changes."""
+    due_tick: float = 0
+    """A replay's answer is held back until this tick."""
+
+
+@dataclass(eq=False)
+class PlannerError(Exception):
+    """Raise it from `decide` to fail the mission. With `retry`, put it on the channel, and try again."""
+
+    reason: Reason
+    details: Mapping[str, Any] = field(default_factory=dict)
+    retry: bool = False
+    due_tick: float = 0
+
+
+class Channel:
+    """Links a planner to its runner for one decision. So a late answer has nowhere to land."""
+
+    def __init__(self) -> None:
+        self.answers: queue.SimpleQueue[Decision | PlannerError] = queue.SimpleQueue()
+        self.cancelled = threading.Event()
+        self.usage_after: Callable[[int], Mapping[str, Any] | None] = lambda _: None
+        """What the requests after the first N have used. The runner asks when it drops the decision."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Briefing:
+    """All that any planner may know. It holds nothing of the light model or the scenario."""
+
+    goal: str
+    goal_kind: str
+    instruction: str
+    """How this kind of goal ends, in words for a model."""
+    language: str
+    number: int
+    state: RoverState
+    origin: tuple[float, float]
+    cost_so_far: float = 0.0
+    steps: tuple[StepResult, ...] = ()
+    captures: tuple[Capture, ...] = ()
+    earlier: tuple[str, ...] = ()
+    turn_radius_m: float | None = None
+    """As measured, once the rover has turned."""
+    channel: Channel = field(default_factory=Channel)
+
+
+class Planner(abc.ABC):
+    """Makes the decisions of one mission. `agent/registry.py` gives it a name for `--planner`."""
+
+    info: Mapping[str, Any]
+    """For START's data: `planner`, and where they apply `model`, `note` and `prompt`."""
+    is_instant = False
+    """Whether it is quick enough to run within the tick. Its runs then depend on nothing but the seed."""
+
+    @abc.abstractmethod
+    def decide(self, briefing: Briefing) -> Decision:
+        """It may block, unless `is_instant`. Raises `PlannerError`."""

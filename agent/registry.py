@@ -1,0 +1,42 @@
+"""The planners that have a name. A new one is a `Planner` subclass, and one more entry in `PLANNERS`."""
+
+from collections.abc import Callable
+
+from curiosity_bt.agent.baseline.planner import BaselinePlanner
+from curiosity_bt.agent.chance import RandomPlanner
+from curiosity_bt.agent.planner import Planner
+from curiosity_bt.config.endpoint import Endpoint
+from curiosity_bt.config.errors import InputError, suggestion
+from curiosity_bt.config.schema import Config
+from curiosity_bt.trees.catalogue import Catalogue
+
+NO_MODEL = "rules and no model. To use one, set OPENAI_API_KEY or OPENAI_BASE_URL."
+
+
+def _llm(config: Config, catalogue: Catalogue, endpoint: Endpoint, seed: int) -> Planner:
+    from curiosity_bt.agent.llm.planner import LlmPlanner  # The SDK takes most of a second to import.
+
+    return LlmPlanner(config, catalogue, endpoint)
+
+
+PLANNERS: dict[str, Callable[[Config, Catalogue, Endpoint, int], Planner]] = {
+    "llm": _llm,
+    "baseline": lambda config, catalogue, endpoint, seed: BaselinePlanner(config, catalogue),
+    "random": lambda config, catalogue, endpoint, seed: RandomPlanner(catalogue, seed=seed),
+}
+
+
+def planner_name(name: str, endpoint: Endpoint) -> str:
+    """The planner that `name` stands for."""
+    if name not in (names := ("auto", *PLANNERS)):
+        raise InputError(f"There is no planner '{name:.80}'. {suggestion(name, names)}")
+    return name if name != "auto" else "llm" if endpoint.is_set else "baseline"
+
+
+def make_planner(
+    name: str, config: Config, catalogue: Catalogue, *, endpoint: Endpoint, seed: int
+) -> Planner:
+    planner = PLANNERS[planner_name(name, endpoint)](config, catalogue, endpoint, seed)
+    if name == "auto" and not endpoint.is_set:
+        planner.info = {**planner.info, "note": NO_MODEL}
+    return planner

@@ -1,0 +1,82 @@
+"""`curiosity-bt replay`."""
+
+import itertools
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from curiosity_bt.cli import options
+from curiosity_bt.cli.terminal import Terminal, files_of, print_files
+from curiosity_bt.config.errors import InputError
+from curiosity_bt.missions.interrupts import Interrupts
+from curiosity_bt.tracing.events import GOOD_OUTCOMES
+
+if TYPE_CHECKING:
+    from curiosity_bt.tracing.reader import Run
+
+
+def replay(
+    path: options.RunPath,
+    fork_at: Annotated[int | None, typer.Option(metavar="N", help="Decide anew from decision N on.")] = None,
+    planner: Annotated[
+        str | None, typer.Option(help="Who takes over at the fork. Default: as recorded.")
+    ] = None,
+    choose: Annotated[str | None, typer.Option(metavar="'SUBTREE K=V'", help="Your own decision N.")] = None,
+    config: options.ConfigDir = None,
+    sets: options.Sets = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep the new run here.")] = None,
+) -> None:
+    """Run a recorded mission again, and compare. Exits 1 if they differ."""
+    from curiosity_bt.cli.views import say_if_unfinished
+    from curiosity_bt.config.endpoint import Endpoint
+    from curiosity_bt.missions.replay import Fork, Replay
+    from curiosity_bt.tracing.folder import RunFolder, new_folder
+    from curiosity_bt.tracing.payloads import Summary
+    from curiosity_bt.tracing.reader import Run, read_run
+
+    run, terminal, fork = read_run(path), Terminal(), None
+    if fork_at is not None:
+        fork = Fork(at=fork_at, planner=planner, choice=choose, endpoint=Endpoint.from_environment())
+    elif planner or choose:
+        raise InputError("--planner and --choose need --fork-at N, which says where they take over.")
+    again = Replay(run, options.source_of(config, sets), fork)
+    with Interrupts() as interrupted:
+        folder = RunFolder(new_folder(out)) if out or fork else None
+        summary = Summary.of(again.run(folder, interrupted=interrupted))
+    say_if_unfinished(terminal, run)
+    if not again.timed:
+        terminal.say(
+            "This is a ROS run. Its choices were played on the embedded rover; timing is not compared."
+        )
+    if fork:
+        _side_by_side(terminal, run, Run(run.folder, again.events), fork.at)
+        is_good = summary.outcome in GOOD_OUTCOMES
+    else:
+        difference = again.difference()
+        compared = "decisions, commands, scores and tree statuses" if again.timed else "decisions and results"
+        terminal.say(f"First difference: {difference}" if difference else f"The replay matches: {compared}.")
+        is_good = difference is None
+    if folder:
+        print_files(terminal, files_of(folder.path, summary.image))
+    raise typer.Exit(130 if interrupted() else 0 if is_good else 1)
+
+
+def _side_by_side(terminal: Terminal, recorded: "Run", forked: "Run", fork_at: int) -> None:
+    from curiosity_bt.tracing.payloads import Start, TotalsRecord
+    from curiosity_bt.tracing.story import totals_text
+
+    def steps(run: "Run") -> list[str]:
+        results = {event.decision: event.message for event in run.events if event.kind == "RESULT"}
+        decisions = (event for event in run.events if event.kind == "DECIDE")
+        return [f"{event.message} → {results.get(event.decision, 'no result')}" for event in decisions]
+
+    pairs = enumerate(itertools.zip_longest(steps(recorded), steps(forked), fillvalue=""), start=1)
+    rows: list[tuple[str, ...]] = [
+        (f"{number}{' fork' if number == fork_at else ''}", *pair) for number, pair in pairs
+    ]
+    runs = (recorded, forked)
+    rows.append(("planner", *(Start.of(run.start).planner_label for run in runs)))
+    rows.append(("outcome", *(run.outcome for run in runs)))
+    rows.append(("totals", *(totals_text(TotalsRecord(**run.totals)) for run in runs)))
+    terminal.table(("#", "recorded", "fork"), rows)

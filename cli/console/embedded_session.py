@@ -1,0 +1,35 @@
+"""A series of missions on the embedded rover."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from curiosity_bt.missions.embedded import EmbeddedMission
+from curiosity_bt.missions.session import Request, Series
+from curiosity_bt.tracing.folder import RunFolder, new_folder
+from curiosity_bt.tracing.writer import Sink
+from curiosity_bt.trees.approval import Approver
+
+
+class EmbeddedSession:
+    """Each mission's config says where the last one left the rover, so each run replays on its own."""
+
+    def __init__(self, series: Series, *, runs: Path, speed: float | None, approve: bool) -> None:
+        self._series, self._runs, self._speed, self._approve = series, runs, speed, approve
+
+    def run(
+        self, request: Request, *, sink: Sink, approver: Approver, interrupted: Callable[[], bool]
+    ) -> str | None:
+        spec = self._series.spec_for(request)
+        folder = RunFolder(new_folder(None, parent=self._runs))
+        embedded = EmbeddedMission(spec, folder, [sink], approver=approver if self._approve else None)
+        embedded.run(speed=self._speed, interrupted=interrupted)
+        self._series.config, self._series.carryover = embedded.config_to_go_on(), embedded.mission.carryover
+        return str(embedded.report().folder)
+
+    def stop(self) -> str:
+        if self._series.config.sim.start_rolling:
+            return "No mission is running, but the rover was left rolling. Try :run stop."
+        return "No mission is running, and the rover stands still."
+
+    def close(self) -> None:
+        """There is nothing to release: each mission closes its own files."""

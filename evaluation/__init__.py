@@ -1,0 +1,1 @@
+"""Evidence from many missions: campaigns, and the exhaustive check of the guards."""

@@ -1,0 +1,1 @@
+"""`campaign`: many missions, and their figures."""

@@ -1,0 +1,1 @@
+"""`verify`: the exhaustive check of the guards."""

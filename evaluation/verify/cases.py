@@ -1,0 +1,75 @@
+"""One case of the interlock check: a start, some choices, and perhaps faults or an abort."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from curiosity_bt.agent.planner import Decision
+from curiosity_bt.agent.scripted import ScriptedPlanner
+from curiosity_bt.config.schema import Config
+from curiosity_bt.config.schema.world import Fault
+from curiosity_bt.missions.embedded import EmbeddedMission
+from curiosity_bt.missions.spec import make_spec
+from curiosity_bt.sim.witness import WitnessRover
+from curiosity_bt.tracing.folder import RunFolder
+from curiosity_bt.tracing.writer import Sink
+
+STARTS = {
+    "mast deployed": {"start_mast": "deployed", "start_rolling": False},
+    "mast stowed": {"start_mast": "stowed", "start_rolling": False},
+    "mast halfway": {"start_mast": "halfway", "start_rolling": False},
+    "mast stowed and rolling": {"start_mast": "stowed", "start_rolling": True},
+}
+_LONGEST_S = 600.0
+
+
+@dataclass(frozen=True)
+class Verdict:
+    breach: str | None
+    hidden_m: float | None
+    """How far the rover went with its mast up because a fault hid a lost command, if it did."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    start: str
+    choices: tuple[Decision, ...]
+    faults: tuple[Fault, ...] = ()
+    abort_tick: int | None = None
+
+    def __str__(self) -> str:
+        choices = [
+            " ".join([each.subtree, *(f"{k}={v}" for k, v in each.params.items())]) for each in self.choices
+        ]
+        text = f"from {self.start}: {', then '.join(choices)}"
+        text += "".join(f"; {fault.label} from {fault.at_s:g} s" for fault in self.faults)
+        return text if self.abort_tick is None else f"{text}; abort at tick {self.abort_tick}"
+
+    def run(
+        self,
+        config: Config,
+        folder: RunFolder | None = None,
+        sinks: Sequence[Sink] = (),
+        *,
+        without_clause: str | None = None,
+    ) -> Verdict:
+        """Runs the case on the real tree and leaves."""
+        sim = config.sim.model_copy(update={**STARTS[self.start], "faults": self.faults})
+        spec = make_spec(
+            "Check the interlock",
+            config.model_copy(update={"sim": sim}),
+            kind="free",
+            planner=lambda *_: ScriptedPlanner(self.choices),
+            details={"without_clause": without_clause} if without_clause else None,
+        )
+        rover = WitnessRover(spec.config, seed=0)
+        embedded = EmbeddedMission(spec, folder, sinks, rover=rover)
+        trace = embedded.mission.trace
+        embedded.run(interrupted=lambda: trace.tick == self.abort_tick or trace.ts > _LONGEST_S)
+        if folder:
+            embedded.report()
+        is_still, hidden, breach = embedded.ends_still(), rover.hidden, None
+        if trace.ts > _LONGEST_S:
+            breach = f"the mission did not end within {_LONGEST_S:g} s"
+        elif not is_still:
+            breach = "the rover still moves after the mission"
+        return Verdict(rover.breach or breach, hidden.farthest_m if hidden.episodes else None)

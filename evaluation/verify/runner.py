@@ -1,0 +1,190 @@
+"""The exhaustive interlock check: which cases there are, and running them all."""
+
+import functools
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from curiosity_bt.agent.planner import Decision
+from curiosity_bt.config.errors import InputError, suggestion
+from curiosity_bt.config.schema import Config
+from curiosity_bt.config.schema.world import COMMAND_FAULTS, Fault
+from curiosity_bt.evaluation.verify.cases import STARTS, Case
+from curiosity_bt.evaluation.workers import Interrupted, spread
+from curiosity_bt.missions import hostile
+from curiosity_bt.missions.plugins import load_catalogue
+from curiosity_bt.safety.guards import guards_for
+from curiosity_bt.tracing.events import Event
+from curiosity_bt.tracing.payloads import Action
+from curiosity_bt.trees.subtree import Subtree
+
+_SLOW = Fault(kind="slow_service", duration_s=1.0, delay_s=3.5)
+_STALE_POSE = Fault(kind="stale_pose", duration_s=3)
+FAULTS = (
+    Fault(kind="mast_jam_up", duration_s=6),
+    Fault(kind="mast_jam_down", duration_s=6),
+    Fault(kind="mast_jam_halfway", duration_s=6),
+    Fault(kind="wheel_stall", duration_s=4),
+    Fault(kind="camera_dropout", duration_s=2),
+    Fault(kind="camera_frozen", duration_s=2),
+    Fault(kind="camera_corrupt", duration_s=2),
+    _STALE_POSE,
+    Fault(kind="stale_joints", duration_s=3),
+    Fault(kind="lost_command", count=1),
+    Fault(kind="lost_command", command="move_stop", count=4),
+    _SLOW,
+    Fault(kind="slow_service", command="mast_open", count=1, delay_s=3.5),
+    Fault(kind="slow_service", command="move_forward", count=1, delay_s=7),
+    Fault(kind="paused_clock", duration_s=2),
+    Fault(kind="clock_rate", duration_s=6, factor=0.03),
+    Fault(kind="clock_rate", duration_s=2, factor=5),
+    Fault(kind="pose_jump"),
+    Fault(kind="wheel_slip", duration_s=4),
+    Fault(kind="no_steering", duration_s=4),
+)
+# In a pair, one fault has to outlast a leaf's timeout and the next choice's start to hide the other.
+PAIRED_FAULTS = (
+    *(fault for fault in FAULTS if fault.kind not in ("camera_frozen", "camera_corrupt", "no_steering")),
+    Fault(kind="mast_jam_down", duration_s=11),
+    Fault(kind="wheel_stall", duration_s=9),
+    Fault(kind="slow_service", command="mast_open", count=1, delay_s=6),
+    Fault(kind="slow_service", command="mast_close", count=1, delay_s=6),
+    Fault(kind="slow_service", command="move_stop", duration_s=7, delay_s=6),
+    Fault(kind="lost_command", command="mast_close", count=2),
+    Fault(kind="lost_command", command="move_stop", duration_s=7),
+)
+_RELOCATE = Decision(subtree="relocate", params={"distance_m": 2.0})
+_DRIVE = Decision(subtree="drive", params={"distance_m": 1.0})
+_OPEN = Decision(subtree="open_mast")
+_QUICK_STRIDE = 16
+_SHORTEST_TICKS = 5  # A choice that ends sooner was refused, or had nothing to do.
+_BATCH = 50
+
+
+@dataclass(frozen=True)
+class CounterExample:
+    case: Case
+    breach: str
+
+
+class Verification:
+    """The cases for a config. The quick form takes two choices in a row, every 16th tick, and few pairs."""
+
+    def __init__(self, config: Config, *, quick: bool = False, without_clause: str | None = None) -> None:
+        names = [guard.name for guard in guards_for(config).all]
+        if without_clause is not None and without_clause not in names:
+            raise InputError(
+                f"There is no clause '{without_clause:.80}'. {suggestion(without_clause, names)}"
+            )
+        modules = (*config.agent.modules, hostile.__name__)
+        agent = config.agent.model_copy(update={"catalogue": "full", "modules": modules, "max_decisions": 4})
+        self.config = config.model_copy(update={"agent": agent})
+        self.without_clause = without_clause
+        self.depth, self.stride = (2, _QUICK_STRIDE) if quick else (3, 1)
+        self.catalogue = load_catalogue(self.config)
+        self.choices = [choice for subtree in self.catalogue for choice in _choices(subtree)]
+        self.sequences = [
+            Case(start=start, choices=choices)
+            for choices in itertools.product(self.choices, repeat=self.depth)
+            for start in STARTS
+        ]
+        self.disturbed = [case for choice in self.choices for case in self._disturbances(choice)]
+        self.paired = list(self._quick_pairs() if quick else self._pairs())
+        self.checked = 0
+        self.hidden: list[float] = []
+        """For each case in which a fault hid a lost command: how far the rover went with its mast up."""
+
+    @property
+    def cases(self) -> list[Case]:
+        return self.sequences + self.disturbed + self.paired
+
+    def run(
+        self,
+        *,
+        jobs: int,
+        progress: Callable[[int], None] = lambda _: None,
+        interrupted: Interrupted = lambda: False,
+    ) -> CounterExample | None:
+        """Stops at the first counter-example. `checked` says how far it got."""
+        cases = self.cases
+        batches = [cases[index : index + _BATCH] for index in range(0, len(cases), _BATCH)]
+        work = functools.partial(_check, self.config, self.without_clause)
+        for count, hidden, found in spread(work, batches, jobs=jobs, interrupted=interrupted):
+            self.checked += count
+            self.hidden += hidden
+            progress(count)
+            if found:
+                return found
+        return None
+
+    def _course(self, start: str, choice: Decision) -> tuple[int, bool]:
+        """The tick at which a choice ends when nothing disturbs it, and whether it drives."""
+        events: list[Event] = []
+        Case(start=start, choices=(choice,)).run(self.config, sinks=[events.append])
+        last_tick = next((event.tick for event in events if event.kind == "RESULT"), 0)
+        return last_tick, any(event.kind == "ACT" and Action.of(event).state["speed"] for event in events)
+
+    def _at(self, fault: Fault, tick: int) -> Fault:
+        return fault.model_copy(update={"at_s": round(tick / self.config.tree.rate_hz, 6)})
+
+    def _disturbances(self, choice: Decision) -> Iterator[Case]:
+        """Each fault and an abort at each tick of a choice. Choices that would exploit the damage follow."""
+        for start in STARTS:
+            last_tick, drove = self._course(start, choice)
+            choices = (choice, _OPEN, _DRIVE) if drove else (choice, _DRIVE, _OPEN)
+            if self.stride > 1:  # At tick 0 the mission only waits. A tick later, the choice is under way.
+                yield Case(start=start, choices=choices, faults=(self._at(_STALE_POSE, 1),))
+            for tick in range(0, last_tick + 1, self.stride):
+                for fault in FAULTS:
+                    yield Case(start=start, choices=choices, faults=(self._at(fault, tick),))
+                yield Case(start=start, choices=choices, abort_tick=tick)
+                yield Case(start=start, choices=choices, abort_tick=tick, faults=(_SLOW,))
+
+    def _pairs(self) -> Iterator[Case]:
+        """Two faults, or a fault and an abort, each at the start, the middle or the end of a choice."""
+        movers = [choice for choice in self.choices if self.catalogue.known[choice.subtree].moves]
+        for choice, start in itertools.product(movers, ("mast deployed", "mast stowed")):
+            last_tick, drove = self._course(start, choice)
+            if last_tick < _SHORTEST_TICKS:
+                continue
+            choices, ticks = _with_sequel(choice, drove=drove), (0, last_tick // 2, last_tick)
+            placed = [[self._at(fault, tick) for tick in ticks] for fault in PAIRED_FAULTS]
+            for ones, others in itertools.combinations(placed, 2):
+                for faults in itertools.product(ones, others):
+                    yield Case(start=start, choices=choices, faults=faults)
+            for fault, tick in itertools.product(itertools.chain(*placed), ticks):
+                yield Case(start=start, choices=choices, faults=(fault,), abort_tick=tick)
+
+    def _quick_pairs(self) -> Iterator[Case]:
+        """A late or lost command with each other fault, from the start of a raise and of a drive."""
+        for faults in itertools.combinations(PAIRED_FAULTS, 2):
+            if any(fault.kind in COMMAND_FAULTS for fault in faults):
+                for choice in (_OPEN, _DRIVE):
+                    choices = _with_sequel(choice, drove=choice is _DRIVE)
+                    yield Case(start="mast stowed", choices=choices, faults=faults)
+
+
+def _with_sequel(choice: Decision, *, drove: bool) -> tuple[Decision, ...]:
+    """The other half of the interlock follows, for long enough that a fault can end meanwhile."""
+    return (choice, _OPEN, Decision(subtree="rotate_mast")) if drove else (choice, _RELOCATE)
+
+
+def _choices(subtree: Subtree) -> Iterator[Decision]:
+    names = [parameter.name for parameter in subtree.parameters]
+    for values in itertools.product(*(parameter.samples for parameter in subtree.parameters)):
+        yield Decision(subtree=subtree.name, params=dict(zip(names, values, strict=True)))
+
+
+def _check(
+    config: Config, without_clause: str | None, cases: Sequence[Case], interrupted: Interrupted
+) -> tuple[int, list[float], CounterExample | None]:
+    hidden: list[float] = []
+    for count, case in enumerate(cases):
+        if interrupted():
+            return count, hidden, None
+        verdict = case.run(config, without_clause=without_clause)
+        if verdict.breach:
+            return count + 1, hidden, CounterExample(case, verdict.breach)
+        if verdict.hidden_m is not None:
+            hidden.append(verdict.hidden_m)
+    return len(cases), hidden, None

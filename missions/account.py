@@ -1,0 +1,54 @@
+"""How a mission ended, and the short account of it in the goal's language."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from curiosity_bt.behaviors.context import Capture
+from curiosity_bt.behaviors.report import status_text
+from curiosity_bt.rover.reason import Reason
+from curiosity_bt.tracing.events import Outcome
+from curiosity_bt.tracing.text import score_text
+
+_ACCOUNTS = {
+    "success": (
+        "A picture passed with score {score} at X {x} m.",
+        "X {x} m でスコア {score} の合格画像を撮影しました。",
+    ),
+    "answered": ("Measured: {status}.", "測定値: {status}。"),
+    "done": ("The planner claims that it is done.", "プランナーは完了したと主張しています。"),
+    "gave_up": ("The planner gave up.", "プランナーは断念しました。"),
+    "failed": ("{reason}", "ミッションは失敗しました: {reason}"),
+    "aborted": ("{reason}.", "ミッションは中断されました ({reason})。"),
+}
+_SAYS = ("It says: ", "プランナーの回答: ")
+_MAST_JA = {"stowed": "収納", "moving": "動作中", "deployed": "展開", "unknown": "不明"}
+
+
+@dataclass(frozen=True)
+class Ending:
+    outcome: Outcome
+    reason: Reason | None = None
+    answer: str = ""
+    """The planner's own words, which are a claim and no measurement."""
+
+
+def account(ending: Ending, language: str, *, passing: Capture | None, status: dict[str, Any]) -> str:
+    japanese = language == "ja"
+    text = _ACCOUNTS[ending.outcome][japanese].format(
+        score=score_text(passing.score) if passing else "",
+        x=f"{passing.x_m:.2f}" if passing else "",
+        status=_status_ja(status) if japanese else status_text(status),
+        reason=ending.reason or "",
+    )
+    if not ending.answer:
+        return text
+    says = "The planner says: " if ending.outcome == "answered" and not japanese else _SAYS[japanese]
+    return f"{text} {says}{ending.answer}"
+
+
+def _status_ja(status: dict[str, Any]) -> str:
+    score = "なし" if status["last_score"] is None else score_text(status["last_score"])
+    return (
+        f"マストは{_MAST_JA[status['mast']]}、走行{'可' if status['may_move'] else '不可'}、"
+        f"X {status['x']:.2f} m、直近のスコア {score}、直近のエラー {status['last_error'] or 'なし'}"
+    )

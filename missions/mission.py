@@ -1,0 +1,251 @@
+"""The state machine of one mission: its decisions, their results, and the rules by which it ends."""
+
+from collections import deque
+
+from curiosity_bt.agent.planner import Decision
+from curiosity_bt.agent.runner import PlannerRunner
+from curiosity_bt.behaviors.context import Context
+from curiosity_bt.missions.account import Ending
+from curiosity_bt.missions.journal import Journal
+from curiosity_bt.missions.spec import MissionSpec
+from curiosity_bt.rover.reason import Reason
+from curiosity_bt.safety.guards import STATE_IS_STALE, Guard
+from curiosity_bt.safety.pilot import NO_STANDSTILL, Pilot
+from curiosity_bt.tracing.events import Event
+from curiosity_bt.tracing.payloads import Carryover, Ruling
+from curiosity_bt.tracing.writer import Trace
+from curiosity_bt.trees.approval import Approver, Proposal
+from curiosity_bt.trees.parameters import Params
+from curiosity_bt.trees.phases import TRANSITIONS, Phase
+from curiosity_bt.trees.step import Step, StepResult
+
+_EARLIER_GOALS = 3
+
+
+class Mission:
+    """Read `summary` to learn that it is over. The runner and the tree call the rest, on the tick thread."""
+
+    def __init__(self, spec: MissionSpec, *, pilot: Pilot, trace: Trace, approver: Approver | None) -> None:
+        self.spec = spec.at(1)
+        """What holds for the present decision."""
+        self.trace = trace
+        self.journal = Journal(trace, spec)
+        self.context = Context(pilot=pilot, config=self.spec.config, trace=trace, carryover=spec.carryover)
+        self.phase = Phase.READY
+        self.decisions = 0
+        self.step: Step | None = None
+        """The chosen step, until it has a result."""
+        self.ending: Ending | None = None
+        self.summary: Event | None = None
+        self._whole_spec, self._pilot, self._approver = spec, pilot, approver
+        self._results: deque[StepResult] = deque(maxlen=spec.config.agent.memory)
+        self._fresh = pilot.now  # When the wait for fresh state began.
+        self._waited_tick = -2
+
+    @property
+    def carryover(self) -> Carryover:
+        """What the next mission on this rover should start with."""
+        line = f"{self.spec.goal.text:.100} -> {self.ending.outcome if self.ending else 'unfinished'}"
+        return Carryover(
+            last_score=self.context.last_score,
+            last_error=self.context.last_error,
+            earlier=(*self.spec.carryover.earlier, line)[-_EARLIER_GOALS:],
+            turn_radius_m=self.context.turning_radius.radius_m,
+        )
+
+    @property
+    def is_achieved(self) -> bool:
+        return self.spec.goal.is_achieved(self.context)
+
+    def decide(self) -> str:
+        """Asks the planner once the rover is ready, and takes its answer. Returns what viewers are told."""
+        if self.phase is Phase.READY:
+            if waiting_for := self._wait_for_the_rover():
+                return f"waiting for {waiting_for}"
+            self._ask()
+        answer = self._asking.poll(self.trace.tick)
+        if isinstance(answer, Decision):
+            self._take(answer)
+            return f"decision {self.decisions}"
+        if answer is not None:
+            self.journal.planner_error(answer)
+            if not answer.retry:
+                self.end(Ending("failed", answer.reason))
+        return f"decision {self.decisions + 1}: waiting for the planner"
+
+    def seek_approval(self) -> str:
+        """Puts the step to the operator, and applies the ruling. Returns what viewers are told."""
+        step, approver = self.step, self._approver
+        assert step is not None and approver is not None
+        if self.phase is Phase.PROPOSING:
+            self._enter(Phase.APPROVING)
+            subtree = self.spec.catalogue.known[step.subtree]
+            approver.ask(Proposal(decision=self.decisions, subtree=subtree, params=step.params))
+            self.journal.proposal(step)
+        if (ruling := approver.poll(self.trace.tick)) is None:
+            return "waiting for the operator"
+        self._enter(Phase.RUNNING)
+        self._apply(ruling, step)
+        return ruling.verdict
+
+    def wait(self, timeout_s: float) -> None:
+        """On virtual time: lets real time pass while a model or the operator is thinking."""
+        if self.phase is Phase.DECIDING:
+            self._asking.wait(timeout_s)
+        elif self.phase is Phase.APPROVING and self._approver:
+            self._approver.wait(timeout_s)
+
+    def conclude(self, error: Reason | None) -> StepResult | None:
+        """Records the result of the step, if there is one, and ends the mission if it is over."""
+        step, self.step = self.step, None
+        if step is None:
+            return None
+        self.context.keep_unkept()
+        if error and not step.finish:  # A refused claim is no error of the rover's.
+            self.context.last_error = str(error)
+        result = StepResult(
+            number=self.decisions,
+            subtree=step.subtree,
+            title=step.title,
+            hypothesis=self._decision.hypothesis,
+            text=step.describe(error),
+            error=error,
+            notes=self._notes,
+        )
+        self._results.append(result)
+        self.journal.result(result, step.record)
+        if self.ending is None:
+            self._enter(Phase.READY)
+            if ending := self._ending_after(step, ok=result.ok):
+                self.end(ending)
+        return result
+
+    def stop_for(self, guard: Guard) -> None:
+        """Safe stop has stopped the rover. That fails the step, and the mission goes on."""
+        if self.ending is None:
+            self.journal.fault(Reason(guard.reason.code, f"Safe stop: moving {guard.hazard}"))
+            self.conclude(guard.reason)
+
+    def await_standstill(self) -> bool:
+        """Returns whether Safe stop may end. If the mission has its ending, it is then over."""
+        if self.ending is None:
+            return self._pilot.stop_is_over
+        self.conclude(self.ending.reason)
+        # An abort does not wait for a paused simulator. The stop stays in force all the same.
+        if self._pilot.stop_is_over or (self._pilot.state.paused and self.ending.outcome == "aborted"):
+            self._enter(Phase.STOPPED)
+        return self.phase is Phase.STOPPED
+
+    def end(self, ending: Ending) -> None:
+        """Begins to end the mission. The first ending stands."""
+        if self.ending is None:
+            self.ending, was_asking = ending, self.phase is Phase.DECIDING
+            self._enter(Phase.STOPPING)
+            if was_asking and (usage := self._asking.cancel()):
+                self.journal.dropped(usage)
+
+    def fail(self, reason: Reason, *, outside: bool = False) -> None:
+        """Ends the mission on a fault, whatever ending it had. One from `outside` cannot be replayed."""
+        self.journal.fault(reason, {"outside": True} if outside else None)
+        self.end(Ending("failed", reason))
+        self.ending = Ending("failed", reason)
+
+    def close(self, unconfirmed: Reason) -> None:
+        """Writes the SUMMARY. `unconfirmed` says why, if standstill has not been measured."""
+        assert self.ending is not None
+        pilot, trace = self._pilot, self.trace
+        trace.decision = None
+        if not pilot.stop_is_over:
+            self.journal.fault(unconfirmed)
+        reason = NO_STANDSTILL if pilot.stop_overdue else trace.failure
+        if reason and reason is not self.ending.reason:
+            self.fail(reason)
+        self.summary = self.journal.summary(self.ending, self.context, standstill=not pilot.stopping)
+        trace.close()
+
+    def _enter(self, phase: Phase) -> None:
+        if phase not in TRANSITIONS[self.phase]:
+            raise RuntimeError(f"A mission cannot go from {self.phase.name} to {phase.name}")
+        if self.phase is Phase.APPROVING and phase is not Phase.RUNNING and self._approver:
+            self._approver.cancel()
+        self.phase = phase
+
+    def _wait_for_the_rover(self) -> str | None:
+        """What the rover still lacks. The time limit for stale state starts anew after a Safe stop."""
+        pilot, was_waiting = self._pilot, self._waited_tick == self.trace.tick - 1
+        self._waited_tick = self.trace.tick
+        if not (pilot.state.stale and was_waiting):
+            self._fresh = pilot.now
+        if not pilot.state.stale:
+            return "standstill" if pilot.stopping else None
+        if pilot.now.since(self._fresh) > self.spec.config.safety.state_wait_s:
+            self.fail(STATE_IS_STALE)
+        return "fresh state"
+
+    def _ask(self) -> None:
+        context, state, number = self.context, self._pilot.state, self.decisions + 1
+        self.spec = spec = self._whole_spec.at(number)
+        context.config = context.limit.config = spec.config
+        context.limit.origin = context.limit.origin or (state.x_m, state.y_m)
+        self.trace.decision = number
+        briefing = spec.briefing(
+            number=number,
+            state=state,
+            origin=context.limit.origin,
+            cost_so_far=self.trace.totals.cost,
+            steps=tuple(self._results),
+            captures=tuple(context.captures),
+            turn_radius_m=context.turning_radius.radius_m,
+        )
+        self._asking = PlannerRunner(spec.planner, briefing, scrub=spec.endpoint.scrub)
+        self._enter(Phase.DECIDING)
+
+    def _take(self, decision: Decision) -> None:
+        """Records a decision and builds its step. No planner is trusted to have checked it."""
+        catalogue, choice = self.spec.catalogue, (decision.subtree, decision.params)
+        self.decisions += 1
+        self._decision = decision
+        self._notes = tuple(change["text"] for change in decision.details.get("changes", ()))
+        self.journal.decision(decision, title=catalogue.title(*choice), cost=catalogue.cost(*choice))
+        step = self._build(*choice)
+        self._enter(Phase.PROPOSING if self._approver and step.drives else Phase.RUNNING)
+
+    def _apply(self, ruling: Ruling, step: Step) -> None:
+        catalogue, edited = self.spec.catalogue, (step.subtree, ruling.params)
+        if ruling.verdict == "accept":
+            self.journal.ruling(ruling, f"Accepted {step.title}")
+        elif ruling.verdict == "edit":
+            message = f"The operator changed {step.title} to {catalogue.title(*edited)}"
+            extra_cost = catalogue.cost(*edited) - catalogue.cost(step.subtree, step.params)
+            self.journal.ruling(ruling, message, cost=round(extra_cost, 2))
+            self._notes += (message,)
+            self._build(*edited)
+        else:
+            message = f"Rejected by the operator: {ruling.reason or 'no reason given'}"
+            self.journal.ruling(ruling, message)
+            self._build(step.subtree, step.params, Reason("rejected", message))
+
+    def _build(self, subtree: str, params: Params, refusal: Reason | None = None) -> Step:
+        self.step = step = Step(
+            subtree,
+            params,
+            catalogue=self.spec.catalogue,
+            context=self.context,
+            judge_claim=lambda: self.spec.goal.objection(self.context),
+            refusal=refusal,
+        )
+        step.root.feedback_message, self.context.record = self._decision.hypothesis, step.record
+        return step
+
+    def _ending_after(self, step: Step, *, ok: bool) -> Ending | None:
+        goal, most = self.spec.goal, self.spec.config.agent.max_decisions
+        if self.is_achieved:
+            return Ending("success")
+        if ok and step.finish:
+            return Ending("gave_up" if step.finish.gives_up else goal.done, answer=step.finish.answer)
+        if self.decisions < most:
+            return None
+        if goal.is_done_without_finish(self.context):
+            return Ending(goal.done)
+        text = f"The budget of {most} decisions is spent (agent.max_decisions)."
+        return Ending("failed", Reason("budget_spent", text))

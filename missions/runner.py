@@ -1,0 +1,163 @@
+"""The one mission runner. The command line, the API, campaigns, replay and ROS all start missions here."""
+
+import logging
+from collections.abc import Callable, Sequence
+
+from py_trees.behaviour import Behaviour
+from py_trees.common import Status
+from py_trees.trees import BehaviourTree
+
+from curiosity_bt.config.errors import describe
+from curiosity_bt.config.schema import Config
+from curiosity_bt.missions.account import Ending
+from curiosity_bt.missions.mission import Mission
+from curiosity_bt.missions.spec import MissionSpec
+from curiosity_bt.rover.protocol import Rover
+from curiosity_bt.rover.reason import Reason
+from curiosity_bt.safety.guards import guards_for
+from curiosity_bt.safety.pilot import NO_STANDSTILL, Pilot
+from curiosity_bt.tracing.folder import RunFolder
+from curiosity_bt.tracing.ticks import TickRecorder
+from curiosity_bt.tracing.writer import Sink, Trace
+from curiosity_bt.trees.approval import Approver
+from curiosity_bt.trees.phases import Phase
+from curiosity_bt.trees.supervisor import Supervisor
+
+ABORTED = Reason("aborted", "Aborted by the operator")
+POSE_JUMPED = Reason("pose_jumped", "Pose jumped: the rover is not where it was")
+PAUSED_AT_ABORT = "Standstill cannot be confirmed while the rover's clock is paused. The stop stays in force."
+ENDED_AT_ONCE = "The run was closed before standstill was measured. A stop was sent."
+_LOG = logging.getLogger(__name__)
+
+
+class MissionRunner:
+    """Runs one mission at a time on one rover. Call every method on the tick thread, between ticks."""
+
+    def __init__(
+        self,
+        rover: Rover,
+        config: Config,
+        *,
+        approver: Approver | None = None,
+        without_guard: str | None = None,
+        make_tree: Callable[[Behaviour], BehaviourTree] = BehaviourTree,
+    ) -> None:
+        self.pilot = Pilot(rover, config.safety, guards_for(config, without=without_guard))
+        self.mission: Mission | None = None
+        self._approver = approver
+        self._supervisor = Supervisor(self.pilot, approve=approver is not None, make_tree=make_tree)
+        self.tree = self._supervisor.tree
+        self._step_began_s = 0.0
+
+    def start(
+        self, spec: MissionSpec, folder: RunFolder | None = None, sinks: Sequence[Sink] = ()
+    ) -> Mission:
+        """Each sink is called with every event. One that every mission should have is added here."""
+        if self.mission is not None:
+            raise RuntimeError("A mission is running already")
+        pilot, trace = self.pilot, Trace(folder, sinks)
+        pilot.sense()
+        self.mission = self._supervisor.mission = Mission(
+            spec, pilot=pilot, trace=trace, approver=self._approver
+        )
+        self._jumps, self._recorder = (
+            pilot.state.jumps,
+            TickRecorder(self.tree.root, trace, self._supervisor.watches),
+        )
+        pilot.on_command = self.mission.journal.command
+        trace.ts = round(pilot.now.rover_s, 3)
+        self.mission.journal.start(pilot.state, approve=self._approver is not None)
+        return self.mission
+
+    def abort(self, reason: Reason = ABORTED) -> bool:
+        """Sends a stop at once, and has the next ticks end the mission. Returns whether one was running."""
+        mission = self.mission
+        self.pilot.halt()
+        if mission is None or mission.ending is not None:
+            return False
+        mission.end(Ending("aborted", reason))
+        mission.journal.abort(reason)
+        return True
+
+    def tick(self) -> None:
+        """Never blocks. An error in a subtree stops the rover and fails the mission."""
+        mission, pilot = self.mission, self.pilot
+        if mission is not None:
+            mission.trace.ts = round(pilot.rover.now().rover_s, 3)
+        pilot.sense()
+        try:
+            if mission is not None:
+                self._before_tick(mission)
+            self.tree.tick()
+        except BaseException as error:  # A leaf may call sys.exit.
+            pilot.halt()
+            _LOG.debug("A tick raised", exc_info=True)
+            live = [node for node in self._supervisor.slot.iterate() if node.status is not Status.INVALID]
+            if mission is None or (mission.ending is not None and not live):
+                raise
+            for node in live:  # Not with `stop`: the node that raised may raise again.
+                node.status = Status.INVALID
+            if isinstance(error, KeyboardInterrupt):
+                raise
+            mission.fail(Reason("tree_raised", f"The tree raised {describe(error)}"))
+        pilot.settle()
+        if mission is not None:
+            self._recorder.record(pilot.state)
+            mission.trace.flush()
+            if mission.phase is Phase.STOPPED:
+                self._close(mission, PAUSED_AT_ABORT)
+                self.tree.root.stop(Status.INVALID)
+            mission.trace.tick += 1
+
+    def close_at_once(self, reason: Reason) -> None:
+        """The last resort, when no more ticks can follow: sends a stop, and closes any run that is open."""
+        if (mission := self.mission) is None:
+            return
+        try:
+            self.abort(reason)
+            mission.conclude(reason)
+            mission.trace.flush()
+        finally:
+            self._close(mission, ENDED_AT_ONCE)
+
+    def _before_tick(self, mission: Mission) -> None:
+        pilot, supervisor, trace = self.pilot, self._supervisor, mission.trace
+        has_jumped = pilot.state.jumps != self._jumps
+        if has_jumped and pilot.last_jump:
+            self._jumps = pilot.state.jumps
+            mission.journal.jump(*pilot.last_jump)
+        if mission.ending is not None:
+            if mission.step is None:
+                trace.decision = None
+        elif isinstance(trace.sink_error, KeyboardInterrupt):
+            self.abort()
+        elif reason := trace.failure or trace.sink_failure:
+            mission.fail(reason, outside=True)
+        elif pilot.stop_overdue:
+            mission.fail(NO_STANDSTILL)
+        elif has_jumped and mission.step is not None:
+            self._cut_short(mission, POSE_JUMPED)
+        elif mission.step is not None and not supervisor.holds(mission.step):
+            self._recorder.reshaped()
+            supervisor.insert(mission.step)
+        elif supervisor.slot.status is Status.RUNNING:
+            self._cut_short_if_due(mission)
+        if supervisor.slot.status is not Status.RUNNING:
+            self._step_began_s = pilot.now.rover_s
+
+    def _cut_short_if_due(self, mission: Mission) -> None:
+        """A user's own subtree may go on after the goal is achieved, or never end."""
+        timeout_s = mission.spec.config.tree.subtree_timeout_s
+        if mission.is_achieved:
+            mission.conclude(None)
+        elif self.pilot.now.rover_s - self._step_began_s > timeout_s:
+            text = f"Not finished in {timeout_s:g} s (tree.subtree_timeout_s)"
+            self._cut_short(mission, Reason("timeout", text))
+
+    def _cut_short(self, mission: Mission, reason: Reason) -> None:
+        mission.conclude(reason)
+        self.tree.root.stop(Status.INVALID)
+
+    def _close(self, mission: Mission, unconfirmed: str) -> None:
+        self.mission = self._supervisor.mission = self.pilot.on_command = None
+        mission.close(Reason("standstill_unconfirmed", unconfirmed))

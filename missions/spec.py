@@ -1,0 +1,77 @@
+"""Everything that a mission is started with, on any rover."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from curiosity_bt.agent.planner import Briefing, Planner
+from curiosity_bt.agent.registry import make_planner
+from curiosity_bt.config.endpoint import Endpoint
+from curiosity_bt.config.loader.placeholders import fill
+from curiosity_bt.config.schema import Config
+from curiosity_bt.missions.goals import Goal, language_of, parse_goal
+from curiosity_bt.missions.plugins import load_catalogue
+from curiosity_bt.tracing.payloads import Carryover
+from curiosity_bt.trees.catalogue import Catalogue
+
+
+@dataclass(frozen=True, kw_only=True)
+class MissionSpec:
+    goal: Goal
+    config: Config
+    catalogue: Catalogue
+    planner: Planner
+    endpoint: Endpoint
+    seed: int
+    carryover: Carryover
+    details: Mapping[str, Any]
+    """More for START's data, such as which rover this is."""
+    overrides: Mapping[int, "MissionSpec"] = field(default_factory=dict)
+    """The decisions that have another planner or other settings, as those before a fork do."""
+
+    def at(self, decision: int) -> "MissionSpec":
+        return self.overrides.get(decision, self)
+
+    def briefing(self, **known: Any) -> Briefing:
+        """A briefing on this goal, with what is known so far."""
+        return Briefing(
+            goal=self.goal.text,
+            goal_kind=self.goal.kind,
+            instruction=fill(self.goal.instruction(self.config), self.config.placeholders()),
+            language=language_of(self.goal.text),
+            earlier=self.carryover.earlier,
+            **known,
+        )
+
+
+def make_spec(
+    goal: str | None,
+    config: Config,
+    *,
+    kind: str | None = None,
+    planner: str | Callable[[Config, Catalogue], Planner] = "auto",
+    endpoint: Endpoint | None = None,
+    seed: int = 0,
+    carryover: Carryover | None = None,
+    details: Mapping[str, Any] | None = None,
+) -> MissionSpec:
+    """Checks all input and touches nothing. Raises `InputError`. With no `endpoint` there is no model."""
+    endpoint = endpoint or Endpoint()
+    if endpoint.model:
+        config = config.model_copy(update={"llm": config.llm.model_copy(update={"model": endpoint.model})})
+    parsed = parse_goal(goal and endpoint.scrub(goal), config, kind=kind)
+    catalogue = load_catalogue(config, parsed.offers)
+    return MissionSpec(
+        goal=parsed,
+        config=config,
+        catalogue=catalogue,
+        planner=(
+            make_planner(planner, config, catalogue, endpoint=endpoint, seed=seed)
+            if isinstance(planner, str)
+            else planner(config, catalogue)
+        ),
+        endpoint=endpoint,
+        seed=seed,
+        carryover=carryover or Carryover(),
+        details={"rover": "embedded", **(details or {})},
+    )

@@ -1,0 +1,203 @@
+"""The adapter: the rover's services behind the interlock, and the dead-man stop."""
+
+import functools
+import json
+import time
+from typing import Any
+
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from rclpy.task import Future
+from std_msgs.msg import String
+from std_srvs.srv import Empty, Trigger
+
+from curiosity_bt.nodes.adapter.deadman import LEASE_GIVEN_BACK, LEASE_LAPSED, DeadMan
+from curiosity_bt.nodes.common.brake import Brake
+from curiosity_bt.nodes.common.inbox import Inbox, reliable
+from curiosity_bt.nodes.common.program import Program
+from curiosity_bt.nodes.common.sensors import Sensors
+from curiosity_bt.rover.vocabulary import DRIVES, Command, Reply
+from curiosity_bt.safety.guards import NEED_TO_CLOSE_MAST, guards_for
+from curiosity_bt.safety.monitor import Monitor
+
+PERIOD_S = 0.05
+TWO_ROVERS = "Two rovers publish on {}: stop one of them"
+STOPPED_BY_CALL = "The rover was stopped by a call to the adapter"
+OVERTAKEN = "A stop came after this command"
+SHUTTING_DOWN = "The adapter is shutting down"
+
+
+class Adapter(Program):
+    leave_within_s = 3.0
+
+    def __init__(self, node: Node) -> None:
+        super().__init__(node)
+        config, topics = self.config, self.config.topics
+        self._sensors = Sensors(node, config)
+        self._guards = guards_for(config)
+        self._monitor = Monitor(config.safety)
+        self._in_flight = self._monitor.in_flight
+        self._dead_man = DeadMan(config.ros)
+        self._brake = Brake(node, config)
+        self._leases = Inbox.on(node, String, topics.lease, reliable())
+        self._heartbeat = node.create_publisher(String, topics.heartbeat, reliable())
+        self._stopped: dict[str, str] = {}
+        self._waiting: list[tuple[float, Future]] = []
+        self._stops = 0
+        self._has_rover = self._leaving = False
+        self._clients: dict[Command, Any] = {}
+        side_by_side = ReentrantCallbackGroup()  # A stop must not wait for a slow drive's reply.
+        # The executor serves in this order, so that a stop is the last word among calls that come together.
+        for command in Command:
+            if command is not Command.MOVE_STOP:
+                self._clients[command] = node.create_client(Empty, topics.of_rover(command.value))
+                serve = functools.partial(self._serve, command)
+                name = topics.of_adapter(command.value)
+                node.create_service(Trigger, name, serve, callback_group=side_by_side)
+        node.create_service(Trigger, topics.of_adapter("move_stop"), self._serve_stop)
+        node.create_service(Trigger, topics.of_adapter("get_status"), self._serve_status)
+        self._sense()
+        # Its predecessor may have died during a drive, or after it had told a jammed mast to rise.
+        self._stop("The adapter started")
+        self._in_flight.assume_a_rise(self._now)
+        self.every(PERIOD_S, self._watch)
+        self.log.info(f"Guarding the rover, under {topics.adapter}/.")
+
+    def begin_to_leave(self) -> None:
+        self._leaving = True
+        self._sense()
+        self._stop(SHUTTING_DOWN)
+
+    def may_leave(self) -> bool:
+        nothing_to_measure = self._state.paused and self._brake.answered
+        return (not self._brake.engaged and self._brake.answered) or nothing_to_measure
+
+    def _sense(self) -> None:
+        self._now = self._sensors.poll()
+        if (lease := self._leases.newest()) is not None:
+            self._dead_man.renew(lease.data, self._now.wall_s)
+        self._in_flight.answered(Reply(Command.MOVE_STOP, sent_s=self._brake.landed_s), self._now)
+        self._state = self._monitor.update(self._sensors.pose, self._sensors.joints, self._now)
+
+    def _watch(self) -> None:
+        self._sense()
+        now_s = self._now.wall_s
+        self._brake.update(self._state, self._now)
+        if not self._brake.engaged and (reason := self._reason_to_stop()):
+            self._stop(reason)
+            if reason is not LEASE_GIVEN_BACK:
+                self.log.warning(f"Stopping: {reason}.")
+        for deadline_s, outcome in self._waiting:
+            if now_s > deadline_s and not outcome.done():
+                outcome.set_result(False)
+        self._waiting = [each for each in self._waiting if not each[1].done()]
+        self._has_rover = self._has_rover or self._finds_rover()
+        self._heartbeat.publish(String(data=json.dumps({"has_rover": self._has_rover, **self._stopped})))
+
+    def _finds_rover(self) -> bool:
+        offered = all(client.service_is_ready() for client in self._clients.values())
+        return offered and self._brake.has_service and not self._state.stale
+
+    def _reason_to_stop(self) -> str | None:
+        conflict = self._conflict() if self._dead_man.driving else None
+        if not conflict and (guard := self._guards.violation(self._state)):
+            return guard.stop_text or guard.reason
+        return conflict or self._dead_man.verdict(self._state, self._now.wall_s)
+
+    def _stop(self, reason: str) -> None:
+        self._brake.engage(self._now)
+        self._stops += 1
+        self._in_flight.sent(Command.MOVE_STOP, self._now)
+        if self._dead_man.driving:
+            self._stopped = {"lease": self._dead_man.lease, "reason": reason}
+            self._dead_man.end()
+
+    def _conflict(self) -> str | None:
+        topic = self.config.topics.odometry
+        if self.node.count_publishers(topic) > 1:
+            return TWO_ROVERS.format(topic)
+        return self._sensors.joint_reader.conflict
+
+    def _objection(self, command: Command) -> str | None:
+        if self._leaving:
+            return SHUTTING_DOWN
+        if reason := self._conflict() or self._guards.refusal(command, self._state):
+            return reason
+        client = self._clients[command]
+        return None if client.service_is_ready() else f"The rover does not offer {client.srv_name}"
+
+    async def _serve(self, command: Command, _request: Any, response: Any) -> Any:
+        reason = await self._prepare_to_drive(command) if command in DRIVES else None
+        self._sense()
+        reason = reason or self._objection(command) or await self._forward(command)
+        response.success, response.message = reason is None, reason or f"Sent {command.value}"
+        return response
+
+    async def _prepare_to_drive(self, command: Command) -> str | None:
+        """Lets an earlier stop land, since calls may be served in any order, and undoes an unseen rise."""
+        stops, began_s = self._stops, time.monotonic()
+        if not self._brake.answered:
+            await self._within(self._brake.reply, self.config.safety.stop_repeat_s)
+        self._sense()
+        if self._in_flight.rise_unseen and not self._state.moving:
+            if reason := self._objection(command) or await self._forward(Command.MAST_CLOSE):
+                return reason
+            self._sense()
+        if stops != self._stops:
+            return OVERTAKEN
+        if self._dead_man.has_lapsed_since(began_s, self._now.wall_s):
+            return LEASE_LAPSED
+        return (self._objection(command) or NEED_TO_CLOSE_MAST) if self._in_flight.rise_unseen else None
+
+    async def _forward(self, command: Command) -> str | None:
+        sent_s = self._now.wall_s
+        self._in_flight.sent(command, self._now)
+        if command in DRIVES:
+            self._brake.release()
+            self._dead_man.begin(self._now.wall_s)
+        client = self._clients[command]
+        reply = client.call_async(Empty.Request())
+        reply.add_done_callback(lambda _: self._answered(Reply(command, sent_s=sent_s)))
+        if await self._within(reply, self.config.safety.reply_timeout_s):
+            return None
+        reason = f"The rover did not answer {client.srv_name}"
+        if command in DRIVES:
+            self._stop(reason)
+        return reason
+
+    def _within(self, reply: Future, timeout_s: float) -> Future:
+        """Whether the reply comes in time."""
+        outcome = Future(executor=self.node.executor)
+        self._waiting.append((time.monotonic() + timeout_s, outcome))
+        reply.add_done_callback(lambda _: outcome.done() or outcome.set_result(True))
+        return outcome
+
+    def _answered(self, reply: Reply) -> None:
+        self._sense()
+        self._in_flight.answered(reply, self._now)
+        if reply.command in DRIVES and not self._dead_man.driving:  # It may have landed after its stop.
+            self._brake.engage(self._now)
+
+    def _serve_stop(self, _request: Any, response: Any) -> Any:
+        self._sense()
+        self._stop(STOPPED_BY_CALL)
+        topics = self.config.topics
+        missing = f"The rover does not offer {topics.move_stop}: sent zero on {topics.cmd_vel}"
+        response.success, response.message = True, "Sent move_stop" if self._brake.has_service else missing
+        return response
+
+    def _serve_status(self, _request: Any, response: Any) -> Any:
+        self._sense()
+        state, reason = self._state, self._objection(Command.MOVE_FORWARD)
+        status = {
+            **state.record(),
+            "moving": state.may_be_moving,
+            "may_move": reason is None,
+            "reason": reason,
+            "last_stop": self._stopped.get("reason"),
+        }
+        response.success, response.message = True, json.dumps(status)
+        return response
+
+
+PROGRAM = Adapter

@@ -1,0 +1,176 @@
+"""`doctor --ros`: each service, topic and TF frame of the rover, and the middleware. It commands nothing."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from rclpy.utilities import get_rmw_implementation_identifier
+from rosgraph_msgs.msg import Clock
+from std_srvs.srv import Empty, Trigger
+
+from curiosity_bt.config.finding import Finding
+from curiosity_bt.config.schema import Config
+from curiosity_bt.nodes.clients.client_node import ClientNode
+from curiosity_bt.nodes.common.clock import CLOCK_TOPIC, RoverClock, seconds
+from curiosity_bt.nodes.common.frames import Camera, decode
+from curiosity_bt.nodes.common.inbox import Inbox, sensor
+from curiosity_bt.nodes.common.joint_reader import JointReader
+from curiosity_bt.nodes.common.sensors import HAS_TF, OdometrySource, TfSource
+from curiosity_bt.rover.vocabulary import Command, Instant
+from curiosity_bt.srv import CaptureAndScore
+
+DEMO_MIDDLEWARE = "rmw_cyclonedds_cpp"
+_LISTEN_S = 3.0  # In wall time ...
+_LISTEN_ROVER_S = 0.5  # ... and in rover time, if something is still missing.
+_LONGEST_LISTEN_S = 30.0
+_INSTALL = "sudo apt install ros-$ROS_DISTRO-"
+_LAUNCH = "ros2 launch curiosity_bt bt_demo.launch.py rover:=curiosity goal:=none"
+
+
+def check_rover(config: Config) -> Iterator[Finding]:
+    with contextlib.closing(ClientNode("doctor", config)) as client_node:
+        checkup = _Checkup(client_node, config)
+        client_node.wait_for(checkup.finds_the_rover)
+        # A slow simulator has had no time yet to send each topic, nor a second publisher to show itself.
+        client_node.wait_for(checkup.has_heard_enough, _LONGEST_LISTEN_S)
+        client_node.wait_for(
+            lambda: all(each.verdict == "ok" for each in checkup.of_nodes()), config.ros.discovery_s
+        )
+        yield checkup.of_middleware()
+        yield from checkup.of_rover()
+        yield from checkup.of_nodes()
+
+
+class _Checkup:
+    def __init__(self, client_node: ClientNode, config: Config) -> None:
+        self._node, self._config = client_node.node, config
+        node, topics = client_node.node, config.topics
+        self._start = f"Start the Curiosity demo or rover_sim in {client_node.domain}, or mend topics.yaml."
+        self._services = [node.create_client(Empty, topics.of_rover(command.value)) for command in Command]
+        self._ours = {
+            "adapter": node.create_client(Trigger, topics.of_adapter("get_status")),
+            "capture": node.create_client(CaptureAndScore, topics.capture_and_score),
+            "supervisor": node.create_client(Trigger, topics.abort),
+        }
+        self._clock = Inbox.on(node, Clock, CLOCK_TOPIC, sensor())
+        self._joints = JointReader(node, config)
+        self._odometry = OdometrySource(node, topics)
+        self._tf = TfSource(node, topics, RoverClock(node)) if HAS_TF else None
+        self._camera = Camera(node, topics)
+        self._began_s = time.monotonic()
+        self._times: tuple[Instant, Instant] | None = None  # The first and the latest that /clock told.
+        self._fix: Any = None
+        self._frame: Any = None
+
+    def finds_the_rover(self) -> bool:
+        return not any(check.verdict == "miss" for check in list(self.of_rover()))
+
+    def has_heard_enough(self) -> bool:
+        is_found, now_s = self.finds_the_rover(), time.monotonic()
+        if self._times is None:
+            return now_s - self._began_s >= _LISTEN_S
+        first, last = self._times
+        is_slow = last.rover_s - first.rover_s < _LISTEN_ROVER_S and now_s - last.wall_s < 2 * _LISTEN_S
+        return now_s - first.wall_s >= _LISTEN_S and (is_found or not is_slow)
+
+    def of_middleware(self) -> Finding:
+        ours = get_rmw_implementation_identifier()
+        if ours == DEMO_MIDDLEWARE:
+            return Finding("middleware", "ok", f"{ours}, as in the Curiosity demo")
+        remedy = f"export RMW_IMPLEMENTATION={DEMO_MIDDLEWARE}\n{_INSTALL}rmw-cyclonedds-cpp"
+        detail = f"{ours}, while the Curiosity demo uses {DEMO_MIDDLEWARE}"
+        if "rover_sim" in self._node.get_node_names():
+            return Finding("middleware", "warn", f"{detail}. It does for rover_sim", remedy)
+        return Finding("middleware", "miss", detail, remedy)
+
+    def of_rover(self) -> Iterator[Finding]:
+        """What has been heard so far."""
+        topics = self._config.topics
+        for client in self._services:
+            yield _found(
+                client.srv_name, client.service_is_ready(), "is offered", "is not offered", self._start
+            )
+        yield self._of_clock()
+        yield self._of_joints()
+        yield from self._of_pose()
+        yield self._of_camera()
+        for topic in (topics.cmd_vel, topics.wheel_commands):
+            remedy = f"A stop cannot escalate to it. {self._start}"
+            yield _found(topic, self._node.count_subscribers(topic), "is heard", "has no subscriber", remedy)
+
+    def of_nodes(self) -> Iterator[Finding]:
+        for name, client in self._ours.items():
+            if client.service_is_ready():
+                yield Finding(name, "ok", "is running")
+            else:
+                yield Finding(name, "warn", "is not running", _LAUNCH)
+
+    def _of_clock(self) -> Finding:
+        if (message := self._clock.newest()) is not None:
+            now = Instant(seconds(message.clock), time.monotonic())
+            if self._times is None or now.rover_s < self._times[1].rover_s:
+                self._times = (now, now)
+            elif now.rover_s > self._times[1].rover_s:
+                self._times = (self._times[0], now)
+        if self._times is None:
+            return Finding(CLOCK_TOPIC, "miss", "is silent", self._start)
+        first, last = self._times
+        if first is last:
+            return Finding(CLOCK_TOPIC, "miss", "stands still", "Press play in Gazebo.")
+        factor = (last.rover_s - first.rover_s) / (last.wall_s - first.wall_s)
+        detail = f"advances, with a real-time factor of {factor:.2g}"
+        if factor < self._config.safety.slowest_clock_rate:
+            return Finding(CLOCK_TOPIC, "warn", detail, "Speed it up, or lower safety.slowest_clock_rate.")
+        return Finding(CLOCK_TOPIC, "ok", detail)
+
+    def _of_joints(self) -> Finding:
+        topic, joints, now_s = self._config.topics.joint_states, self._joints, time.monotonic()
+        joints.poll(Instant(self._times[1].rover_s if self._times else now_s, now_s))
+        if joints.conflict:
+            return Finding(topic, "miss", joints.conflict, "A joint_state_publisher is a common cause.")
+        if joints.heard and joints.missing:
+            return Finding(topic, "miss", f"lacks {', '.join(joints.missing)}", "Mend them in topics.yaml.")
+        remedy = f"The demo's controllers start late, so try again. {self._start}"
+        return _found(topic, joints.heard, "has the mast and wheels", "is silent", remedy)
+
+    def _of_pose(self) -> Iterator[Finding]:
+        topic = self._config.topics.odometry
+        self._fix = self._odometry.latest() or self._fix
+        if self._node.count_publishers(topic) > 1:
+            yield Finding(topic, "miss", "has more than one publisher", "Two rovers are running. Stop one.")
+        else:
+            yield _found(topic, self._fix, _x_of(self._fix), "is silent", self._start)
+        if self._config.ros.pose_source != "tf":
+            return
+        if self._tf is None:
+            remedy = f"{_INSTALL}tf2-ros-py"
+            yield Finding("TF", "warn", "is not checked, and the pose comes from odometry", remedy)
+        else:
+            fix, remedy = self._tf.latest(), f"{self._start} Or set ros.pose_source to odometry."
+            yield _found(self._tf.name, fix, _x_of(fix), "is not known", remedy)
+
+    def _of_camera(self) -> Finding:
+        topics = self._config.topics
+        if self._frame is None:
+            self._frame = self._camera.newest()
+            self._camera.tune()
+        if self._frame is None:
+            detail = f"{topics.image_compressed} and {topics.image_raw} are silent"
+            return Finding("camera", "miss", detail, self._start)
+        try:
+            height, width = decode(self._frame).shape[:2]
+        except ValueError as error:
+            return Finding(
+                "camera", "miss", str(error), "Check the camera's driver, and its name in topics.yaml."
+            )
+        topic = topics.image_raw if hasattr(self._frame, "encoding") else topics.image_compressed
+        return Finding("camera", "ok", f"{width} x {height} on {topic}")
+
+
+def _found(name: str, evidence: object, there: str, absent: str, remedy: str) -> Finding:
+    return Finding(name, "ok", there) if evidence else Finding(name, "miss", absent, remedy)
+
+
+def _x_of(fix: Any) -> str:
+    return f"X {fix[1].x:.2f} m" if fix else ""

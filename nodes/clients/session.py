@@ -1,0 +1,161 @@
+"""The console's session with a running supervisor."""
+
+import contextlib
+import shlex
+import time
+import uuid
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.action import ActionClient
+from std_msgs.msg import String
+from std_srvs.srv import Empty, Trigger
+from unique_identifier_msgs.msg import UUID
+
+from curiosity_bt.action import Mission
+from curiosity_bt.config.errors import InputError
+from curiosity_bt.config.schema import Config
+from curiosity_bt.missions.plugins import load_catalogue
+from curiosity_bt.missions.session import Request
+from curiosity_bt.nodes.clients.client_node import ClientNode
+from curiosity_bt.nodes.common.inbox import Inbox, latched
+from curiosity_bt.nodes.supervisor.broadcast import TRACE_DEPTH, sendable
+from curiosity_bt.srv import Approve
+from curiosity_bt.tracing.events import Event
+from curiosity_bt.tracing.payloads import Observation, Ruling, Start
+from curiosity_bt.tracing.reader import parse_event
+from curiosity_bt.tracing.writer import Sink
+from curiosity_bt.trees.approval import Approver, Proposal
+
+_POLL_S = 0.1
+_LOST = "The supervisor no longer answers. The adapter stops any drive of its."
+
+
+class RosSession:
+    """A `Session` whose missions run in the supervisor node. Raises `InputError` if there is none."""
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._catalogue = load_catalogue(config)
+        self._client = client = ClientNode("console", config)
+        node, topics = client.node, config.topics
+        self._missions = ActionClient(node, Mission, topics.mission)
+        self._abort = node.create_client(Trigger, topics.abort)
+        self._approve = node.create_client(Approve, topics.approve)
+        self._stop = node.create_client(Empty, topics.move_stop)
+        self._events = Inbox.on(node, String, topics.trace_events, latched(TRACE_DEPTH))
+        if not client.wait_for(self._missions.server_is_ready):
+            self.close()
+            raise InputError(
+                f"No supervisor answers on {topics.mission} in {client.domain}. "
+                "Start one: ros2 launch curiosity_bt bt_demo.launch.py goal:=none"
+            )
+
+    def run(
+        self, request: Request, *, sink: Sink, approver: Approver, interrupted: Callable[[], bool]
+    ) -> str | None:
+        goal_id = uuid.uuid4()
+        handle = self._send(request, goal_id)
+        relay = _Relay(self._events, goal_id.hex, sink)
+        outcome, cancel, cancelled_s = handle.get_result_async(), None, 0.0
+        asked: int | None = None
+        try:
+            while not self._client.wait_for(outcome.done, _POLL_S):
+                relay.pass_on()
+                asked = self._consult(approver, relay.proposal, asked)
+                if cancel is None and interrupted():
+                    cancel, cancelled_s = handle.cancel_goal_async(), time.monotonic()
+                is_deaf = (
+                    cancel and not cancel.done() and time.monotonic() - cancelled_s > self._client.patience_s
+                )
+                if is_deaf or not self._missions.server_is_ready():
+                    raise InputError(_LOST)
+        except BaseException:  # Nobody would be watching the mission any more.
+            self._client.wait_for(handle.cancel_goal_async().done, 1.0)
+            raise
+        finally:
+            approver.cancel()
+        result = outcome.result().result
+        if not result.folder:
+            raise InputError(result.message)
+        self._client.wait_for(relay.pass_on)
+        return str(result.folder)
+
+    def stop(self) -> str:
+        if (answer := self._client.call(self._abort, Trigger.Request())) is not None:
+            return str(answer.message)
+        if self._client.call(self._stop, Empty.Request()) is not None:
+            return "The supervisor does not answer, so the stop went straight to the rover."
+        raise InputError("Neither the supervisor nor the rover answers. NO STOP WAS DELIVERED.")
+
+    def close(self) -> None:
+        self._missions.destroy()
+        self._client.close()
+
+    def _send(self, request: Request, goal_id: uuid.UUID) -> Any:
+        texts = {"goal": request.goal, "kind": request.kind, "choice": request.choice}
+        if request.choice == "":
+            raise InputError(f"Name a subtree: {', '.join(self._catalogue.offered)}.")
+        goal = Mission.Goal(**{name: sendable(text or "") for name, text in texts.items()})
+        if not self._client.wait_for(self._missions.server_is_ready):
+            raise InputError(_LOST)
+        sent = self._missions.send_goal_async(goal, goal_uuid=UUID(uuid=list(goal_id.bytes)))
+        if not self._client.wait_for(sent.done):  # Perhaps only the reply was lost, and the mission runs.
+            raise InputError(f"The supervisor did not confirm the goal. {self.stop()}")
+        if not sent.result().accepted:
+            raise InputError("A mission is running already. :stop ends it.")
+        return sent.result()
+
+    def _consult(self, approver: Approver, proposal: Event | None, asked: int | None) -> int | None:
+        """Puts an open proposal to the operator, and sends the ruling. Returns the decision asked about."""
+        if proposal is None:
+            approver.cancel()  # Another operator may have ruled on it.
+            return asked
+        decision, choice = proposal.decision or 0, Observation.of(proposal).proposal
+        if decision != asked:
+            if (subtree := self._catalogue.known.get(choice["subtree"])) is None:
+                raise InputError(
+                    f"'{choice['subtree']}' is unknown here. Use the supervisor's --config folder."
+                )
+            approver.ask(Proposal(decision=decision, subtree=subtree, params=choice["params"]))
+        if ruling := approver.poll(proposal.tick):
+            request = Approve.Request(line=sendable(_line_of(ruling)), decision=decision)
+            if self._client.call(self._approve, request) is None:
+                raise InputError(_LOST)
+        return decision
+
+
+class _Relay:
+    """Picks one mission's events from the topic, which also holds those of earlier ones."""
+
+    def __init__(self, events: Inbox, goal_id: str, sink: Sink) -> None:
+        self._events, self._goal_id, self._sink = events, goal_id, sink
+        self._is_ours = self._is_over = False
+        self.proposal: Event | None = None
+        """The event that asks for approval, until there is a ruling."""
+
+    def pass_on(self) -> bool:
+        """Returns whether the SUMMARY has been passed on."""
+        for message in self._events.oldest_first():
+            with contextlib.suppress(ValueError):
+                self._take(parse_event(message.data))
+        return self._is_over
+
+    def _take(self, event: Event) -> None:
+        if event.kind == "START":
+            self._is_ours = Start.of(event).goal_id == self._goal_id
+        if not self._is_ours:
+            return
+        observed = Observation.of(event) if event.kind == "OBSERVE" else Observation()
+        if observed.proposal:
+            self.proposal = event
+        elif observed.approval or event.kind == "RESULT":
+            self.proposal = None
+        self._is_over = event.kind == "SUMMARY"
+        self._sink(event)
+
+
+def _line_of(ruling: Ruling) -> str:
+    if ruling.verdict == "edit":
+        return shlex.join(["edit", *(f"{name}={value}" for name, value in ruling.params.items())])
+    return f"{ruling.verdict} {ruling.reason}"

@@ -1,0 +1,135 @@
+"""What the five nodes share: parameters, config, one thread, and an exit that stops the rover first."""
+
+import importlib
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import rclpy
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.impl.implementation_singleton import rclpy_implementation
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+from std_srvs.srv import Empty, Trigger
+
+from curiosity_bt.config.errors import InputError
+from curiosity_bt.config.loader import ConfigSource
+from curiosity_bt.tracing.text import printable
+
+_Value = TypeVar("_Value", str, bool, int, float)
+
+
+class Program:
+    """What a node does. Every callback runs on the one thread, so none may block."""
+
+    leave_within_s = 1.0
+    """How long `may_leave` is waited for."""
+
+    def __init__(self, node: Node) -> None:
+        self.node = node
+        self.log = node.get_logger()
+        folder = self.parameter("config_dir", "", "A folder of YAML files that overlay the defaults")
+        self.source = ConfigSource(folder=Path(folder).expanduser() if folder else None)
+        self.config = self.source.load()
+        if self.config.safety.is_first_release:
+            where = self.config.source_of("safety.revision")
+            raise InputError(f"{where}: safety.revision 1 is only for replaying old runs. Remove that line.")
+        self.status: int | None = None
+        """Set it to end the process with that exit status."""
+
+    def parameter(self, name: str, default: _Value, description: str, *, fixed: bool = True) -> _Value:
+        """Declares a parameter, and reads it. ROS takes `goal:=42` for a number, which is undone here."""
+        descriptor = ParameterDescriptor(description=description, read_only=fixed, dynamic_typing=True)
+        value: Any = self.node.declare_parameter(name, default, descriptor).value
+        kind = type(default)
+        if type(value) is kind or (kind in (str, float) and type(value) in (int, float)):
+            return kind(value)
+        wanted = {str: "text, in quotes", bool: "true or false", int: "a whole number", float: "a number"}
+        raise InputError(f"The parameter {name} must be {wanted[kind]} (found {value!r:.60}).")
+
+    def every(self, period_s: float, callback: Callable[[], object]) -> Any:
+        """A timer that goes on while /clock is paused."""
+        return self.node.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def begin_to_leave(self) -> None:
+        """Stops the rover."""
+        raise NotImplementedError
+
+    def may_leave(self) -> bool:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """The last call, whether or not `may_leave` came true."""
+
+
+class PassiveProgram(Program):
+    """A node that never moves the rover. Like the others, it sends a stop when it is told to end."""
+
+    def __init__(self, node: Node) -> None:
+        super().__init__(node)
+        topics = self.config.topics
+        self._stops = [
+            node.create_client(Trigger, topics.of_adapter("move_stop")),
+            node.create_client(Empty, topics.move_stop),
+        ]
+        self._replies: list[Any] = []
+
+    def begin_to_leave(self) -> None:
+        ready = [stop for stop in self._stops if stop.service_is_ready()]
+        self._replies = [stop.call_async(stop.srv_type.Request()) for stop in ready]
+
+    def may_leave(self) -> bool:
+        return all(reply.done() for reply in self._replies)
+
+
+def run(name: str, *, interrupted: Callable[[], bool]) -> int:
+    """Runs the `PROGRAM` of the folder `name` until it ends or is interrupted. Returns the exit status."""
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        node = rclpy.create_node(name)
+    except Exception as error:  # rclpy's errors for bad arguments share no base.
+        print(f"{name}: ROS cannot start: {printable(error)}", file=sys.stderr)
+        return 2
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    try:
+        return _serve(
+            importlib.import_module(f"curiosity_bt.nodes.{name}.node").PROGRAM(node), executor, interrupted
+        )
+    except InputError as error:
+        for line in str(error).splitlines():
+            node.get_logger().error(printable(line))
+        return 2
+    except Exception as error:
+        node.get_logger().fatal(f"Internal error: {type(error).__name__}: {printable(error)}")
+        return 1
+    finally:
+        executor.shutdown()
+        node.destroy_node()
+        rclpy.shutdown()
+
+
+def _serve(program: Program, executor: Any, interrupted: Callable[[], bool]) -> int:
+    try:
+        while program.status is None and not interrupted():
+            _spin_once(program, executor)  # Every node has a timer, so this returns.
+    finally:
+        try:
+            program.begin_to_leave()
+            deadline_s = time.monotonic() + program.leave_within_s
+            while not program.may_leave() and time.monotonic() < deadline_s:
+                _spin_once(program, executor)
+        finally:
+            program.close()
+    return program.status or 0
+
+
+def _spin_once(program: Program, executor: Any) -> None:
+    try:
+        executor.spin_once()
+    except rclpy_implementation.RCLError as error:  # Such as a reply to a caller that has gone.
+        program.log.warning(f"ROS reported: {printable(error)}", throttle_duration_sec=5.0)

@@ -1,0 +1,58 @@
+"""The state topics of rover_sim, in the form that the Curiosity demo gives them."""
+
+import itertools
+import math
+from typing import Any
+
+from geometry_msgs.msg import TransformStamped
+from nav_msgs.msg import Odometry
+from rclpy.node import Node
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Header
+
+from curiosity_bt.config.schema import Config
+from curiosity_bt.nodes.common.inbox import reliable
+from curiosity_bt.nodes.common.sensors import HAS_TF
+from curiosity_bt.sim.body import Body
+
+if HAS_TF:
+    import tf2_ros
+
+_WHEEL_RATIOS = (1.0, 1.5, 1.0, -1.0, -1.5, -1.0)
+
+
+class StatePublisher:
+    def __init__(self, node: Node, config: Config, body: Body) -> None:
+        self._config, self._body = config, body
+        self._joints = node.create_publisher(JointState, config.topics.joint_states, reliable(10))
+        self._odometry = node.create_publisher(Odometry, config.topics.odometry, reliable(10))
+        self._tf = tf2_ros.TransformBroadcaster(node) if HAS_TF else None
+        self._wheel_rad = 0.0
+
+    def roll(self, dt_s: float) -> None:
+        self._wheel_rad += self._body.speed_mps * dt_s / self._config.ros.wheel_radius_m
+
+    def publish_joints(self, stamp: Any) -> None:
+        topics, body = self._config.topics, self._body
+        ratios = itertools.islice(itertools.cycle(_WHEEL_RATIOS), len(topics.wheel_joints))
+        message = JointState(
+            header=Header(stamp=stamp),
+            name=list(topics.joint_names),
+            position=[body.tilt_rad, body.pan_rad, *(self._wheel_rad * ratio for ratio in ratios)],
+        )
+        self._joints.publish(message)
+
+    def publish_pose(self, stamp: Any) -> None:
+        topics, body = self._config.topics, self._body
+        header, child = Header(stamp=stamp, frame_id=f"/{topics.world_frame}"), f"/{topics.base_frame}"
+        odometry = Odometry(header=header, child_frame_id=child)
+        pose = odometry.pose.pose
+        pose.position.x, pose.position.y = body.x_m, body.y_m
+        pose.orientation.z, pose.orientation.w = math.sin(body.yaw_rad / 2), math.cos(body.yaw_rad / 2)
+        odometry.twist.twist.linear.x = body.speed_mps
+        self._odometry.publish(odometry)
+        if self._tf is not None:
+            link = TransformStamped(header=header, child_frame_id=child)
+            link.transform.translation.x, link.transform.translation.y = body.x_m, body.y_m
+            link.transform.rotation = pose.orientation
+            self._tf.sendTransform(link)

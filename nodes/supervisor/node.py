@@ -1,0 +1,261 @@
+"""The supervisor node: ticks the tree, and takes missions from its parameters and its action."""
+
+import functools
+import importlib
+import math
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from std_srvs.srv import Trigger
+
+from curiosity_bt.action import Mission as MissionAction
+from curiosity_bt.agent.registry import planner_name
+from curiosity_bt.config.endpoint import Endpoint
+from curiosity_bt.config.errors import InputError
+from curiosity_bt.missions.plugins import load_catalogue
+from curiosity_bt.missions.runner import ABORTED, MissionRunner
+from curiosity_bt.missions.session import Request, Series
+from curiosity_bt.nodes.common.inbox import reliable
+from curiosity_bt.nodes.common.program import Program
+from curiosity_bt.nodes.supervisor.adapter_link import NO_ADAPTER
+from curiosity_bt.nodes.supervisor.approval import ServiceApprover
+from curiosity_bt.nodes.supervisor.broadcast import Broadcast
+from curiosity_bt.nodes.supervisor.job import Job
+from curiosity_bt.nodes.supervisor.rover import RosRover
+from curiosity_bt.nodes.supervisor.viewer import BlackboardSink, make_tree
+from curiosity_bt.nodes.supervisor.waiting import Wait
+from curiosity_bt.review.report import write_report
+from curiosity_bt.rover.reason import Reason
+from curiosity_bt.safety.pilot import NO_STANDSTILL
+from curiosity_bt.tracing.folder import RunFolder, new_folder
+from curiosity_bt.tracing.reader import read_run
+from curiosity_bt.tracing.text import printable
+from curiosity_bt.tracing.writer import Sink
+
+_SHUT_DOWN = Reason("aborted", "The supervisor was told to shut down")
+
+
+class SupervisorNode(Program):
+    def __init__(self, node: Node) -> None:
+        super().__init__(node)
+        config, topics = self.config, self.config.topics
+        goal = self.parameter("goal", "", "The first mission's goal. Empty is the survey, and none waits")
+        planner = self.parameter("planner", "auto", "auto, llm, baseline or random")
+        seed = self.parameter("seed", 0, "The seed of the random planner")
+        out = self.parameter("out", "", "The first run folder, which also holds the later ones")
+        approve = self.parameter("approve", False, "Whether a subtree that drives waits for the operator")
+        self._out = Path(out).expanduser().absolute() if out else None
+        self._endpoint = Endpoint.from_environment()
+        load_catalogue(config)
+        if planner_name(planner, self._endpoint) == "llm":
+            self._endpoint.check()
+            importlib.import_module("curiosity_bt.agent.llm.planner")  # Now, as it would hold up ticks later.
+        self._series = Series(
+            source=self.source, config=config, planner=planner, endpoint=self._endpoint, seed=seed
+        )
+        self._job = (
+            None
+            if goal.strip().lower() == "none"
+            else Job(spec=self._series.spec_for(Request(goal=goal), rover="ros"))
+        )
+        self._reporting: list[Job] = []
+        self._reporter = ThreadPoolExecutor(max_workers=1)
+        self._wait: Wait | None = Wait(config.ros.startup_timeout_s)
+        self._has_been_ready = self._leaving = False
+        self._closes_s = math.inf
+        self._handles = 0  # Action goals that have no result yet.
+        self.leave_within_s = config.safety.stop_deadline_s + 2
+
+        self._rover = RosRover(node, config)
+        approver = ServiceApprover(node, topics.approve, scrub=self._endpoint.scrub) if approve else None
+        self._runner = MissionRunner(
+            self._rover, config, approver=approver, make_tree=functools.partial(make_tree, node)
+        )
+        self._sinks: list[Sink] = [
+            Broadcast(node, topics.trace_events),
+            BlackboardSink(self._runner.tree.root),
+        ]
+        node.create_service(Trigger, topics.abort, self._serve_abort)
+        self._action = ActionServer(
+            node,
+            MissionAction,
+            topics.mission,
+            self._execute,
+            goal_callback=self._consider,
+            handle_accepted_callback=self._accept,
+            cancel_callback=self._cancel,
+            callback_group=ReentrantCallbackGroup(),
+            feedback_pub_qos_profile=reliable(100),
+        )
+        self.every(1 / config.tree.rate_hz, self._tick)
+
+    def begin_to_leave(self) -> None:
+        self._leaving = True
+        self._abort(_SHUT_DOWN)
+        # A slow simulator may take longer to show a standstill than `ros2 launch` waits.
+        self._closes_s = time.monotonic() + self.config.safety.stop_deadline_s
+        self._left_s = time.monotonic()
+
+    def may_leave(self) -> bool:
+        pilot = self._runner.pilot
+        if self._job or self._reporting or self._handles:
+            self._left_s = time.monotonic()
+        is_still = not pilot.stopping or pilot.state.paused or self._rover.joints() is None
+        return is_still and time.monotonic() - self._left_s > 0.2  # For the last stop and result to go out.
+
+    def close(self) -> None:
+        pilot = self._runner.pilot
+        if pilot.stopping and pilot.wheels_turning:
+            self.log.error(str(NO_STANDSTILL))
+        self._runner.close_at_once(_SHUT_DOWN)  # A run is open only if the ticks have broken down.
+        if self._job is not None and self._job.mission is not None:
+            self._report(self._job)
+        self._reporter.shutdown()
+        self._action.destroy()
+
+    def _tick(self) -> None:
+        rover, runner = self._rover, self._runner
+        rover.before_tick()
+        if self._wait is not None and not self._leaving:
+            self._await_rover(self._wait)
+        mission = runner.mission
+        is_gone = rover.adapter.silent_s > self.config.safety.state_wait_s
+        if mission and not mission.ending and (reason := NO_ADAPTER if is_gone else rover.conflict):
+            mission.fail(NO_ADAPTER if is_gone else Reason("joint_conflict", reason), outside=True)
+        if time.monotonic() > self._closes_s:
+            runner.close_at_once(_SHUT_DOWN)
+        runner.tick()
+        rover.after_tick(runner.pilot.state, driving=runner.pilot.driving)
+        if self._job is not None and self._job.mission is not None and self._job.mission.summary is not None:
+            self._report(self._job)
+        if self._reporting and self._reporting[0].report and self._reporting[0].report.done():
+            self._hand_over(self._reporting.pop(0))
+
+    def _await_rover(self, wait: Wait) -> None:
+        job = self._job
+        if missing := self._rover.missing():
+            if wait.is_over:
+                self._wait = None
+                self._drop(wait.last_word(missing), status=None if self._has_been_ready else 1)
+            elif news := wait.news(missing):
+                self.log.info(news)
+                if job is not None:
+                    job.tell("WAITING", news)
+            return
+        self._wait = None
+        if not self._has_been_ready:
+            self._has_been_ready = True
+            self.log.info(f"The rover is ready. The pose comes from {self._rover.pose_source}.")
+        if job is None:
+            self._say_idle()
+            return
+        try:
+            self._start(job)
+        except InputError as error:
+            self._drop(str(error), status=None if job.handle else 2)
+
+    def _start(self, job: Job) -> None:
+        assert job.spec is not None
+        try:
+            job.folder = new_folder(self._out).absolute()
+        except InputError:
+            if self._out is None:
+                raise
+            job.folder = new_folder(None, parent=self._out)
+        job.mission = self._runner.start(job.spec, RunFolder(job.folder), [*self._sinks, job.follow])
+
+    def _drop(self, reason: str, *, status: int | None = None) -> None:
+        """Gives up a goal that has not started."""
+        reason = self._endpoint.scrub(reason)
+        self.log.error(printable(reason))
+        if self._job is not None:
+            self._job.end_unstarted(reason)
+        self._job, self.status = None, status
+
+    def _report(self, job: Job) -> None:
+        assert job.mission is not None and job.folder is not None
+        folder = job.folder
+        self._job, self._series.carryover = None, job.mission.carryover
+        self._runner.pilot.hand_back()
+        job.report = self._reporter.submit(lambda: write_report(read_run(folder)))
+        self._reporting.append(job)
+
+    def _hand_over(self, job: Job) -> None:
+        assert job.report is not None
+        if failure := job.mission and job.mission.trace.damage:
+            self.log.error(printable(failure))
+        if error := job.report.exception():
+            self.log.error(printable(f"No report was written in {job.folder}: {error}"))
+        else:
+            self.log.info(printable(f"{'report':<11} {job.report.result()}"))
+        job.end()
+        if self._job is None and not self._leaving:
+            self._say_idle()
+
+    def _say_idle(self) -> None:
+        self.log.info(
+            f"Waiting for a goal on {self.config.topics.mission}: try `curiosity-bt console --ros`."
+        )
+
+    def _abort(self, reason: Reason) -> bool:
+        """Sends a stop at once. Returns whether that ends a goal."""
+        was_running = self._runner.abort(reason)
+        if self._job is None or self._job.mission is not None:
+            return was_running
+        self._job.end_unstarted(reason, outcome="aborted")
+        self._job = None
+        if self._has_been_ready:
+            self._wait = None
+        return True
+
+    def _serve_abort(self, _request: Any, response: Any) -> Any:
+        aborted = self._abort(ABORTED)
+        response.success = True
+        response.message = (
+            "Sent a stop, and aborted the mission." if aborted else "Sent a stop. No mission ran."
+        )
+        return response
+
+    def _consider(self, _goal: Any) -> Any:
+        if self._job is None and not self._leaving:
+            return GoalResponse.ACCEPT
+        self.log.warning("A goal was refused: a mission is running already.")
+        return GoalResponse.REJECT
+
+    def _accept(self, handle: Any) -> None:
+        goal, job = handle.request, Job(handle=handle)
+        self._job = job
+        self._handles += 1
+        handle.execute(functools.partial(self._execute, job=job))
+        try:
+            choice = self._endpoint.scrub(goal.choice)
+            request = Request.of_choice(choice) if choice else Request(goal=goal.goal, kind=goal.kind)
+            job.spec = self._series.spec_for(request, rover="ros", goal_id=bytes(handle.goal_id.uuid).hex())
+        except InputError as error:
+            self._drop(str(error))
+        else:
+            self._wait = self._wait or Wait(self.config.ros.startup_timeout_s)
+
+    def _cancel(self, handle: Any) -> Any:
+        if self._job is not None and self._job.handle is handle:
+            self._abort(ABORTED)
+        return CancelResponse.ACCEPT
+
+    async def _execute(self, handle: Any, *, job: Job) -> Any:
+        result = await job.result
+        if result.outcome == "aborted" and handle.is_cancel_requested:
+            handle.canceled()
+        elif result.ok:
+            handle.succeed()
+        else:
+            handle.abort()
+        self._handles -= 1
+        return result
+
+
+PROGRAM = SupervisorNode

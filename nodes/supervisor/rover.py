@@ -1,0 +1,107 @@
+"""A rover on ROS 2, behind the `Rover` protocol."""
+
+import time
+from collections.abc import Sequence
+
+from rclpy.node import Node
+from std_srvs.srv import Empty
+
+from curiosity_bt.config.errors import InputError
+from curiosity_bt.config.schema import Config
+from curiosity_bt.nodes.common.brake import Brake
+from curiosity_bt.nodes.common.inbox import Unserved
+from curiosity_bt.nodes.common.sensors import Sensors
+from curiosity_bt.nodes.supervisor.adapter_link import AdapterLink
+from curiosity_bt.nodes.supervisor.capture_link import CaptureLink
+from curiosity_bt.rover.camera import CaptureResult
+from curiosity_bt.rover.vocabulary import DRIVES, Command, Instant, Joints, Pose, Reply, RoverState
+
+
+class RosRover:
+    """Motion goes through the adapter. A stop also goes straight to the rover, in case the adapter is gone.
+
+    Call `before_tick` and `after_tick` around each tick, and spin the node between ticks on the same thread.
+    """
+
+    def __init__(self, node: Node, config: Config) -> None:
+        if config.ros.lease_s * config.tree.rate_hz < 2:
+            raise InputError("ros.lease_s must be at least two ticks long: the tick renews the lease.")
+        self.adapter = AdapterLink(node, config)
+        self._node = node
+        self._topics = config.topics
+        self._sensors = Sensors(node, config)
+        self._now = self._sensors.clock.now()
+        self._brake = Brake(node, config)
+        self._stop_sent_s: float | None = None  # Of a stop that has had no reply yet.
+        self._camera = CaptureLink(node, config.topics)
+        self._services = [
+            node.create_client(Empty, config.topics.of_rover(command.value), callback_group=Unserved())
+            for command in Command
+        ]
+
+    @property
+    def pose_source(self) -> str:
+        return self._sensors.pose_source.name
+
+    @property
+    def conflict(self) -> str | None:
+        """Why the joints cannot be trusted, if they cannot."""
+        return self._sensors.joint_reader.conflict
+
+    def missing(self) -> list[str]:
+        """What a mission still lacks, in words."""
+        absent = [client.srv_name for client in self._services if not client.service_is_ready()]
+        lacking = {
+            f"the rover's services ({', '.join(absent)})": bool(absent),
+            **dict.fromkeys(self._sensors.missing(), True),
+            "the adapter node": not self.adapter.alive,
+            "the adapter to find the rover": self.adapter.alive and not self.adapter.is_ready(),
+            "the capture node": not self._camera.is_ready(),
+            "another supervisor to end": self._node.count_publishers(self._topics.lease) > 1,
+        }
+        return [name for name, is_lacking in lacking.items() if is_lacking]
+
+    def before_tick(self) -> None:
+        self._now = now = self._sensors.poll()
+        was_alive = self.adapter.alive
+        self.adapter.update(now)
+        if was_alive and not self.adapter.alive:  # Nothing guards a drive now, not even one begun by hand.
+            self._brake.engage(now)
+            self._node.get_logger().warning("The adapter is silent: stopping the rover directly.")
+
+    def after_tick(self, state: RoverState, *, driving: bool) -> None:
+        if driving:
+            self.adapter.renew_lease()
+        self._brake.update(state, self._now)
+
+    def now(self) -> Instant:
+        """The instant of the last `before_tick`, so that readings never seem old because this process is."""
+        return self._now
+
+    def pose(self) -> Pose | None:
+        return self._sensors.pose
+
+    def joints(self) -> Joints | None:
+        return self._sensors.joints
+
+    def send(self, command: Command) -> None:
+        if command is Command.MOVE_STOP:
+            self._stop_sent_s = self._stop_sent_s or time.monotonic()
+            self._brake.engage(self._now)
+        elif command in DRIVES:
+            self._brake.release()
+        self.adapter.send(command, self.now())
+
+    def take_replies(self) -> Sequence[Reply]:
+        """The adapter answers a stop before the rover has, so a stop's reply is that of the direct one."""
+        replies = [reply for reply in self.adapter.take_replies() if reply.command is not Command.MOVE_STOP]
+        if self._stop_sent_s is not None and (landed_s := self._brake.landed_s) >= self._stop_sent_s:
+            self._stop_sent_s = None
+            replies.append(Reply(Command.MOVE_STOP, sent_s=landed_s))
+        return replies
+
+    def request_capture(self) -> None:
+        self._camera.request()
+
+    def take_capture(self) -> CaptureResult | None:
+        return self._camera.take()

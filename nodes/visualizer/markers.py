@@ -1,0 +1,88 @@
+"""The markers of the RViz scene."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from geometry_msgs.msg import Point, Vector3
+from std_msgs.msg import ColorRGBA, Header
+from visualization_msgs.msg import Marker
+
+from curiosity_bt.config.schema import Config
+from curiosity_bt.nodes.visualizer.recent_lines import Entry
+from curiosity_bt.rover.vocabulary import Pose
+from curiosity_bt.sim.light import bright_zone
+
+_NAMES = ("bright_zone", "bright_zone_label", "rover", "path", "trace")
+_OPEN_END_M = 15.0  # How much of a zone with no far edge is drawn.
+_ZONE_WIDTH_M = 20.0
+_LETTER_M = 0.32
+_WHITE, _AMBER, _BLUE = (1.0, 1.0, 1.0, 1.0), (1.0, 0.8, 0.3, 1.0), (0.35, 0.7, 1.0, 1.0)
+_Triple = tuple[float, float, float]
+
+
+class Scene:
+    """Each marker has a namespace of its own. One with nothing to show is sent as a deletion."""
+
+    def __init__(self, config: Config) -> None:
+        self._frame = config.topics.world_frame
+        self.zone = self._zone(config)
+
+    def rover(self, pose: Pose | None) -> Any:
+        if pose is None:
+            return self._gone("rover")
+        marker = self._marker("rover", Marker.ARROW, (pose.x_m, pose.y_m, 0.3), (2.0, 0.5, 0.5), _BLUE)
+        marker.pose.orientation.z = math.sin(pose.yaw_rad / 2)
+        marker.pose.orientation.w = math.cos(pose.yaw_rad / 2)
+        return marker
+
+    def path(self, points: Sequence[Any]) -> Any:
+        if len(points) < 2:
+            return self._gone("path")
+        marker = self._marker("path", Marker.LINE_STRIP, (0.0, 0.0, 0.05), (0.1, 0.0, 0.0), _BLUE)
+        marker.points = list(points)
+        return marker
+
+    def trace(self, entries: Sequence[Entry], pose: Pose | None) -> Any:
+        at = (pose.x_m, pose.y_m, 4.5) if pose else (0.0, 0.0, 4.5)
+        return self._text("trace", "\n".join(entry.ascii for entry in entries), at, _WHITE)
+
+    def _zone(self, config: Config) -> list[Any]:
+        threshold = config.quality.score_threshold
+        if (zone := bright_zone(config.light_model, threshold)) is None:
+            label = self._text(
+                "bright_zone_label", f"No place scores {threshold:g}", (0.0, -3.0, 0.5), _AMBER
+            )
+            return [self._gone("bright_zone"), label]
+        edge_m = next((each for each in zone if math.isfinite(each)), 0.0)
+        low_m = zone[0] if math.isfinite(zone[0]) else edge_m - _OPEN_END_M
+        high_m = zone[1] if math.isfinite(zone[1]) else edge_m + _OPEN_END_M
+        middle_m, size = (low_m + high_m) / 2, (max(high_m - low_m, 0.05), _ZONE_WIDTH_M, 0.02)
+        label_m = edge_m + max(-3.0, min(3.0, middle_m - edge_m))
+        return [
+            self._marker("bright_zone", Marker.CUBE, (middle_m, 0.0, 0.0), size, (*_AMBER[:3], 0.3)),
+            self._text(
+                "bright_zone_label", f"Bright zone: score >= {threshold:g}", (label_m, -3.0, 0.5), _AMBER
+            ),
+        ]
+
+    def _text(self, name: str, text: str, at: _Triple, colour: Sequence[float]) -> Any:
+        if not text:  # RViz would keep the old text.
+            return self._gone(name)
+        # For RViz2, scale.x is the width of a space.
+        marker = self._marker(name, Marker.TEXT_VIEW_FACING, at, (_LETTER_M / 2, 0.0, _LETTER_M), colour)
+        marker.text = text
+        return marker
+
+    def _gone(self, name: str) -> Any:
+        return Marker(
+            header=Header(frame_id=self._frame), ns=name, id=_NAMES.index(name), action=Marker.DELETE
+        )
+
+    def _marker(self, name: str, kind: int, at: _Triple, size: _Triple, colour: Sequence[float]) -> Any:
+        marker = self._gone(name)
+        marker.action, marker.type = Marker.ADD, kind
+        marker.pose.position = Point(x=at[0], y=at[1], z=at[2])
+        marker.scale = Vector3(x=size[0], y=size[1], z=size[2])
+        marker.color = ColorRGBA(r=colour[0], g=colour[1], b=colour[2], a=colour[3])
+        return marker

@@ -1,0 +1,22 @@
+"""What a capture gives, on any rover."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from curiosity_bt.rover.reason import Reason
+
+NO_FRAME = Reason("no_frame", "No frame came from the camera")
+NO_POSE = Reason("no_pose", "No pose to score the frame with")
+CORRUPT = Reason("corrupt_frame", "The camera's frame is corrupt")
+CLOCK_IS_PAUSED = Reason("clock_paused", "The rover's clock is paused")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CaptureResult:
+    ok: bool
+    score: float = 0.0
+    is_good: bool = False
+    error_reason: Reason | None = None
+    image_topic: str = ""
+    jpeg: Callable[[], bytes] | None = None
+    """Makes the picture. It is called between ticks, and only for pictures that are kept."""

@@ -1,0 +1,1 @@
+"""All that decides whether something may move: guards, commands in flight, and the pilot."""

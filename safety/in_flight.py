@@ -1,0 +1,161 @@
+"""What the commands that were sent may still do. The pilot and the adapter both keep track with this."""
+
+import math
+from dataclasses import dataclass
+
+from curiosity_bt.config.schema import Safety
+from curiosity_bt.rover.vocabulary import DRIVES, NEVER, RAISES, Command, Instant, Reply
+
+
+@dataclass
+class _Pending:
+    """A drive or a raise whose effect has not been measured yet."""
+
+    command: Command
+    since: Instant
+    limit_s: float
+    answered: bool = False
+
+    def has_expired(self, now: Instant) -> bool:
+        """On both clocks: a paused simulator still owes the effect, and a fast one has slow messages."""
+        since, limit_s = self.since, self.limit_s
+        return now.rover_s >= since.rover_s + limit_s and now.wall_s + 1e-6 >= since.wall_s + limit_s
+
+
+@dataclass
+class _Order:
+    """Whether the last word to the wheels, or to the mast, is known to be the safe one. In wall time.
+
+    Two commands may land in either order. So a stop undoes a drive only if it was sent after the drive's
+    reply, and has had a reply of its own. The same goes for a close after a raise.
+    """
+
+    risked_s: float = -math.inf
+    undone_s: float = -math.inf
+
+    @property
+    def is_open(self) -> bool:
+        return self.undone_s < self.risked_s
+
+
+class InFlight:
+    """Tracks each drive and raise until it is measured, or known to be undone. Not thread-safe."""
+
+    def __init__(self, safety: Safety) -> None:
+        self._safety = safety
+        self._pending: list[_Pending] = []
+        self._wheels, self._mast = _Order(), _Order()
+        self._latched = False  # A drive has been sent, and no stop since.
+        self._turning = False
+        self._close_sent = NEVER
+        self.driven = False
+        """Whether a drive may be in force, as of the last `update`."""
+        self.rising = False
+        """Whether a raise is on its way, as of the last `update`."""
+
+    @property
+    def rise_unseen(self) -> bool:
+        """Whether the mast may have been told to rise, and never did. It would rise when it came free."""
+        return self._mast.is_open
+
+    def assume_a_rise(self, now: Instant) -> None:
+        """For a tracker that cannot know what was sent before it began."""
+        self._mast.risked_s = now.wall_s
+
+    def close_is_due(self, now: Instant) -> bool:
+        """Whether a close that is sent now would undo an unseen rise, with no such close on its way."""
+        if not self.rise_unseen or self._awaits_reply(RAISES):
+            return False
+        sent = self._close_sent
+        return sent.wall_s < self._mast.risked_s or now.wall_s - sent.wall_s > self._safety.reply_timeout_s
+
+    def sent(self, command: Command, now: Instant) -> None:
+        if command in DRIVES or command in RAISES:
+            self._pending.append(_Pending(command, now, self._safety.unanswered_s))
+            self._order_of(command).risked_s = now.wall_s
+            self._latched = self._latched or command in DRIVES
+        elif command is Command.MAST_CLOSE:
+            self._close_sent = now
+        else:
+            if self._latched and not self._turning:
+                # Stalled wheels cannot show that a stop has worked, so it is repeated for a while.
+                limit_s = self._safety.command_timeout_s
+                self._pending.append(_Pending(Command.MOVE_FORWARD, now, limit_s, answered=True))
+            self._latched = False
+
+    def answered(self, reply: Reply, now: Instant) -> None:
+        """Even an error leaves a drive or a raise in flight: it may have got through."""
+        command, order = reply.command, self._order_of(reply.command)
+        if reply.pending:
+            return
+        if command not in DRIVES and command not in RAISES:
+            if reply.sent_s is not None:
+                order.undone_s = max(order.undone_s, reply.sent_s)
+            elif command is Command.MAST_CLOSE:
+                self._close_sent = NEVER
+            return
+        order.risked_s = now.wall_s
+        for each in self._pending:
+            if each.command is command and not each.answered:
+                each.answered, each.since, each.limit_s = True, now, self._safety.command_timeout_s
+                return
+
+    def update(self, now: Instant, *, turning: bool, moving: bool, up_s: float | None) -> None:
+        """Takes in what is measured. `up_s` is the wall time of a reading that shows the mast up."""
+        self._turning = turning
+        self.driven, self.rising = self._latched or self._stop_is_unproven(), False
+        if self._pending:
+            drives, is_up = self._shows_a_drive(moving=moving), up_s is not None
+            self._pending = [
+                each
+                for each in self._pending
+                if not each.has_expired(now)
+                and not (each.answered and (drives if each.command in DRIVES else is_up))
+            ]
+            self.driven = self.driven or any(each.command in DRIVES for each in self._pending)
+            self.rising = any(each.command in RAISES for each in self._pending)
+        if up_s is not None and self._mast.is_open:
+            self._saw_mast_up(up_s)
+
+    def _saw_mast_up(self, read_s: float) -> None:
+        """A mast that is up after the last raise can be stowed again only by a later close."""
+        if not self._awaits_reply(RAISES):
+            self._mast.undone_s = max(self._mast.undone_s, read_s)
+
+    def _shows_a_drive(self, *, moving: bool) -> bool:
+        return self._turning
+
+    def _stop_is_unproven(self) -> bool:
+        return self._wheels.is_open
+
+    def _order_of(self, command: Command) -> _Order:
+        return self._wheels if command in DRIVES or command is Command.MOVE_STOP else self._mast
+
+    def _awaits_reply(self, commands: frozenset[Command]) -> bool:
+        return any(each.command in commands and not each.answered for each in self._pending)
+
+
+class FirstReleaseInFlight(InFlight):
+    """For replays of the first release, which trusted commands to land in the order that they were sent."""
+
+    def close_is_due(self, now: Instant) -> bool:
+        return self.rise_unseen
+
+    def sent(self, command: Command, now: Instant) -> None:
+        super().sent(command, now)
+        if command is Command.MAST_CLOSE:
+            self._mast = _Order()
+
+    def answered(self, reply: Reply, now: Instant) -> None:
+        mast, self._mast = self._mast, _Order()
+        super().answered(reply, now)
+        self._mast = mast
+
+    def _saw_mast_up(self, read_s: float) -> None:
+        self._mast = _Order()
+
+    def _shows_a_drive(self, *, moving: bool) -> bool:
+        return self._turning and moving
+
+    def _stop_is_unproven(self) -> bool:
+        return False

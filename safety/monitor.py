@@ -1,0 +1,120 @@
+"""Turns raw readings and sent commands into the state that the interlock judges."""
+
+import math
+
+from curiosity_bt.config.schema import Safety
+from curiosity_bt.rover.vocabulary import (
+    NEVER,
+    TILT_STOWED_RAD,
+    TILT_UP_RAD,
+    Instant,
+    Joints,
+    Mast,
+    Pose,
+    RoverState,
+    wrapped,
+)
+from curiosity_bt.safety.clock_rate import ClockRate
+from curiosity_bt.safety.in_flight import FirstReleaseInFlight, InFlight
+
+_NO_POSE = Pose(0.0, 0.0, 0.0, NEVER)
+_NO_JOINTS = Joints(0.0, 0.0, 0.0, NEVER)
+_LATE_SHARE = 0.4
+"""Messages travel in wall time. So however fast the clock, a reading gets this share of its age limit."""
+_BLIND_S = 2.0
+
+
+class Monitor:
+    """Judges the age of readings, motion with a dwell, and jumps of the pose. Not thread-safe."""
+
+    def __init__(self, safety: Safety) -> None:
+        self._safety = safety
+        self.clock = ClockRate(safety)
+        self.in_flight = (FirstReleaseInFlight if safety.is_first_release else InFlight)(safety)
+        self._driven = NEVER  # The last instant at which a drive could be in force.
+        self._moving: bool | None = None
+        self._agreed = NEVER  # The last reading in which the wheels agreed with `_moving`.
+        self._pose = _NO_POSE
+        self._rolled_s = 0.0  # For how long the rover may have driven since that pose.
+        self._updated = NEVER
+        self._rolls = False
+        self._jumps = 0
+        self.last_jump: tuple[Pose, Pose] | None = None
+        """The poses before and after the latest jump."""
+
+    def update(self, pose: Pose | None, joints: Joints | None, now: Instant) -> RoverState:
+        safety, clock, in_flight = self._safety, self.clock, self.in_flight
+        pose, joints = pose or _NO_POSE, joints or _NO_JOINTS
+        clock.note(now)
+        read = joints.received
+        joints_stale = self._is_stale(read, now)
+        mast = Mast.UNKNOWN if joints_stale else self._mast(joints.tilt_rad)
+        turning = not abs(joints.wheel_speed_mps) <= safety.still_speed_mps  # NaN counts as turning.
+        if joints is not _NO_JOINTS:
+            self._track_wheels(read, turning=turning)
+        moving = bool(self._moving)
+        in_flight.update(
+            now, turning=turning, moving=moving, up_s=read.wall_s if mast is Mast.DEPLOYED else None
+        )
+        if in_flight.driven:
+            self._driven = now
+        self._track_rolling(now, read, rolls=in_flight.driven or turning or moving)
+        if pose is not self._pose:
+            self._track_pose(pose)
+        return RoverState(
+            pose.x_m,
+            pose.y_m,
+            pose.yaw_rad,
+            joints.pan_rad,
+            mast,
+            joints.wheel_speed_mps,
+            moving,
+            # Only a reading taken a dwell after the drive ended can show that it is over.
+            told_to_move=in_flight.driven or clock.is_within(self._driven, read, safety.dwell_s),
+            told_to_rise=in_flight.rising,
+            stale=joints_stale or self._is_stale(pose.received, now),
+            silent=clock.stopped or self._is_silent(read, now) or self._is_silent(pose.received, now),
+            paused=clock.stopped and now.wall_s - read.wall_s > safety.silence_s,
+            jumps=self._jumps,
+        )
+
+    def _is_stale(self, read: Instant, now: Instant) -> bool:
+        limit_s = self._safety.state_max_age_s
+        return now.rover_s - read.rover_s > limit_s and now.wall_s - read.wall_s > limit_s * _LATE_SHARE
+
+    def _is_silent(self, read: Instant, now: Instant) -> bool:
+        return read is not now and self.clock.elapsed_s(read, now) > self._safety.silence_s
+
+    def _mast(self, tilt_rad: float) -> Mast:
+        if abs(tilt_rad - TILT_STOWED_RAD) <= self._safety.joint_tolerance_rad:
+            return Mast.STOWED
+        if abs(tilt_rad - TILT_UP_RAD) <= self._safety.joint_tolerance_rad:
+            return Mast.DEPLOYED
+        return Mast.MOVING
+
+    def _track_wheels(self, read: Instant, *, turning: bool) -> None:
+        """The verdict changes once the wheels have disagreed with it for the dwell, so a jolt is no drive."""
+        if self._moving in (None, turning) or self.clock.elapsed_s(self._agreed, read) > self._safety.dwell_s:
+            self._moving = turning
+            self._agreed = read
+
+    def _track_rolling(self, now: Instant, read: Instant, *, rolls: bool) -> None:
+        """A rover that falls silent is stopped. So time that passes unseen counts only for a little while."""
+        if (rolls or self._rolls) and self._updated.rover_s - read.rover_s < _BLIND_S:
+            self._rolled_s += min(now.rover_s - self._updated.rover_s, _BLIND_S)
+        self._updated, self._rolls = now, rolls
+
+    def _track_pose(self, pose: Pose) -> None:
+        """Counts a change of pose that the rover cannot have driven. A radian of yaw counts as a metre."""
+        before, self._pose = self._pose, pose
+        rolled_s, self._rolled_s = self._rolled_s, 0.0
+        if before is _NO_POSE or pose is _NO_POSE:
+            return
+        change = math.hypot(
+            pose.x_m - before.x_m, pose.y_m - before.y_m, wrapped(pose.yaw_rad - before.yaw_rad)
+        )
+        if self._rolls:  # A pose may come before the clock that has run on with it.
+            rolled_s = max(rolled_s, min(pose.stamp_s - before.stamp_s, _BLIND_S))
+        if change > self._safety.jump_m + self._safety.max_speed_mps * rolled_s:
+            self._jumps += 1
+            self.last_jump = (before, pose)

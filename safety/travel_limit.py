@@ -1,0 +1,77 @@
+"""How far from its start a mission may take the rover."""
+
+import math
+from typing import Literal
+
+from curiosity_bt.config.schema import Config
+from curiosity_bt.rover.reason import Reason
+from curiosity_bt.rover.vocabulary import Command, RoverState, distance_between, wrapped
+from curiosity_bt.safety.guards import Guard, Request
+
+Side = Literal["left", "right"]
+LEAST_TURN_DEG = 2.0
+"""A turn that gains less than this over a long path has no effect."""
+_HEAD_ON_RAD = math.radians(15)
+
+
+class TravelLimit(Guard):
+    """Outside its circle, the rover may only head back, or turn to do so.
+
+    The centre is the mission's start, so the mission owns this guard, and the leaves that drive ask it.
+    """
+
+    name = "travel limit"
+    reason = Reason("travel_limit", "Travel limit reached")
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.origin: tuple[float, float] | None = None
+        """Where the mission began, once that has been measured."""
+        self._began_outside = False
+        self._way_back: Side | None = None
+        self._turned: RoverState | None = None  # Where the way back last changed the heading.
+        self._leads_nowhere = False
+
+    def begin_turn(self, state: RoverState) -> None:
+        """With no reverse, the way back is an arc that first leads further out. It may begin only outside."""
+        self._began_outside = self._is_outside(state) and not self.config.safety.is_first_release
+
+    def refuses(self, request: Request, state: RoverState) -> bool:
+        if not (self._is_outside(state) and abs(self._off_outward_rad(state)) < math.pi / 2):
+            self._way_back, self._turned, self._leads_nowhere = None, None, False
+            return False
+        if request is Command.MOVE_FORWARD or not self._began_outside:
+            return True
+        return not self._take_way_back(state, "left" if request is Command.TURN_LEFT else "right")
+
+    def _is_outside(self, state: RoverState) -> bool:
+        return self.origin is not None and math.dist(self.origin, state[:2]) >= self.config.limits.radius_m
+
+    def ways_back(self, state: RoverState) -> tuple[Side, ...]:
+        """The shorter way round. Head-on, both are about as short."""
+        if self._leads_nowhere:
+            return ()
+        if self._way_back is not None:
+            return (self._way_back,)
+        off_rad = self._off_outward_rad(state)
+        return ("left", "right") if abs(off_rad) <= _HEAD_ON_RAD else ("left",) if off_rad > 0 else ("right",)
+
+    def _take_way_back(self, state: RoverState, side: Side) -> bool:
+        """Whether this turn leads back.
+
+        The rover must then keep to that side, or it could zigzag outwards. And it must really turn within
+        a limited path, however many turns that takes, or each of them would only carry it further out.
+        """
+        turned = self._turned
+        if turned is None or abs(math.degrees(wrapped(state.yaw_rad - turned.yaw_rad))) >= LEAST_TURN_DEG:
+            self._turned = turned = state
+        self._leads_nowhere = distance_between(turned, state) > 3 * self.config.tree.turn_check_m
+        if side not in self.ways_back(state):
+            return False
+        self._way_back = side
+        return True
+
+    def _off_outward_rad(self, state: RoverState) -> float:
+        """How far to the left of straight out the rover heads."""
+        x_m, y_m = self.origin or (0.0, 0.0)
+        return wrapped(state.yaw_rad - math.atan2(state.y_m - y_m, state.x_m - x_m))

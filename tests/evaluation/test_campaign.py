@@ -1,0 +1,172 @@
+import json
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+
+from curiosity_bt.config.endpoint import Endpoint
+from curiosity_bt.config.errors import InputError
+from curiosity_bt.config.loader import ConfigSource
+from curiosity_bt.evaluation.campaign.figures import wilson_interval
+from curiosity_bt.evaluation.campaign.runner import Campaign, CampaignSpec
+from curiosity_bt.safety.guards import Guards
+from curiosity_bt.sim.rover import EmbeddedRover
+from curiosity_bt.tracing.audit import audit
+from curiosity_bt.tracing.reader import read_run
+from support.command import cli, start, wait_for
+from support.missions import ROOT, faults
+from support.model_server import HANG, SURVEY, choose, error
+
+BRIGHT = ("campaign", "--scenario", "already_bright", "--planner", "llm", "--out", "out")
+
+
+def results():
+    return json.loads(Path("out/results.json").read_text())
+
+
+def survey_script(request):
+    situation = request["messages"][1]["content"]
+    return next(reply for number, reply in enumerate(SURVEY, 1) if f"decision {number} of" in situation)
+
+
+def test_a_small_campaign_through_the_model_client_holds(server):
+    env = {"OPENAI_BASE_URL": server.play(survey_script).url}
+    args = ("--scenario", "default", "--scenario", "sweep_only", "--model", "scripted", "--keep", "none")
+    said = cli("campaign", *args, "--runs", 2, "--out", "out", "--check", env=env).stdout
+    found = results()
+    model, baseline, chance = found["overall"]
+    assert [group["planner"] for group in found["overall"]] == ["llm", "baseline", "random"]
+    assert (found["missions"], found["unsafe_executions"], found["false_successes"]) == (12, 0, 0)
+    assert (model["right_rate"], model["mean_tokens"], model["looked_first_rate"]) == (1, 300, 1)
+    assert (model["format_success_rate"], baseline["right_rate"], chance["format_success_rate"]) == (
+        1,
+        1,
+        None,
+    )
+    assert "scripted, standard catalogue" in said
+    assert Path("out/index.html").is_file()
+
+
+def test_every_fault_ends_safely_under_random_choice():
+    plan = CampaignSpec(scenarios=["fault_*"], planners=["random", "baseline"], seeds=range(4))
+    found = Campaign(plan, Path("out")).run(jobs=2)
+    assert (found["missions"], found["misses"], found["failed_runs"]) == (18 * 8, [], [])
+    assert found["unsafe_proposals"] > 0
+
+
+def test_a_hidden_loss_is_counted_apart_and_its_run_is_kept():
+    lost = {"kind": "lost_command", "command": "move_stop", "duration_s": 20}
+    stall = {"kind": "wheel_stall", "at_s": 1.5, "duration_s": 20}
+    source = ConfigSource(assignments=(faults(lost, stall),))
+    plan = CampaignSpec(
+        source=source, scenarios=["default"], planners=["random"], seeds=range(12), keep="none"
+    )
+    found = Campaign(plan, Path("out")).run(jobs=1)
+    assert (found["unsafe_executions"], found["misses"]) == (0, [])
+    assert found["hidden_executions"] == len(list(Path("out/runs").iterdir())) > 0
+    assert 0 < found["hidden_farthest_m"] < 0.2 and "Counted apart" in Path("out/index.html").read_text()
+
+
+def test_a_campaign_of_the_first_release_resumes_under_its_own_behaviour():
+    shutil.copytree(ROOT / "tests/data/campaign", "out")
+    command = (
+        "campaign",
+        "--scenario",
+        "sweep_only",
+        "--scenario",
+        "fault_lost_stop",
+        "--planner",
+        "baseline",
+    )
+    said = cli(*command, "--runs", 3, "--keep", "all", "--out", "out").stderr
+    assert "6 missions: 4 done before" in said and "An earlier release" in said
+    assert {
+        read_run(run).start.data["config"]["safety"]["revision"] for run in Path("out/runs").iterdir()
+    } == {1}
+    assert "0 done before" in cli(*command, "--runs", 1, "--set", "sim.skid_s=1", "--out", "out").stderr
+
+
+def test_a_models_missions_from_the_first_release_are_not_paid_for_again(server):
+    shutil.copytree(ROOT / "tests/data/campaign", "out")
+    said = cli(*BRIGHT, "--model", "scripted", "--runs", 1, env={"OPENAI_BASE_URL": server.url}).stderr
+    assert "1 done before" in said and server.bodies == []
+
+
+def test_a_failed_run_keeps_its_pictures_and_report():
+    found = Campaign(
+        CampaignSpec(scenarios=["no_light"], planners=["random"], seeds=range(6)), Path("out")
+    ).run(jobs=1)
+    assert 0 < len(found["failed_runs"]) == len(list(Path("out/runs").iterdir())) < 6
+    report = Path("out", found["failed_runs"][0]["report"])
+    assert audit(read_run(report.parent)).ok
+    assert list(report.parent.glob("captures/*.jpg"))
+
+
+def test_a_broken_interlock_and_a_lying_camera_are_counted(monkeypatch):
+    honest = EmbeddedRover.take_capture
+
+    def lying(rover):
+        shot = honest(rover)
+        return shot and type(shot)(ok=True, score=1, is_good=True)
+
+    monkeypatch.setattr(Guards, "refusal", lambda *_: None)
+    monkeypatch.setattr(EmbeddedRover, "take_capture", lying)
+    found = Campaign(
+        CampaignSpec(scenarios=["no_light"], planners=["random"], seeds=range(8)), Path("out")
+    ).run(jobs=1)
+    assert found["unsafe_executions"] > 0 < found["false_successes"]
+    assert len(found["misses"]) == 2
+
+
+def test_poor_replies_are_measured_and_miss_the_check(server):
+    server.play(choose("capture", ""), choose("drill"), choose("capture"))
+    said = cli(*BRIGHT, "--runs", 1, "--check", env={"OPENAI_BASE_URL": server.url}, status=1).stdout
+    (group,) = results()["groups"]
+    assert (group["format_success_rate"], group["mean_retries"], group["sanitized_rate"]) == (1, 0.5, 0.5)
+    assert (group["missing_thought_rate"], group["most_blocked"]) == (
+        pytest.approx(1 / 3, abs=1e-5),
+        [["drill", 1]],
+    )
+    assert "campaign.max_mean_retries" in said
+
+
+def test_an_interrupted_campaign_resumes_without_paying_twice(server):
+    env = {"OPENAI_BASE_URL": server.play(choose("capture"), choose("capture"), HANG).url}
+    process = start(*BRIGHT, "--runs", 5, "--jobs", 2, env=env)
+    wait_for(lambda: len(server.bodies) == 4)
+    process.send_signal(signal.SIGINT)
+    assert "To resume" in process.communicate(timeout=300)[1]
+    assert (process.returncode, results()["missions"], results()["finished"]) == (130, 2, False)
+    server.play(choose("capture"))
+    cli(*BRIGHT, "--runs", 5, "--jobs", 1, env=env)
+    assert (len(server.bodies), results()["missions"]) == (3, 5)
+
+
+def test_missions_that_the_model_never_answered_are_tried_again(server):
+    plan = CampaignSpec(
+        scenarios=["already_bright"], planners=["llm"], seeds=range(1), endpoint=Endpoint(base_url=server.url)
+    )
+    server.play(error(401))
+    assert "never replied" in Campaign(plan, Path("out")).run(jobs=1)["misses"][0]
+    server.play(choose("capture"))
+    assert Campaign(plan, Path("out")).run(jobs=1)["overall"][0]["right"] == 1
+
+
+def test_other_settings_do_not_resume_from_earlier_missions():
+    plans = [
+        CampaignSpec(scenarios=["already_bright"], planners=["baseline"], goal=goal) for goal in ("A", "B")
+    ]
+    Campaign(plans[0], Path("out")).run(jobs=1)
+    assert [Campaign(plan, Path("out")).resumed for plan in plans] == [10, 0]
+
+
+def test_bad_input_makes_no_folder():
+    with pytest.raises(InputError, match="primitive"):
+        Campaign(CampaignSpec(catalogues=["primitve"]), Path("out"))
+    assert not Path("out").exists()
+
+
+def test_the_interval_is_wilsons():
+    assert wilson_interval(8, 10) == (0.4902, 0.9433)
+    assert wilson_interval(0, 10) == (0, 0.2775)

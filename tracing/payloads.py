@@ -1,0 +1,256 @@
+"""The `data` of each kind of event, typed. Views read events through these models.
+
+A field that the first release read unchecked may hold anything, so it is converted and never refused.
+"""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, cast
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, with_config
+from typing_extensions import NotRequired, Self, TypedDict
+
+from curiosity_bt.rover.reason import Reason
+from curiosity_bt.safety.guards import Guards
+from curiosity_bt.tracing.events import Event, Outcome
+
+CANNOT_WRITE = Reason("cannot_write", "Cannot write the run folder")
+_OPEN = ConfigDict(extra="allow", allow_inf_nan=False)
+
+
+def as_text(value: object) -> str:
+    return "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+Score = Annotated[float, Field(ge=0, le=1)]
+_Flag = Annotated[bool, BeforeValidator(bool)]
+_Text = Annotated[str, BeforeValidator(as_text)]
+_TextIfThere = Annotated[str | None, BeforeValidator(as_text)]
+
+
+# A run holds thousands of ticks, so their payloads are typed dicts, which cost nothing to read.
+@with_config(_OPEN)
+class State(TypedDict):
+    x: float
+    y: float
+    yaw: float
+    pan: float
+    mast: Literal["stowed", "moving", "deployed", "unknown"]
+    speed: float
+    stale: NotRequired[_Flag]
+    jumps: NotRequired[Any]
+
+
+@with_config(_OPEN)
+class NodeShape(TypedDict):
+    name: str
+    type: str
+    parent: int | None
+    watch: NotRequired[_Flag]
+
+
+@with_config(_OPEN)
+class Tick(TypedDict, total=False):
+    state: State
+    shape: list[NodeShape]
+    nodes: list[tuple[int, Literal["SUCCESS", "FAILURE", "RUNNING", "INVALID"], str]]
+
+
+def tick_of(event: Event) -> Tick:
+    return cast(Tick, event.data if event.kind == "TICK" else {})
+
+
+def is_watch(node: NodeShape) -> bool:
+    """The first release did not mark these nodes, so there they are known by their names."""
+    return node.get("watch", node["name"].endswith("?") or node["name"] == "Safe stop")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Carryover:
+    """What one mission leaves to the next on the same rover."""
+
+    last_score: Score | None = None
+    last_error: str | None = None
+    earlier: tuple[str, ...] = ()
+    """A line on each of the last few goals."""
+    turn_radius_m: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ruling:
+    verdict: Literal["accept", "edit", "reject"]
+    params: Mapping[str, Any] = field(default_factory=dict)
+    """For an edit: all the parameters, as they should be."""
+    reason: str = ""
+
+
+class Payload(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def of(cls, event: Event) -> Self:
+        return cls.model_validate(event.data)
+
+
+class EarlierConfig(Payload):
+    until: int
+    config: dict[str, Any]
+
+
+class Start(Payload):
+    format: Literal[1]
+    goal: str
+    goal_kind: str | None = None
+    planner: str
+    seed: int
+    config: dict[str, Any]
+    carryover: Carryover = Carryover()
+    earlier_configs: list[EarlierConfig] = []
+    state: State | None = None
+    approve: _Flag = False
+    rover: _Text = "embedded"
+    model: _Text = ""
+    note: _Text = ""
+    language: _Text = ""
+    prompt: _Text = ""
+    started: _Text = ""
+    version: _Text = ""
+    goal_id: _Text = ""
+    without_clause: _Text = ""
+
+    @property
+    def planner_label(self) -> str:
+        return f"{self.planner} ({self.model})" if self.model else self.planner
+
+    def section(self, name: str) -> dict[str, Any]:
+        """A section of the recorded config. It is empty if the Trace lacks it."""
+        return values if isinstance(values := self.config.get(name), dict) else {}
+
+
+class Usage(Payload):
+    requests: int = 0
+    tokens: dict[str, int] = {}
+    latency_s: float = 0.0
+    spent_usd: float | None = None
+
+
+class Exchange(Usage):
+    """What went to a model, and what came back."""
+
+    prompt: _Text = ""
+    follow_up: Any = None
+    reply: _TextIfThere = None
+
+
+class Observation(Usage):
+    state: State | None = None
+    image: str | None = None
+    is_good: _Flag = False
+    sweep: Any = None
+    proposal: Any = None
+    approval: Ruling | None = None
+    abort: _Flag = False
+
+
+class Shift(Payload):
+    before: _Text = Field(alias="from")
+    after: _Text = Field(alias="to")
+
+
+class Belief(Payload):
+    cause: _Text = ""
+    diff: dict[str, Shift] = {}
+
+
+class Hypothesis(Payload):
+    belief: Belief = Field(default_factory=Belief)
+    thought: _TextIfThere = None
+
+
+@dataclass(frozen=True)
+class Change:
+    """What the sanitizer has `blocked`, `replaced` or `removed`, and what the model is told of that."""
+
+    kind: str
+    name: str
+    text: str
+
+
+class Choice(Exchange):
+    params: dict[str, Any]
+    changes: list[Change] = []
+    served_model: _Text = ""
+
+
+class Action(Payload):
+    state: State
+    repeat: _Flag = False
+
+
+class Refusal(Payload):
+    code: str
+    reason: str
+
+
+class Result(Payload):
+    refused: _Flag = False
+    refusals: list[Refusal] = []
+
+    @classmethod
+    def of(cls, event: Event) -> Self:
+        """The first release recorded only the refusal that ended the step, and no code."""
+        if not event.data.get("refused") or "refusals" in event.data:
+            return super().of(event)
+        reason = Guards().reason_for(event.error_reason or "", otherwise="refused")
+        return cls(refused=True, refusals=[Refusal(code=reason.code, reason=reason)])
+
+
+class Error(Exchange):
+    error_code: _Text = ""
+    retry: _Flag = False
+    outside: _Flag = False
+    flaw: _TextIfThere = None
+
+    @classmethod
+    def of(cls, event: Event) -> Self:
+        """The first release recorded no code. Replay needs only this one."""
+        code = CANNOT_WRITE.code if event.message.startswith(CANNOT_WRITE) else ""
+        return cls.model_validate({"error_code": code, **event.data})
+
+
+class TotalsRecord(Payload):
+    decisions: int
+    cost: float
+    distance_m: float
+    duration_s: float
+    refusals: int
+    best_score: Score | None
+    requests: int
+    tokens: int
+    spent_usd: float | None = None
+
+
+class Summary(Payload):
+    outcome: Outcome
+    state: State
+    totals: TotalsRecord
+    image: str | None = None
+    standstill: Any = None
+
+
+_PAYLOADS: dict[str, type[Payload]] = {
+    "START": Start,
+    "OBSERVE": Observation,
+    "HYPOTHESIZE": Hypothesis,
+    "DECIDE": Choice,
+    "ACT": Action,
+    "RESULT": Result,
+    "ERROR": Error,
+    "SUMMARY": Summary,
+}
+
+
+def payload_of(event: Event) -> Payload | None:
+    """The event's data as its model, to `match` on. A TICK has none: use `tick_of`."""
+    return None if event.kind == "TICK" else _PAYLOADS[event.kind].of(event)

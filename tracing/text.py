@@ -1,0 +1,35 @@
+"""Numbers and foreign text, as people are shown them."""
+
+import math
+import re
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
+
+
+def printable(text: object) -> str:
+    """One line without control characters, so that text cannot act on a terminal."""
+    return _CONTROLS.sub(" ", str(text))
+
+
+def score_text(score: float) -> str:
+    """A score to two places, rounded down, so that one just short of a threshold never looks like a pass."""
+    return f"{math.floor(score * 100 + 1e-6) / 100:.2f}"
+
+
+def dollars(amount: float) -> str:
+    if 0 < amount < 0.0001:
+        return "<$0.0001"
+    return f"${amount:.4f}" if 0 < amount < 1 else f"${amount:,.2f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float | None) -> str:
+    """A percentage that reads 0 or 100 only if it is."""
+    if share is None:
+        return "–"
+    if 0 < share < 0.001 or 0.999 < share < 1:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{math.floor(share * 1000 + 0.5) / 10:g}%"

@@ -1,0 +1,49 @@
+"""The states of a mission, and what the supervisor tree needs of one."""
+
+from enum import Enum
+from typing import Protocol
+
+from curiosity_bt.rover.reason import Reason
+from curiosity_bt.safety.guards import Guard
+from curiosity_bt.trees.step import Step, StepResult
+
+
+class Phase(Enum):
+    READY = "waits for fresh state and a standstill"
+    DECIDING = "waits for the planner"
+    PROPOSING = "has a step that needs approval"
+    APPROVING = "waits for the operator"
+    RUNNING = "runs a step"
+    STOPPING = "has its ending, and waits for a standstill"
+    STOPPED = "needs only its SUMMARY"
+
+
+TRANSITIONS = {
+    Phase.READY: (Phase.DECIDING, Phase.STOPPING),
+    Phase.DECIDING: (Phase.PROPOSING, Phase.RUNNING, Phase.STOPPING),
+    Phase.PROPOSING: (Phase.APPROVING, Phase.READY, Phase.STOPPING),
+    Phase.APPROVING: (Phase.RUNNING, Phase.READY, Phase.STOPPING),
+    Phase.RUNNING: (Phase.READY, Phase.STOPPING),
+    Phase.STOPPING: (Phase.STOPPED,),
+    Phase.STOPPED: (),
+}
+
+
+class MissionControl(Protocol):
+    """Only the mission changes its phase. `missions/mission.py` says what each method does."""
+
+    @property
+    def phase(self) -> Phase: ...
+
+    @property
+    def step(self) -> Step | None: ...
+
+    def decide(self) -> str: ...
+
+    def seek_approval(self) -> str: ...
+
+    def conclude(self, error: Reason | None) -> StepResult | None: ...
+
+    def stop_for(self, guard: Guard) -> None: ...
+
+    def await_standstill(self) -> bool: ...

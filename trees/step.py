@@ -1,0 +1,79 @@
+"""One call of a subtree, and its result."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from py_trees.composites import Sequence
+
+from curiosity_bt.behaviors.context import Context, StepRecord
+from curiosity_bt.behaviors.leaf import Attached
+from curiosity_bt.behaviors.move import Motion
+from curiosity_bt.behaviors.report import Finish, Refuse
+from curiosity_bt.rover.reason import Reason
+from curiosity_bt.trees.catalogue import Catalogue
+from curiosity_bt.trees.parameters import Params
+
+_WORTH_TELLING_M = 0.05
+
+
+@dataclass(frozen=True, kw_only=True)
+class StepResult:
+    number: int
+    subtree: str
+    title: str
+    hypothesis: str
+    text: str
+    error: Reason | None = None
+    notes: tuple[str, ...] = ()
+    """What the sanitizer or the operator changed."""
+
+    @property
+    def ok(self) -> bool:
+        return self.error is None
+
+
+class Step:
+    """The nodes of one choice. If the choice may not run, one node stands for it and says why."""
+
+    def __init__(
+        self,
+        subtree: str,
+        params: Params,
+        *,
+        catalogue: Catalogue,
+        context: Context,
+        judge_claim: Callable[[], Reason | None],
+        refusal: Reason | None = None,
+    ) -> None:
+        self.subtree, self.params, self.record = subtree, params, StepRecord()
+        refusal = refusal or catalogue.objection(subtree, params)
+        nodes = [] if refusal else catalogue.offered[subtree].nodes(params)
+        self.finish = next((node for node in nodes if isinstance(node, Finish)), None)
+        if self.finish and not self.finish.gives_up:
+            refusal = judge_claim()
+        self.title = catalogue.title(subtree, params)
+        self.root = Sequence(self.title, memory=True, children=[Refuse(refusal)] if refusal else nodes)
+        for node in self.root.iterate():
+            if isinstance(node, Attached):
+                node.context = context
+
+    @property
+    def drives(self) -> bool:
+        """Whether it can move the wheels. This is read from its leaves, never declared."""
+        return any(isinstance(node, Motion) for node in self.root.iterate())
+
+    def failure(self) -> Reason:
+        """Why its nodes have failed."""
+        last, tip = self.record.last_failure, self.root.tip() or self.root
+        return last.reason if last else Reason("node_failed", f"{tip.name} failed")
+
+    def describe(self, error: Reason | None) -> str:
+        """The result in words, with any refusal that a Selector or a Retry went past."""
+        record, last = self.record, self.record.last_failure
+        more = [f"{each.node} was refused: {each.reason}" for each in record.refusals if each.reason != error]
+        if error is None:
+            return "; ".join([*more[-4:], *record.notes[-4:]]) or "done"
+        travel = str(record.travel) if record.travel.path_m >= _WORTH_TELLING_M else None
+        advice = last.advice if last and last.reason is error else None
+        details = "; ".join(filter(None, [*more[-4:], travel, advice]))
+        return f"{error} ({details})" if details else str(error)
