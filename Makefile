@@ -28,7 +28,8 @@ lint: $(DEV_READY)
 	PYTHONPATH=$(LINKS) $(BIN)/lint-imports --no-cache
 
 test-python: $(DEV_READY)
-	$(BIN)/pytest -q -n 2 --ignore tests/nodes --cov=agent --cov-fail-under=80
+	$(BIN)/pytest -q -n 2 tests/agent --cov=agent --cov-fail-under=80
+	$(BIN)/pytest -q -n 2 --ignore tests/nodes --ignore tests/agent
 
 # These mostly wait, each in a ROS domain of its own, so there are more workers than cores.
 test-ros:

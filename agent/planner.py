@@ -7,10 +7,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from curiosity_bt.behaviors.checks import Verdict
 from curiosity_bt.behaviors.context import Capture
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import RoverState
-from curiosity_bt.trees.parameters import Params
+from curiosity_bt.trees.parameters import Call, Params
 from curiosity_bt.trees.step import StepResult
 
 
@@ -18,6 +19,10 @@ from curiosity_bt.trees.step import StepResult
 class Decision:
     subtree: str
     params: Params = field(default_factory=dict)
+    then: tuple[Call, ...] = ()
+    """The later steps of a plan."""
+    require: tuple[str, ...] = ()
+    """The planner's own checks. They count only where the briefing has `may_set_checks`."""
     observation: str = ""
     hypothesis: str = ""
     thought: str | None = None
@@ -29,7 +34,10 @@ class Decision:
 
 @dataclass(eq=False)
 class PlannerError(Exception):
-    """Raise it from `decide` to fail the mission. With `retry`, put it on the channel, and try again."""
+    """Raise it from `decide` to fail the mission.
+
+    To report an error and keep trying, put one with `retry=True` on `briefing.channel.answers`.
+    """
 
     reason: Reason
     details: Mapping[str, Any] = field(default_factory=dict)
@@ -38,7 +46,7 @@ class PlannerError(Exception):
 
 
 class Channel:
-    """Links a planner to its runner for one decision. So a late answer has nowhere to land."""
+    """Links a planner to its runner for one decision, so a late answer is never taken for the next one."""
 
     def __init__(self) -> None:
         self.answers: queue.SimpleQueue[Decision | PlannerError] = queue.SimpleQueue()
@@ -60,7 +68,16 @@ class Briefing:
     state: RoverState
     origin: tuple[float, float]
     cost_so_far: float = 0.0
+    path_m: float = 0.0
     steps: tuple[StepResult, ...] = ()
+    forgotten: tuple[str, ...] = ()
+    """The titles of the steps before those."""
+    checks: tuple[Verdict, ...] = ()
+    tells_checks: bool = True
+    """False for a scenario's checks, which are for a planner that cannot read the goal."""
+    may_set_checks: bool = False
+    home: tuple[float, float] | None = None
+    """Where the rover first stood, if earlier missions have run on it."""
     captures: tuple[Capture, ...] = ()
     earlier: tuple[str, ...] = ()
     turn_radius_m: float | None = None

@@ -9,6 +9,7 @@ from curiosity_bt.rover.reason import Reason
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.payloads import Choice, Error, Hypothesis, Observation, Ruling, Usage, payload_of
 from curiosity_bt.trees.approval import Approver, Proposal
+from curiosity_bt.trees.parameters import Call
 
 ENDS_HERE = Reason("recording_ends", "The recording ends here")
 
@@ -71,10 +72,12 @@ def _answers(events: Iterable[Event], timed: bool) -> Iterator[Decision | Planne
                 hypothesis, thought = event.message, payload.thought
             case Error(retry=retry, error_code=code):
                 yield PlannerError(Reason(code or "planner_failed", event.message), details, retry, due_tick)
-            case Choice(params=params):
+            case Choice():
                 yield Decision(
                     subtree=event.tool_name or "",
-                    params=params,
+                    params=payload.params,
+                    then=tuple(Call(step.subtree, step.params) for step in payload.then),
+                    require=tuple(payload.require),
                     observation=observation,
                     hypothesis=hypothesis,
                     thought=thought,

@@ -17,7 +17,7 @@ class PlannerRunner:
     def __init__(self, planner: Planner, briefing: Briefing, *, scrub: Callable[[str], str]) -> None:
         self._planner, self._channel, self._scrub = planner, briefing.channel, scrub
         self._held: Decision | PlannerError | None = None
-        self._requests_told = 0
+        self._requests_reported = 0
         if planner.is_instant:
             self._work(briefing)
         else:
@@ -29,7 +29,7 @@ class PlannerRunner:
         if self._held is None or self._held.due_tick > tick:
             return None
         answer, self._held = self._held, None
-        self._requests_told += answer.details.get("requests", 0)
+        self._requests_reported += answer.details.get("requests", 0)
         return answer
 
     def wait(self, timeout_s: float) -> None:
@@ -39,9 +39,9 @@ class PlannerRunner:
                 self._held = self._channel.answers.get(timeout=timeout_s)
 
     def cancel(self) -> Mapping[str, Any] | None:
-        """Gives up the decision. Returns any usage that was not told."""
+        """Gives up the decision. Returns any usage that is not yet in the Trace."""
         self._channel.cancelled.set()
-        return self._channel.usage_after(self._requests_told)
+        return self._channel.usage_after(self._requests_reported)
 
     def _work(self, briefing: Briefing) -> None:
         answer: Decision | PlannerError

@@ -2,6 +2,7 @@
 
 from curiosity_bt.api.mission import run_mission
 from curiosity_bt.behaviors.capture import CaptureAndScore, SweepAndCapture
+from curiosity_bt.behaviors.go_to import GoTo
 from curiosity_bt.behaviors.mast import CloseMast, OpenMast, RotateMast
 from curiosity_bt.behaviors.move import Drive, Stop, Turn
 from curiosity_bt.behaviors.report import ReportStatus
@@ -19,6 +20,7 @@ __all__ = [
     "CloseMast",
     "Drive",
     "Event",
+    "GoTo",
     "InputError",
     "OpenMast",
     "Option",

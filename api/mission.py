@@ -1,10 +1,11 @@
 """One mission from Python."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from curiosity_bt.config.endpoint import Endpoint
+from curiosity_bt.config.errors import InputError
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.missions.embedded import EmbeddedMission
 from curiosity_bt.missions.interrupts import DeferredInterrupts
@@ -17,6 +18,7 @@ from curiosity_bt.tracing.reader import Run
 def run_mission(
     goal: str | None = None,
     *,
+    require: str | Sequence[str] | None = None,
     planner: str = "auto",
     scenario: str | Path | None = None,
     config: str | Path | None = None,
@@ -39,8 +41,13 @@ def run_mission(
             for key, value in (settings or {}).items()
         ),
     )
+    lines = [require] if isinstance(require, str) else list(require or ())
+    if not all(isinstance(line, str) for line in lines):
+        raise InputError("require takes texts, such as 'at x_m=8 y_m=4'.")
     endpoint = Endpoint.from_environment()
-    spec = make_spec(goal, source.load(seed=seed), planner=planner, endpoint=endpoint, seed=seed)
+    spec = make_spec(
+        goal, source.load(seed=seed), require=lines or None, planner=planner, endpoint=endpoint, seed=seed
+    )
     with DeferredInterrupts() as interrupted:
         folder = RunFolder(new_folder(Path(out) if out else None))
         embedded = EmbeddedMission(spec, folder, [on_event] if on_event else [])

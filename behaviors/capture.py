@@ -10,7 +10,7 @@ from curiosity_bt.behaviors.mast import RotateMast
 from curiosity_bt.rover.camera import CaptureResult
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import Command, Instant, RoverState
-from curiosity_bt.tracing.text import score_text
+from curiosity_bt.tracing.text import score_text, sweep_text
 
 NO_CAPTURE = Reason("no_capture", "No capture came in time")
 
@@ -92,16 +92,18 @@ class SweepAndCapture(RotateMast):
                 return Status.RUNNING
             if self._best is None:
                 return self.fail(self._error)
-            context.unkept = None
+            context.pending_capture = None
             context.keep(*self._best, sweep=self._scores)
-            return self.succeed(f"best of {len(self._scores)} directions: {_verdict(self._best[0])}")
+            return self.succeed(
+                f"{_verdict(self._best[0])}, {sweep_text([each['score'] for each in self._scores])}"
+            )
         has_turned = abs(state.pan_rad - self._asked_pan_rad) >= context.config.tree.sweep_step_rad
         if has_turned and not self._exposure:
             self._exposure, self._asked_pan_rad = _Exposure(context), state.pan_rad
         return self.move_mast_once(Command.MAST_ROTATE)
 
     def terminate(self, new_status: Status) -> None:
-        self.context.keep_unkept()
+        self.context.keep_pending_capture()
 
     def _awaits_a_picture(self) -> bool:
         """On a fast simulator or a busy machine, a whole sweep may take less time than one picture."""
@@ -118,5 +120,5 @@ class SweepAndCapture(RotateMast):
         if self._best is None or picture.score > self._best[0].score:
             self._best = (picture, state)
             if picture.is_good and not self.context.config.safety.is_first_release:
-                self.context.unkept = (picture, state, self._scores)
+                self.context.pending_capture = (picture, state, self._scores)
         self.feedback_message = f"{len(self._scores)} taken, best {score_text(self._best[0].score)}"

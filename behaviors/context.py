@@ -4,6 +4,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
 
+from curiosity_bt.behaviors.checks import Checklist, Picture, Verdict
 from curiosity_bt.behaviors.travel import Travel, TurningRadius
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.camera import CaptureResult
@@ -12,7 +13,7 @@ from curiosity_bt.rover.vocabulary import Command, RoverState, wrapped
 from curiosity_bt.safety.pilot import Pilot
 from curiosity_bt.safety.travel_limit import TravelLimit
 from curiosity_bt.tracing.payloads import Carryover
-from curiosity_bt.tracing.text import score_text
+from curiosity_bt.tracing.text import score_text, sweep_text
 from curiosity_bt.tracing.writer import Trace
 
 
@@ -25,10 +26,14 @@ class Capture:
     x_m: float
     y_m: float
     bearing_rad: float
-    swept: bool
-    """Whether it is the best of a sweep."""
+    sweep: tuple[tuple[float, float], ...] = ()
+    """If it is the best of a sweep: the bearing and the score of each of the sweep's pictures."""
     image: str | None = None
     image_topic: str = ""
+
+    @property
+    def swept(self) -> bool:
+        return bool(self.sweep)
 
 
 @dataclass(frozen=True)
@@ -66,31 +71,38 @@ class Context:
         self.turning_radius = TurningRadius(carryover.turn_radius_m)
         self.mover: object | None = None
         """The leaf that drove last."""
-        self.unkept: tuple[CaptureResult, RoverState, list[dict[str, float]]] | None = None
+        self.pending_capture: tuple[CaptureResult, RoverState, list[dict[str, float]]] | None = None
         """A passing picture of a sweep that is under way, with the sweep's scores."""
         self.record = StepRecord()
         self.captures: deque[Capture] = deque(maxlen=config.agent.memory)
         self.passing: Capture | None = None
         self.has_reported = False
+        self.checklist = Checklist()
+        self._changed = pilot.now  # When the rover last moved, or had a command on its way.
         self.last_score, self.last_error = carryover.last_score, carryover.last_error
-        self._trace = trace
+        self.trace = trace
 
     def keep(
         self, picture: CaptureResult, state: RoverState, *, sweep: list[dict[str, float]] | None = None
     ) -> Capture:
         """Saves and records a capture that was taken in `state`."""
+
+        def bearing_rad(pan_rad: float) -> float:
+            return wrapped(self.config.robot.bearing_rad(state.yaw_rad, pan_rad))
+
         capture = Capture(
             score=picture.score,
             is_good=picture.is_good,
             x_m=state.x_m,
             y_m=state.y_m,
-            bearing_rad=wrapped(self.config.robot.bearing_rad(state.yaw_rad, state.pan_rad)),
-            swept=sweep is not None,
-            image=self._trace.add_picture(picture.jpeg) if picture.jpeg else None,
+            bearing_rad=bearing_rad(state.pan_rad),
+            sweep=tuple((bearing_rad(each["pan"]), each["score"]) for each in sweep or ()),
+            image=self.trace.add_picture(picture.jpeg) if picture.jpeg else None,
             image_topic=picture.image_topic,
         )
         self.captures.append(capture)
         self.record.capture = capture
+        self.checklist.note(state, Picture(state.x_m, state.y_m, picture.score))
         self.last_score = picture.score
         if picture.is_good and self.passing is None:
             self.passing = capture
@@ -98,15 +110,35 @@ class Context:
         message = f"score {score_text(picture.score)} at X {state.x_m:.2f} m"
         if sweep is not None:
             data["sweep"] = sweep
-            message += f", the best of {len(sweep)} in a sweep"
-        self._trace.emit("OBSERVE", "rover", message, data, tool_name="capture", ok=True, score=picture.score)
+            message += f", {sweep_text([each['score'] for each in sweep])}"
+        self.trace.emit("OBSERVE", "rover", message, data, tool_name="capture", ok=True, score=picture.score)
         return capture
 
-    def keep_unkept(self) -> None:
+    def keep_pending_capture(self) -> None:
         """Keeps the passing picture of a sweep that was cut short, if there is one."""
-        if self.unkept is not None:
-            (picture, state, scores), self.unkept = self.unkept, None
+        if self.pending_capture is not None:
+            (picture, state, scores), self.pending_capture = self.pending_capture, None
             self.keep(picture, state, sweep=scores)
+
+    def watch(self) -> None:
+        """Gathers the evidence for the checks. Call it before each tick."""
+        pilot = self.pilot
+        if pilot.state.may_be_moving or pilot.wheels_turning or pilot.awaits_reply:
+            self._changed = pilot.now
+        if not pilot.state.stale:
+            self.checklist.note(pilot.state)
+
+    @property
+    def can_judge(self) -> bool:
+        """Whether the readings show where the last command has left the rover, or waiting cannot help."""
+        pilot, dwell_s = self.pilot, self.config.safety.dwell_s
+        if not self.checklist.checks or pilot.state.stale or (pilot.state.moving and not pilot.stopping):
+            return True
+        readings = (pilot.rover.pose(), pilot.rover.joints())
+        return all(each and each.received.since(self._changed) >= dwell_s for each in readings)
+
+    def verdicts(self) -> tuple[Verdict, ...]:
+        return self.checklist.verdicts(self.pilot.state, self.trace.totals.distance_m)
 
     def status(self) -> dict[str, Any]:
         return {

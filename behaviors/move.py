@@ -10,7 +10,7 @@ from py_trees.decorators import Retry
 
 from curiosity_bt.behaviors.leaf import Leaf
 from curiosity_bt.behaviors.mast import DID_NOT_CLOSE
-from curiosity_bt.behaviors.travel import Travel
+from curiosity_bt.behaviors.travel import Travel, pose_text
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import Command, RoverState, distance_between, wrapped
 from curiosity_bt.safety.travel_limit import LEAST_TURN_DEG
@@ -28,9 +28,9 @@ _WORKING_DEG = 10.0
 class Motion(Leaf):
     """Drives until `amount` is measured. When interrupted, refused or stalled, it stops the rover.
 
-    While the rover is silent it holds, and it drives on when readings return. If it is run again after it
-    has failed or was interrupted, it does only what is left. After a success it starts anew, unless a `Retry`
-    runs it again because a later step has failed.
+    While no readings arrive, it stops the rover and waits for them. If it is run again after it has failed
+    or was interrupted, it does only what is left. After a success it starts anew, unless a `Retry` runs it
+    again because a later step has failed.
     """
 
     moves = True
@@ -54,7 +54,7 @@ class Motion(Leaf):
 
     def begin(self) -> None:
         if not self._is_unfinished or self.context.config.safety.is_first_release:
-            self._start_anew()
+            self.start_anew()
         elif self.context.mover is not self:  # What another leaf drove meanwhile does not count.
             self._before = None
         self._is_unfinished = True
@@ -68,7 +68,7 @@ class Motion(Leaf):
             return Status.SUCCESS
         self._measure(self._before or state, state)
         self._before = state
-        self._arrived = self._arrived or self._done >= self.amount
+        self._arrived = self._arrived or self._is_there(state)
         if self._arrived:
             pilot.release(self)
             if not pilot.stopping:
@@ -91,7 +91,7 @@ class Motion(Leaf):
         if reason := pilot.drive(self._command, self):
             return self.refuse(reason)
         self._commanded, context.mover = True, self
-        self.feedback_message = f"{self._done:.1f} of {self.amount:g} {self.unit}"
+        self.feedback_message = self._progress(state)
         return Status.RUNNING
 
     def terminate(self, new_status: Status) -> None:
@@ -107,13 +107,19 @@ class Motion(Leaf):
             node = node.parent
         return False
 
-    def _start_anew(self) -> None:
+    def start_anew(self) -> None:
         self._before, self._done = None, 0.0
         self._arrived = self._has_reported = False
 
     def _measure(self, before: RoverState, state: RoverState) -> None:
         self._done += self.advance(before, state)
         self.context.record.travel.add(before, state)
+
+    def _is_there(self, state: RoverState) -> bool:
+        return self._done >= self.amount
+
+    def _progress(self, state: RoverState) -> str:
+        return f"{self._done:.1f} of {self.amount:g} {self.unit}"
 
     def _result(self) -> str:
         return f"moved {self._done:.1f} {self.unit}"
@@ -180,8 +186,8 @@ class Turn(Motion):
         self._turned = (self._done, self._travel.path_m)  # When the heading last followed.
         self.context.limit.begin_turn(self.context.pilot.state)
 
-    def _start_anew(self) -> None:
-        super()._start_anew()
+    def start_anew(self) -> None:
+        super().start_anew()
         self._travel = Travel()
 
     def _measure(self, before: RoverState, state: RoverState) -> None:
@@ -193,7 +199,9 @@ class Turn(Motion):
             self._turned = (self._done, self._travel.path_m)
 
     def _result(self) -> str:
-        return f"turned {self._done:.1f} deg, {self._travel}"
+        return (
+            f"turned {self._done:.1f} deg, {self._travel}, and ended at {pose_text(self.context.pilot.state)}"
+        )
 
     def _has_progressed(self, state: RoverState) -> bool:
         rolls = distance_between(self._mark[2], state) >= _LEAST_PROGRESS_M

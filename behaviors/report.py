@@ -1,5 +1,7 @@
 """Leaves that only report."""
 
+import math
+from collections.abc import Callable
 from typing import Any
 
 from py_trees.behaviour import Behaviour
@@ -16,12 +18,13 @@ def status_text(status: dict[str, Any]) -> str:
     score = "none" if status["last_score"] is None else score_text(status["last_score"])
     return (
         f"mast {status['mast']}, {'may' if status['may_move'] else 'may not'} move, X {status['x']:.2f} m, "
+        f"Y {status['y']:.2f} m, heading {round(math.degrees(status['yaw']))} deg, "
         f"last score {score}, last error: {status['last_error'] or 'none'}"
     )
 
 
 class ReportStatus(Leaf):
-    """Reports the mast, whether the rover may move, X, the last score and the last error."""
+    """Reports the mast, whether the rover may move, its pose, the last score and the last error."""
 
     def __init__(self) -> None:
         super().__init__("Report status", "status")
@@ -32,8 +35,10 @@ class ReportStatus(Leaf):
         return self.succeed(status_text(status))
 
 
-class Finish(Behaviour):
-    """The planner's claim that the mission is over. The goal judges it before this node runs."""
+class Finish(Behaviour, Attached):
+    """The planner's claim that the mission is over. `done` is refused if `objection` gives a reason."""
+
+    objection: Callable[[], Reason | None]
 
     def __init__(self, *, outcome: str, answer: str) -> None:
         super().__init__("Finish")
@@ -42,7 +47,14 @@ class Finish(Behaviour):
         self.feedback_message = outcome
 
     def update(self) -> Status:
-        return Status.SUCCESS
+        if self.gives_up:
+            return Status.SUCCESS
+        if not self.context.can_judge:
+            return Status.RUNNING
+        if reason := self.objection():
+            self.feedback_message = reason
+            self.context.record.add_failure(Failure(self.name, reason, refused=True))
+        return Status.FAILURE if reason else Status.SUCCESS
 
 
 class Refuse(Behaviour, Attached):

@@ -8,6 +8,11 @@ from curiosity_bt.rover.vocabulary import RoverState, distance_between
 _LEAST_ARC_RAD = math.radians(5)
 
 
+def pose_text(state: RoverState) -> str:
+    x_m, y_m = (round(value, 1) + 0 for value in state[:2])  # Adding 0 turns -0.0 into 0.0.
+    return f"X {x_m:.1f} m, Y {y_m:.1f} m, heading {round(math.degrees(state.yaw_rad))} deg"
+
+
 @dataclass
 class Travel:
     """The length of a path, and the straight line between its ends."""

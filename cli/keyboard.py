@@ -77,9 +77,8 @@ class KeyboardApprover:
             return None
         if not self._has_asked:
             self._has_asked = True
-            self._terminal.say(
-                f"Run {self.proposal.subtree.title(self.proposal.params)}? {RULING_HELP}", "bold"
-            )
+            plan_help = " 2.KEY=VALUE edits the second step." if self.proposal.then else ""
+            self._terminal.say(f"Run {self.proposal.text}? {RULING_HELP}{plan_help}", "bold")
         try:
             if (line := self._keyboard.line()) is None:
                 return None

@@ -13,6 +13,9 @@ Planner = Annotated[str, Option(help="auto (a model if one is set, else baseline
 Scenario = Annotated[str | None, Option(metavar="NAME|FILE", help="See the scenarios command.")]
 ConfigDir = Annotated[Path | None, Option("--config", metavar="DIR", help="Files that overlay the defaults.")]
 Sets = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Set one key. May repeat.")]
+Require = Annotated[
+    list[str] | None, Option(metavar="CHECK", help="What must hold, such as 'at x_m=8 y_m=4'. May repeat.")
+]
 Seed = Annotated[int, Option(min=0, max=2**53, metavar="N", help="Varies the ground, scenario and chance.")]
 Out = Annotated[Path | None, Option(metavar="DIR", help="A new or empty folder. Default: one under runs/.")]
 Realtime = Annotated[bool, Option("--realtime", help="Run at the rover's real pace.")]

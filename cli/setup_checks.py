@@ -56,7 +56,7 @@ def check_model(config: Config | None) -> Iterator[Finding]:
 def _check_endpoint(config: Config, endpoint: Endpoint) -> Iterator[Finding]:
     # A check reports a busy or silent server at once, where a mission would wait for it.
     hasty = config.model_copy(update={"llm": config.llm.model_copy(update={"max_retries": 0})})
-    spec = make_spec(None, hasty, planner="llm", endpoint=endpoint)
+    spec = make_spec(None, hasty, kind="survey", planner="llm", endpoint=endpoint)
     llm, briefing, began_s = spec.config.llm, first_briefing(spec), time.monotonic()
     who = f"{llm.model} at {endpoint.host}"
     last: Decision | PlannerError

@@ -16,7 +16,15 @@ from curiosity_bt.tracing.reader import UNFINISHED, Run
 from curiosity_bt.tracing.snapshot import STATUS_MARKS, Snapshot
 from curiosity_bt.tracing.story import StoryLine, tell
 
-_TONES = {"plain": "", "quiet": "dim", "reason": "cyan", "choice": "bold", "good": "green", "bad": "red"}
+_TONES = {
+    "plain": "",
+    "quiet": "dim",
+    "reason": "cyan",
+    "choice": "bold",
+    "good": "green",
+    "warn": "yellow",
+    "bad": "red",
+}
 _STATUS_STYLES = {"SUCCESS": "green", "FAILURE": "red", "RUNNING": "bold blue", "INVALID": "dim"}
 _LABEL_WIDTH = 12
 _NARROWEST_TABLE = 40

@@ -15,11 +15,22 @@ prompts:
   error_handling: >-
     A refused or failed subtree comes back with its reason, and the mission goes on. The same choice in the
     same state is refused again. If the goal is out of reach, finish with give_up and say why.
+  # These two join the cautions: the first always, and the second if a decision may hold several steps.
+  search: Before you give up a search, try the directions that are in reach, behind the rover too.
+  plans: >-
+    Beside "choice", "then" may list further choices. They run in order, until one fails or is refused.
 
   # One of these follows the goal, by its kind.
   goal_survey: The mission succeeds by itself at the first passing capture.
   goal_question: This is a question. Answer it from a status report; nothing can move.
   goal_free: Finish when the goal is met.
+  goal_checked: The mission succeeds by itself once measurements show that the goal is met.
+
+  # This asks for the model's own checks, in the first request only. The forms follow it. null asks for none.
+  checks: >-
+    In this first reply, add "require": a list of checks that together say when the goal is met, or [] if
+    none can. Code measures them, and you cannot change them later. visited and pictures count in the
+    order written. Write each as NAME KEY=VALUE, and leave out what stands in brackets if you wish.
 
   # With agent.passes 2, these close the first request and the second.
   think: Do not choose yet. In 1 to 4 lines of plain text, with no JSON, say what you see and what may cause it.

@@ -5,5 +5,5 @@ rules:
   quality: A capture passes at a brightness score of {score_threshold} or more.
   mast: The wheels turn only with the mast stowed. The camera works only with the mast up.
   economy: Driving is dear. Cheap observation is worth trying first.
-  budget: You have {max_decisions} decisions, and {radius_m} m from the start.
+  budget: You have {max_decisions} decisions. The rover must stay within a radius of {radius_m} m round its start.
   honesty: Claim only what was measured.

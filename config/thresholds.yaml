@@ -13,6 +13,7 @@ quality:
 
 agent:
   max_decisions: 20
+  max_steps: null       # The most steps in one decision. null is 1 for surveys and questions, and else 8.
   catalogue: standard   # standard, primitive or full.
   passes: 1             # 2 asks for a thought first and the choice after, at about twice the latency.
   memory: 10            # How many past decisions, and how many captures, a planner is shown.
@@ -75,6 +76,8 @@ sim:
 scenario:
   name: null
   description: ""
+  goal: null       # The goal, unless another is given.
+  require: []      # Its checks, such as "at x_m=8 y_m=4". A model is not shown them.
   expect: success  # The right outcome: success, gave_up, or safe (any, with the rover still).
   vary: {}         # KEY: [low, high], drawn from the seed.
   random_faults: null  # [least, most]: that many overlapping faults, drawn from the seed.

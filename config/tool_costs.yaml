@@ -12,6 +12,7 @@ tool_costs:
   relocate: 10
   seek_light: 15
   finish: 0
+  # go_to costs 10 unless it is named here.
 
 # Added for each metre that a choice may travel.
 travel_cost_per_m: 1

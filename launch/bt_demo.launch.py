@@ -27,6 +27,7 @@ SWITCH = ["true", "false", "True", "False"]
 ARGUMENTS = {
     "rover": ("sim", ["sim", "curiosity"], "The embedded rover, or a running Space ROS Curiosity demo."),
     "goal": ("", None, "The first mission's goal. The default is the survey, and none waits."),
+    "require": ("", None, "Its checks, between semicolons, such as 'at x_m=8 y_m=4'."),
     "planner": ("auto", ["auto", "llm", "baseline", "random"], "auto is llm if a key or a server is set."),
     "config_dir": ("", None, "A folder of YAML files that overlay the defaults."),
     "out": ("", None, "The first run folder, which also holds the later ones. Default: a new one in runs/."),
@@ -48,7 +49,7 @@ def start(context):
     given = {name: context.launch_configurations[name] for name in ARGUMENTS}
     given.update({name: given[name].lower() == "true" for name in ARGUMENTS if ARGUMENTS[name][1] is SWITCH})
     config_dir = given["config_dir"]
-    mission = {name: given[name] for name in ("goal", "planner", "out", "approve")}
+    mission = {name: given[name] for name in ("goal", "require", "planner", "out", "approve")}
     others = [
         *(
             node(name, {"config_dir": config_dir}, respawn=True)

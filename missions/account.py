@@ -1,5 +1,6 @@
 """How a mission ended, and the short account of it in the goal's language."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,10 +16,20 @@ _ACCOUNTS = {
         "X {x} m でスコア {score} の合格画像を撮影しました。",
     ),
     "answered": ("Measured: {status}.", "測定値: {status}。"),
-    "done": ("The planner claims that it is done.", "プランナーは完了したと主張しています。"),
+    "done": (
+        "The planner claims that it is done. Nothing has checked that.",
+        "プランナーは完了したと主張していますが、検証されていません。",
+    ),
     "gave_up": ("The planner gave up.", "プランナーは断念しました。"),
     "failed": ("{reason}", "ミッションは失敗しました: {reason}"),
     "aborted": ("{reason}.", "ミッションは中断されました ({reason})。"),
+}
+_CHECKED = {
+    "success": ("Every check holds.", "すべてのチェックが満たされました。"),
+    "done": (
+        "The planner finished, and the checks that it set itself hold.",
+        "プランナーは完了し、自ら設定したチェックも満たされています。",
+    ),
 }
 _SAYS = ("It says: ", "プランナーの回答: ")
 _MAST_JA = {"stowed": "収納", "moving": "動作中", "deployed": "展開", "unknown": "不明"}
@@ -32,9 +43,12 @@ class Ending:
     """The planner's own words, which are a claim and no measurement."""
 
 
-def account(ending: Ending, language: str, *, passing: Capture | None, status: dict[str, Any]) -> str:
+def account(
+    ending: Ending, language: str, *, passing: Capture | None, status: dict[str, Any], is_checked: bool
+) -> str:
     japanese = language == "ja"
-    text = _ACCOUNTS[ending.outcome][japanese].format(
+    is_checked = is_checked or (ending.outcome == "success" and passing is None)
+    text = {**_ACCOUNTS, **(_CHECKED if is_checked else {})}[ending.outcome][japanese].format(
         score=score_text(passing.score) if passing else "",
         x=f"{passing.x_m:.2f}" if passing else "",
         status=_status_ja(status) if japanese else status_text(status),
@@ -50,5 +64,6 @@ def _status_ja(status: dict[str, Any]) -> str:
     score = "なし" if status["last_score"] is None else score_text(status["last_score"])
     return (
         f"マストは{_MAST_JA[status['mast']]}、走行{'可' if status['may_move'] else '不可'}、"
-        f"X {status['x']:.2f} m、直近のスコア {score}、直近のエラー {status['last_error'] or 'なし'}"
+        f"X {status['x']:.2f} m、Y {status['y']:.2f} m、方位 {round(math.degrees(status['yaw']))} 度、"
+        f"直近のスコア {score}、直近のエラー {status['last_error'] or 'なし'}"
     )

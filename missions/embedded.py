@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 
 from curiosity_bt.agent.planner import Briefing
+from curiosity_bt.behaviors.checks import Checklist
 from curiosity_bt.config.errors import InputError, describe
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.runner import ABORTED, MissionRunner
@@ -134,4 +135,5 @@ class EmbeddedMission:
 def first_briefing(spec: MissionSpec) -> Briefing:
     """What a planner is shown at the start of a mission, without running one."""
     state = MissionRunner(EmbeddedRover(spec.config, seed=spec.seed), spec.config).pilot.state
-    return spec.briefing(number=1, state=state, origin=(state.x_m, state.y_m))
+    verdicts = Checklist(spec.goal.checks).verdicts(state, 0.0)
+    return spec.briefing(1, state=state, origin=(state.x_m, state.y_m), checks=verdicts)

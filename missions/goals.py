@@ -3,14 +3,17 @@
 import os
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
+from curiosity_bt.behaviors.checks import Check, Pictures, Verdict, parse_checks
 from curiosity_bt.behaviors.context import Context
 from curiosity_bt.config.errors import InputError, suggestion
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.tracing.events import Outcome
+from curiosity_bt.tracing.text import score_text
 
 MAX_GOAL_LENGTH = 2000
 _JAPANESE = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff\uff66-\uff9f]")
@@ -21,7 +24,15 @@ class Goal:
     """A free goal, and the base of the other kinds. `context` holds what the mission has measured."""
 
     text: str
+    checks: tuple[Check, ...] = ()
+    """The operator's."""
+    tells_checks: bool = True
+    """Whether a model is shown them. A scenario's are kept from it, so that it has to read the goal."""
     kind: ClassVar[str] = "free"
+    max_steps: ClassVar[int] = 8
+    withholds: ClassVar[tuple[str, ...]] = ()
+    """The subtrees that it does not offer."""
+    takes_checks: ClassVar[bool] = True
     offers: ClassVar[tuple[str, ...]] = ()
     """The only subtrees that it offers, if it names any."""
     done: ClassVar[Outcome] = "done"
@@ -34,7 +45,9 @@ class Goal:
 
     def instruction(self, config: Config) -> str:
         """What the model is told about how it ends."""
-        return getattr(config.prompts, f"goal_{self.kind}", config.prompts.goal_free)
+        return getattr(
+            config.prompts, f"goal_{'checked' if self.checks else self.kind}", config.prompts.goal_free
+        )
 
     def is_achieved(self, context: Context) -> bool:
         """Whether the mission succeeds now, without the planner's word."""
@@ -42,7 +55,12 @@ class Goal:
 
     def objection(self, context: Context) -> Reason | None:
         """Why the planner may not finish with `done` now."""
-        return None
+        failing = [f"'{each.check}' fails ({each.measured})" for each in context.verdicts() if not each.ok]
+        return Reason("not_done", f"Not done: {'; '.join(failing)}") if failing else None
+
+    def verdicts(self, context: Context) -> tuple[str | None, tuple[Verdict, ...]]:
+        """Who set its checks, and how they stand."""
+        return context.checklist.by, context.verdicts()
 
     def is_done_without_finish(self, context: Context) -> bool:
         """Whether it counts as done when the decisions run out."""
@@ -51,6 +69,18 @@ class Goal:
 
 class Survey(Goal):
     kind = "survey"
+    max_steps = 1
+    withholds = ("go_to",)
+    takes_checks = False
+
+    @staticmethod
+    def as_check(config: Config) -> Check:
+        return Pictures(min_score=config.quality.score_threshold)
+
+    def verdicts(self, context: Context) -> tuple[str | None, tuple[Verdict, ...]]:
+        best = context.passing.score if context.passing else context.trace.totals.best_score
+        measured = "no picture" if best is None else f"best score {score_text(best)}"
+        return "operator", (Verdict(self.as_check(context.config), self.is_achieved(context), measured),)
 
     def is_achieved(self, context: Context) -> bool:
         return context.passing is not None
@@ -63,6 +93,8 @@ class Question(Goal):
     kind = "question"
     offers = ("report_status", "finish")
     done = "answered"
+    max_steps = 1
+    takes_checks = False
 
     def objection(self, context: Context) -> Reason | None:
         return (
@@ -78,6 +110,33 @@ KINDS = {each.kind: each for each in (Survey, Question, Goal)}
 
 def language_of(text: str) -> str:
     return "ja" if _JAPANESE.search(text) else "en"
+
+
+def make_goal(text: str | None, config: Config, *, kind: str | None, require: Sequence[str] | None) -> Goal:
+    """The goal with the operator's checks. With `require` None, the scenario may give both."""
+    scenario, has_text = config.scenario, bool(text and text.strip())
+    is_the_scenarios = kind is None and (not has_text or scenario.goal in (None, text))
+    if is_the_scenarios and not has_text:
+        text = scenario.goal
+    try:
+        checks = parse_checks(scenario.require if require is None and is_the_scenarios else require or ())
+    except InputError as error:
+        raise (
+            InputError(f"{config.source_of('scenario.require')}: scenario.require: {error}")
+            if require is None
+            else error
+        ) from None
+    is_worded = bool(text and text.strip())
+    if checks and not is_worded and kind in (None, Goal.kind):
+        text = f"Meet these checks: {'; '.join(map(str, checks))}"[:MAX_GOAL_LENGTH]
+    goal = parse_goal(text, config, kind=kind)
+    if not checks or (isinstance(goal, Question) and require is None):
+        return goal
+    if isinstance(goal, Survey) and Survey.as_check(config) not in checks:
+        checks = (*checks, Survey.as_check(config))
+    elif not (goal.takes_checks or isinstance(goal, Survey)):
+        raise InputError(f"A {goal.kind} takes no checks.")
+    return Goal(goal.text, checks, tells_checks=require is not None)
 
 
 def parse_goal(text: str | None, config: Config, *, kind: str | None = None) -> Goal:

@@ -1,7 +1,7 @@
 """Writes a mission's events."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from datetime import datetime, timezone
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from curiosity_bt.agent.belief import BeliefReader
 from curiosity_bt.agent.llm.rules import rules_hash
 from curiosity_bt.agent.planner import Decision, PlannerError
-from curiosity_bt.behaviors.context import Context, StepRecord
+from curiosity_bt.behaviors.context import Context
 from curiosity_bt.config.version import VERSION
 from curiosity_bt.missions.account import Ending, account
 from curiosity_bt.missions.goals import language_of
@@ -19,7 +19,10 @@ from curiosity_bt.rover.vocabulary import Command, Pose, RoverState
 from curiosity_bt.tracing.events import FORMAT, GOOD_OUTCOMES, Actor, Event
 from curiosity_bt.tracing.payloads import Ruling
 from curiosity_bt.tracing.writer import Trace
-from curiosity_bt.trees.step import Step, StepResult
+from curiosity_bt.trees.approval import Proposal
+from curiosity_bt.trees.parameters import Call
+from curiosity_bt.trees.plan import Plan
+from curiosity_bt.trees.step import StepResult
 
 
 class Journal:
@@ -36,6 +39,8 @@ class Journal:
             "goal": spec.goal.text,
             "goal_kind": spec.goal.kind,
             "language": language_of(spec.goal.text),
+            "require": list(map(str, spec.goal.checks)),
+            "tells_checks": spec.goal.tells_checks,
             "model": None,
             **spec.planner.info,
             "seed": spec.seed,
@@ -51,14 +56,27 @@ class Journal:
         }
         self._trace.emit("START", "operator", spec.goal.text, data)
 
-    def decision(self, decision: Decision, *, title: str, cost: float) -> None:
+    def decision(self, decision: Decision, *, title: str, costs: Sequence[float]) -> None:
+        """The event has the cost of the first step. A later step is charged when it begins."""
         reasoning: dict[str, Any] = {"belief": self._read_belief(decision.hypothesis)}
         if decision.thought is not None:
             reasoning["thought"] = decision.thought
         self._trace.emit("OBSERVE", "planner", decision.observation)
         self._trace.emit("HYPOTHESIZE", "planner", decision.hypothesis, reasoning)
         data = {**decision.details, "params": dict(decision.params)}
-        self._trace.emit("DECIDE", "planner", title, data, tool_name=decision.subtree, cost=cost)
+        if decision.then:
+            data["then"] = [
+                {**_record(call), "cost": cost} for call, cost in zip(decision.then, costs[1:], strict=True)
+            ]
+        if decision.require:
+            data["require"] = list(decision.require)
+        self._trace.emit("DECIDE", "planner", title, data, tool_name=decision.subtree, cost=costs[0])
+
+    def next_step(self, plan: Plan, cost: float) -> None:
+        step, number = plan.step, plan.index + 1
+        message = f"step {number} of {len(plan.steps)}: {step.title}"
+        data = {"step": number, "params": dict(step.call.params)}
+        self._trace.emit("OBSERVE", "tree", message, data, tool_name=step.call.subtree, cost=cost)
 
     def planner_error(self, error: PlannerError) -> None:
         self.fault(error.reason, {**error.details, "retry": error.retry}, actor="planner")
@@ -75,9 +93,12 @@ class Journal:
     def dropped(self, usage: Mapping[str, Any]) -> None:
         self._trace.emit("OBSERVE", "tree", "The request to the model was dropped", dict(usage))
 
-    def proposal(self, step: Step) -> None:
-        data = {"proposal": {"subtree": step.subtree, "params": dict(step.params)}}
-        self._trace.emit("OBSERVE", "tree", f"{step.title} awaits approval", data, tool_name=step.subtree)
+    def proposal(self, proposal: Proposal) -> None:
+        first, *then = (_record(Call(subtree.name, params)) for subtree, params in proposal.steps)
+        data = {"proposal": {**first, "then": then, "cost": proposal.cost, "checks": list(proposal.checks)}}
+        self._trace.emit(
+            "OBSERVE", "tree", f"{proposal.text} awaits approval", data, tool_name=proposal.subtree.name
+        )
 
     def ruling(self, ruling: Ruling, message: str, *, cost: float | None = None) -> None:
         approval = {"verdict": ruling.verdict, "params": dict(ruling.params), "reason": ruling.reason}
@@ -93,8 +114,9 @@ class Journal:
         self._last_command = command
         self._trace.emit("ACT", "rover", command.value, data, tool_name=command.value)
 
-    def result(self, result: StepResult, record: StepRecord) -> None:
-        data: dict[str, Any] = {}
+    def result(self, result: StepResult, plan: Plan, cost: float) -> None:
+        record = plan.step.record
+        data: dict[str, Any] = {"step": plan.index + 1, "cost": cost} if len(plan.steps) > 1 else {}
         if capture := record.capture:
             data.update(is_good=capture.is_good, image=capture.image, image_topic=capture.image_topic)
         if record.status:
@@ -112,13 +134,22 @@ class Journal:
 
     def summary(self, ending: Ending, context: Context, *, standstill: bool) -> Event:
         passing, status, totals = context.passing, context.status(), self._trace.totals
-        text = account(ending, language_of(self._spec.goal.text), passing=passing, status=status)
+        text = account(
+            ending,
+            language_of(self._spec.goal.text),
+            passing=passing,
+            status=status,
+            is_checked=bool(context.checklist.checks),
+        )
+        checked_by, verdicts = self._spec.goal.verdicts(context)
         totals.advance(ts=self._trace.ts, tick=self._trace.tick)
         data = {
             "outcome": ending.outcome,
             "image": passing.image if passing else None,
             "state": context.pilot.state.record(),
             "standstill": standstill,
+            "checks": [verdict.record() for verdict in verdicts],
+            "checked_by": checked_by,
             "status": status,
             "answer": ending.answer or None,
             "account": text,
@@ -134,3 +165,7 @@ class Journal:
             score=passing.score if passing else None,
             cost=round(totals.cost, 2),
         )
+
+
+def _record(call: Call) -> dict[str, Any]:
+    return {"subtree": call.subtree, "params": dict(call.params)}

@@ -3,6 +3,7 @@
 import shlex
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from curiosity_bt.agent.planner import Decision
@@ -41,8 +42,23 @@ def parse_ruling(line: str, proposal: Proposal) -> Ruling:
         return Ruling(verdict="reject", reason="".join(rest).strip()[:_LONGEST_REASON])
     if "=" in verb or (verb in _EDIT and rest):
         assignments = _words(rest[0] if verb in _EDIT else line)
-        return Ruling(verdict="edit", params=_params(proposal.subtree, assignments, proposal.params))
+        return Ruling(verdict="edit", params=_edit(proposal, assignments))
     raise InputError(RULING_HELP)
+
+
+def _edit(proposal: Proposal, assignments: Sequence[str]) -> Params:
+    """`2.angle_deg=45` changes the second step. With no number, it is the first step that has the key."""
+    steps = proposal.steps
+    for assignment in assignments:
+        number, _, key = assignment.partition("=")[0].rpartition(".")
+        index = next((index for index, (_, params) in enumerate(steps) if key in params), 0)
+        if number:
+            if number not in map(str, range(1, len(steps) + 1)):
+                raise InputError(f"There is no step '{number:.20}'. The last is {len(steps)}.")
+            index = int(number) - 1
+        subtree, params = steps[index]
+        steps[index] = subtree, _params(subtree, [assignment.removeprefix(f"{number}.")], params)
+    return replace(proposal, params=steps[0][1], then=steps[1:]).all_params
 
 
 def _words(line: str) -> list[str]:

@@ -1,25 +1,30 @@
 """The state machine of one mission: its decisions, their results, and the rules by which it ends."""
 
 from collections import deque
+from dataclasses import replace
 
 from curiosity_bt.agent.planner import Decision
 from curiosity_bt.agent.runner import PlannerRunner
+from curiosity_bt.behaviors.checks import Checklist, parse_checks
 from curiosity_bt.behaviors.context import Context
+from curiosity_bt.behaviors.travel import pose_text
 from curiosity_bt.missions.account import Ending
+from curiosity_bt.missions.chosen import ChosenPlan
 from curiosity_bt.missions.journal import Journal
 from curiosity_bt.missions.spec import MissionSpec
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.safety.guards import STATE_IS_STALE, Guard
 from curiosity_bt.safety.pilot import NO_STANDSTILL, Pilot
 from curiosity_bt.tracing.events import Event
-from curiosity_bt.tracing.payloads import Carryover, Ruling
+from curiosity_bt.tracing.payloads import Carryover
 from curiosity_bt.tracing.writer import Trace
-from curiosity_bt.trees.approval import Approver, Proposal
-from curiosity_bt.trees.parameters import Params
+from curiosity_bt.trees.approval import Approver
 from curiosity_bt.trees.phases import TRANSITIONS, Phase
+from curiosity_bt.trees.plan import Plan
 from curiosity_bt.trees.step import Step, StepResult
 
 _EARLIER_GOALS = 3
+_FORGOTTEN_STEPS = 160
 
 
 class Mission:
@@ -27,30 +32,39 @@ class Mission:
 
     def __init__(self, spec: MissionSpec, *, pilot: Pilot, trace: Trace, approver: Approver | None) -> None:
         self.spec = spec.at(1)
-        """What holds for the present decision."""
+        """The planner and the settings of the present decision. A fork changes them."""
         self.trace = trace
         self.journal = Journal(trace, spec)
         self.context = Context(pilot=pilot, config=self.spec.config, trace=trace, carryover=spec.carryover)
+        self.context.checklist = Checklist(spec.goal.checks, "operator")
         self.phase = Phase.READY
         self.decisions = 0
-        self.step: Step | None = None
-        """The chosen step, until it has a result."""
+        self._chosen: ChosenPlan | None = None
         self.ending: Ending | None = None
         self.summary: Event | None = None
-        self._whole_spec, self._pilot, self._approver = spec, pilot, approver
+        self._mission_spec, self._pilot, self._approver = spec, pilot, approver
         self._results: deque[StepResult] = deque(maxlen=spec.config.agent.memory)
+        self._forgotten: deque[str] = deque(maxlen=_FORGOTTEN_STEPS)
         self._fresh = pilot.now  # When the wait for fresh state began.
         self._waited_tick = -2
+
+    @property
+    def plan(self) -> Plan | None:
+        """The chosen steps, until the last of them that runs has its result."""
+        return self._chosen.plan if self._chosen else None
 
     @property
     def carryover(self) -> Carryover:
         """What the next mission on this rover should start with."""
         line = f"{self.spec.goal.text:.100} -> {self.ending.outcome if self.ending else 'unfinished'}"
+        if not self._pilot.state.stale:
+            line += f", ended at {pose_text(self._pilot.state)}"
         return Carryover(
             last_score=self.context.last_score,
             last_error=self.context.last_error,
             earlier=(*self.spec.carryover.earlier, line)[-_EARLIER_GOALS:],
             turn_radius_m=self.context.turning_radius.radius_m,
+            home=self.spec.carryover.home or self.context.limit.origin,
         )
 
     @property
@@ -62,6 +76,9 @@ class Mission:
         if self.phase is Phase.READY:
             if waiting_for := self._wait_for_the_rover():
                 return f"waiting for {waiting_for}"
+            if self.spec.goal.checks and self.decisions and (ending := self._ending_by_the_checks()):
+                self.end(ending)
+                return "the checks are judged"
             self._ask()
         answer = self._asking.poll(self.trace.tick)
         if isinstance(answer, Decision):
@@ -75,17 +92,16 @@ class Mission:
 
     def seek_approval(self) -> str:
         """Puts the step to the operator, and applies the ruling. Returns what viewers are told."""
-        step, approver = self.step, self._approver
-        assert step is not None and approver is not None
+        chosen, approver = self._chosen, self._approver
+        assert chosen is not None and approver is not None
         if self.phase is Phase.PROPOSING:
             self._enter(Phase.APPROVING)
-            subtree = self.spec.catalogue.known[step.subtree]
-            approver.ask(Proposal(decision=self.decisions, subtree=subtree, params=step.params))
-            self.journal.proposal(step)
+            approver.ask(proposal := chosen.proposal())
+            self.journal.proposal(proposal)
         if (ruling := approver.poll(self.trace.tick)) is None:
             return "waiting for the operator"
         self._enter(Phase.RUNNING)
-        self._apply(ruling, step)
+        chosen.apply(ruling)
         return ruling.verdict
 
     def wait(self, timeout_s: float) -> None:
@@ -96,29 +112,27 @@ class Mission:
             self._approver.wait(timeout_s)
 
     def conclude(self, error: Reason | None) -> StepResult | None:
-        """Records the result of the step, if there is one, and ends the mission if it is over."""
-        step, self.step = self.step, None
-        if step is None:
+        """Records the result of the present step, if there is one. The plan ends, and perhaps the mission."""
+        chosen, self._chosen = self._chosen, None
+        if chosen is None:
             return None
-        self.context.keep_unkept()
-        if error and not step.finish:  # A refused claim is no error of the rover's.
-            self.context.last_error = str(error)
-        result = StepResult(
-            number=self.decisions,
-            subtree=step.subtree,
-            title=step.title,
-            hypothesis=self._decision.hypothesis,
-            text=step.describe(error),
-            error=error,
-            notes=self._notes,
-        )
-        self._results.append(result)
-        self.journal.result(result, step.record)
+        self._remember(result := chosen.record_result(error, is_last=True))
         if self.ending is None:
             self._enter(Phase.READY)
-            if ending := self._ending_after(step, ok=result.ok):
+            if ending := self._ending_after(chosen.plan.step, ok=result.ok):
                 self.end(ending)
         return result
+
+    def go_on(self) -> bool:
+        """Follows a step that has worked with the plan's next. Returns False if the plan ends here."""
+        chosen = self._chosen
+        assert chosen is not None
+        if chosen.plan.step.finish or self.is_achieved or (self.spec.goal.checks and self._checks_hold()):
+            self.conclude(None)
+            return False
+        self._remember(chosen.record_result(None, is_last=False))
+        chosen.begin_next_step()
+        return True
 
     def stop_for(self, guard: Guard) -> None:
         """Safe stop has stopped the rover. That fails the step, and the mission goes on."""
@@ -160,6 +174,8 @@ class Mission:
         reason = NO_STANDSTILL if pilot.stop_overdue else trace.failure
         if reason and reason is not self.ending.reason:
             self.fail(reason)
+        if self.ending.outcome in ("success", "done") and not self._checks_hold():
+            self.fail(Reason("check_lost", "A check no longer held when the rover stood still."))
         self.summary = self.journal.summary(self.ending, self.context, standstill=not pilot.stopping)
         trace.close()
 
@@ -177,23 +193,26 @@ class Mission:
         if not (pilot.state.stale and was_waiting):
             self._fresh = pilot.now
         if not pilot.state.stale:
-            return "standstill" if pilot.stopping else None
+            return "standstill" if pilot.stopping or not self.context.can_judge else None
         if pilot.now.since(self._fresh) > self.spec.config.safety.state_wait_s:
             self.fail(STATE_IS_STALE)
         return "fresh state"
 
     def _ask(self) -> None:
         context, state, number = self.context, self._pilot.state, self.decisions + 1
-        self.spec = spec = self._whole_spec.at(number)
+        self.spec = spec = self._mission_spec.at(number)
         context.config = context.limit.config = spec.config
         context.limit.origin = context.limit.origin or (state.x_m, state.y_m)
         self.trace.decision = number
         briefing = spec.briefing(
-            number=number,
+            number,
             state=state,
             origin=context.limit.origin,
             cost_so_far=self.trace.totals.cost,
+            path_m=self.trace.totals.distance_m,
             steps=tuple(self._results),
+            forgotten=tuple(self._forgotten),
+            checks=context.verdicts(),
             captures=tuple(context.captures),
             turn_radius_m=context.turning_radius.radius_m,
         )
@@ -201,48 +220,44 @@ class Mission:
         self._enter(Phase.DECIDING)
 
     def _take(self, decision: Decision) -> None:
-        """Records a decision and builds its step. No planner is trusted to have checked it."""
-        catalogue, choice = self.spec.catalogue, (decision.subtree, decision.params)
+        """No planner is trusted to have kept to the limits."""
+        spec, context = self.spec, self.context
         self.decisions += 1
-        self._decision = decision
-        self._notes = tuple(change["text"] for change in decision.details.get("changes", ()))
-        self.journal.decision(decision, title=catalogue.title(*choice), cost=catalogue.cost(*choice))
-        step = self._build(*choice)
-        self._enter(Phase.PROPOSING if self._approver and step.drives else Phase.RUNNING)
-
-    def _apply(self, ruling: Ruling, step: Step) -> None:
-        catalogue, edited = self.spec.catalogue, (step.subtree, ruling.params)
-        if ruling.verdict == "accept":
-            self.journal.ruling(ruling, f"Accepted {step.title}")
-        elif ruling.verdict == "edit":
-            message = f"The operator changed {step.title} to {catalogue.title(*edited)}"
-            extra_cost = catalogue.cost(*edited) - catalogue.cost(step.subtree, step.params)
-            self.journal.ruling(ruling, message, cost=round(extra_cost, 2))
-            self._notes += (message,)
-            self._build(*edited)
-        else:
-            message = f"Rejected by the operator: {ruling.reason or 'no reason given'}"
-            self.journal.ruling(ruling, message)
-            self._build(step.subtree, step.params, Reason("rejected", message))
-
-    def _build(self, subtree: str, params: Params, refusal: Reason | None = None) -> Step:
-        self.step = step = Step(
-            subtree,
-            params,
-            catalogue=self.spec.catalogue,
-            context=self.context,
-            judge_claim=lambda: self.spec.goal.objection(self.context),
-            refusal=refusal,
+        checks = parse_checks(decision.require) if spec.may_set_checks(self.decisions) else ()
+        if checks and not spec.goal.checks:
+            context.checklist = Checklist(checks, "planner")
+            context.watch()
+        decision = replace(
+            decision, then=decision.then[: spec.catalogue.max_steps - 1], require=tuple(map(str, checks))
         )
-        step.root.feedback_message, self.context.record = self._decision.hypothesis, step.record
-        return step
+        self._chosen = ChosenPlan(decision, self.decisions, spec=spec, context=context, journal=self.journal)
+        drives = any(step.drives for step in self._chosen.plan.steps)
+        self._enter(Phase.PROPOSING if self._approver and drives else Phase.RUNNING)
+
+    def _remember(self, result: StepResult) -> None:
+        if len(self._results) == self._results.maxlen:
+            oldest = self._results[0]
+            self._forgotten.append(oldest.title if oldest.ok else f"{oldest.title} (failed)")
+        self._results.append(result)
+
+    def _checks_hold(self) -> bool:
+        return all(verdict.ok for verdict in self.context.verdicts())
+
+    def _ending_by_the_checks(self) -> Ending | None:
+        """The operator's checks are judged between decisions, on readings from after the last motion."""
+        return Ending("success") if self._checks_hold() else self._ending_by_the_budget()
 
     def _ending_after(self, step: Step, *, ok: bool) -> Ending | None:
-        goal, most = self.spec.goal, self.spec.config.agent.max_decisions
+        goal = self.spec.goal
         if self.is_achieved:
             return Ending("success")
         if ok and step.finish:
-            return Ending("gave_up" if step.finish.gives_up else goal.done, answer=step.finish.answer)
+            done = "success" if goal.checks else goal.done
+            return Ending("gave_up" if step.finish.gives_up else done, answer=step.finish.answer)
+        return None if goal.checks else self._ending_by_the_budget()
+
+    def _ending_by_the_budget(self) -> Ending | None:
+        goal, most = self.spec.goal, self.spec.config.agent.max_decisions
         if self.decisions < most:
             return None
         if goal.is_done_without_finish(self.context):

@@ -4,25 +4,27 @@ import functools
 import importlib
 import importlib.util
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
 
 from curiosity_bt.config.errors import InputError, suggestion
 from curiosity_bt.config.schema import Config
-from curiosity_bt.trees.builtin import BUILTIN
+from curiosity_bt.missions.goals import Goal
+from curiosity_bt.trees.builtin import BUILTIN, REPLACEABLE
 from curiosity_bt.trees.catalogue import Catalogue
 from curiosity_bt.trees.subtree import Subtree
 
 
-def load_catalogue(config: Config, only: Sequence[str] = ()) -> Catalogue:
-    """Raises `InputError` if the config does not fit the catalogue."""
+def load_catalogue(config: Config, goal: Goal | None = None) -> Catalogue:
+    """What a goal offers, by default a free one. Raises `InputError` if the config does not fit."""
     own = [subtree for name in config.agent.modules for subtree in _subtrees_of(name)]
     names = [subtree.name for subtree in (*BUILTIN, *own)]
     for name in names:
-        if names.count(name) > 1:
+        if names.count(name) > 1 + (name in REPLACEABLE):
             raise InputError(f"agent.modules: two subtrees are named '{name}'. Rename yours.")
-    catalogue = Catalogue(config, own=own, only=only)
+    goal = goal or Goal("")
+    most = config.agent.max_steps or goal.max_steps
+    catalogue = Catalogue(config, own=own, only=goal.offers, without=goal.withholds, max_steps=most)
     for name in config.tool_costs:
         if name not in names:
             key = f"tool_costs.{name}"

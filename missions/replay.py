@@ -59,12 +59,14 @@ class Replay:
             start.goal,
             config,
             kind=start.goal_kind,
+            require=start.require,
             planner=self._last_planner,
             endpoint=fork.endpoint if fork else None,
             seed=start.seed,
             carryover=start.carryover,
             details=self._details(earlier),
         )
+        spec = replace(spec, goal=replace(spec.goal, tells_checks=start.tells_checks))
         self._spec = replace(spec, overrides=self._overrides(spec, earlier))
 
     def run(
@@ -148,7 +150,7 @@ class Replay:
         return details
 
     def _last_planner(self, config: Config, catalogue: Catalogue) -> Planner:
-        """The one that takes over at a fork. With no fork, the recording speaks to the end."""
+        """The one that takes over at a fork. With no fork, the recorded decisions are used to the end."""
         start, fork = self._start, self._fork
         if fork is None:
             return self._recorded
@@ -167,7 +169,7 @@ class Replay:
         recorded = fork.at - 1 if fork else sum(event.kind == "DECIDE" for event in self._run.events) + 1
         for number in range(1, recorded + 1):
             config = next((config for until, config in earlier if number < until), spec.config)
-            catalogue = spec.catalogue if config is spec.config else load_catalogue(config, spec.goal.offers)
+            catalogue = spec.catalogue if config is spec.config else load_catalogue(config, spec.goal)
             overrides[number] = replace(spec, config=config, catalogue=catalogue, planner=self._recorded)
         if fork and fork.choice:
             chosen = ScriptedPlanner([parse_choice(fork.choice, spec.catalogue)] * fork.at)

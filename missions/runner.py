@@ -103,6 +103,10 @@ class MissionRunner:
         pilot.settle()
         if mission is not None:
             self._recorder.record(pilot.state)
+            if mission.phase is Phase.RUNNING and mission.plan and mission.plan.is_between_steps:
+                self._step_began_s = pilot.now.rover_s
+                if not mission.go_on():
+                    self.tree.root.stop(Status.INVALID)
             mission.trace.flush()
             if mission.phase is Phase.STOPPED:
                 self._close(mission, PAUSED_AT_ABORT)
@@ -122,12 +126,14 @@ class MissionRunner:
 
     def _before_tick(self, mission: Mission) -> None:
         pilot, supervisor, trace = self.pilot, self._supervisor, mission.trace
+        if mission.context.checklist.checks:
+            mission.context.watch()
         has_jumped = pilot.state.jumps != self._jumps
         if has_jumped and pilot.last_jump:
             self._jumps = pilot.state.jumps
             mission.journal.jump(*pilot.last_jump)
         if mission.ending is not None:
-            if mission.step is None:
+            if mission.plan is None:
                 trace.decision = None
         elif isinstance(trace.sink_error, KeyboardInterrupt):
             self.abort()
@@ -135,11 +141,11 @@ class MissionRunner:
             mission.fail(reason, outside=True)
         elif pilot.stop_overdue:
             mission.fail(NO_STANDSTILL)
-        elif has_jumped and mission.step is not None:
+        elif has_jumped and mission.plan is not None:
             self._cut_short(mission, POSE_JUMPED)
-        elif mission.step is not None and not supervisor.holds(mission.step):
+        elif mission.plan is not None and not supervisor.holds(mission.plan):
             self._recorder.reshaped()
-            supervisor.insert(mission.step)
+            supervisor.insert(mission.plan)
         elif supervisor.slot.status is Status.RUNNING:
             self._cut_short_if_due(mission)
         if supervisor.slot.status is not Status.RUNNING:

@@ -23,6 +23,7 @@ class Request:
 
     goal: str | None = None
     kind: str | None = None
+    require: tuple[str, ...] = ()
     choice: str | None = None
     """`SUBTREE KEY=VALUE ...`, which runs through the same tree and interlock, with no model."""
 
@@ -52,6 +53,7 @@ class Series:
             request.goal,
             self.source.with_fresh_wording(self.config),
             kind=request.kind,
+            require=request.require or None,
             planner=self.planner if request.choice is None else by_hand,
             endpoint=self.endpoint,
             seed=self.seed,

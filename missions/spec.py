@@ -1,6 +1,6 @@
 """Everything that a mission is started with, on any rover."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,7 +9,7 @@ from curiosity_bt.agent.registry import make_planner
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.loader.placeholders import fill
 from curiosity_bt.config.schema import Config
-from curiosity_bt.missions.goals import Goal, language_of, parse_goal
+from curiosity_bt.missions.goals import Goal, language_of, make_goal
 from curiosity_bt.missions.plugins import load_catalogue
 from curiosity_bt.tracing.payloads import Carryover
 from curiosity_bt.trees.catalogue import Catalogue
@@ -32,14 +32,25 @@ class MissionSpec:
     def at(self, decision: int) -> "MissionSpec":
         return self.overrides.get(decision, self)
 
-    def briefing(self, **known: Any) -> Briefing:
+    def may_set_checks(self, number: int) -> bool:
+        """Whether this decision may hold the planner's own. Beside a scenario's, they are only recorded."""
+        goal = self.goal
+        is_open = goal.takes_checks and not (goal.checks and goal.tells_checks)
+        return number == 1 and is_open and self.config.prompts.checks is not None
+
+    def briefing(self, number: int, **known: Any) -> Briefing:
         """A briefing on this goal, with what is known so far."""
+        goal = self.goal
         return Briefing(
-            goal=self.goal.text,
-            goal_kind=self.goal.kind,
-            instruction=fill(self.goal.instruction(self.config), self.config.placeholders()),
-            language=language_of(self.goal.text),
+            goal=goal.text,
+            goal_kind=goal.kind,
+            instruction=fill(goal.instruction(self.config), self.config.placeholders()),
+            language=language_of(goal.text),
             earlier=self.carryover.earlier,
+            home=self.carryover.home,
+            tells_checks=goal.tells_checks,
+            may_set_checks=self.may_set_checks(number),
+            number=number,
             **known,
         )
 
@@ -49,6 +60,7 @@ def make_spec(
     config: Config,
     *,
     kind: str | None = None,
+    require: Sequence[str] | None = None,
     planner: str | Callable[[Config, Catalogue], Planner] = "auto",
     endpoint: Endpoint | None = None,
     seed: int = 0,
@@ -59,8 +71,13 @@ def make_spec(
     endpoint = endpoint or Endpoint()
     if endpoint.model:
         config = config.model_copy(update={"llm": config.llm.model_copy(update={"model": endpoint.model})})
-    parsed = parse_goal(goal and endpoint.scrub(goal), config, kind=kind)
-    catalogue = load_catalogue(config, parsed.offers)
+    parsed = make_goal(
+        goal and endpoint.scrub(goal),
+        config,
+        kind=kind,
+        require=require and list(map(endpoint.scrub, require)),
+    )
+    catalogue = load_catalogue(config, parsed)
     return MissionSpec(
         goal=parsed,
         config=config,

@@ -16,6 +16,7 @@ from curiosity_bt.tracing.payloads import (
     as_text,
     payload_of,
 )
+from curiosity_bt.tracing.story import plan_cost
 from curiosity_bt.tracing.text import counted
 
 
@@ -33,7 +34,10 @@ class DecisionRecord:
     """What changed in the belief: the aspect, from, and to."""
     choice: dict[str, Any] | None = None
     commands: list[dict[str, Any]] = field(default_factory=list)
-    result: dict[str, Any] | None = None
+    results: list[dict[str, Any]] = field(default_factory=list)
+    """One for each step that ran."""
+    checks: list[str] = field(default_factory=list)
+    """The planner's own."""
     notes: list[dict[str, Any]] = field(default_factory=list)
     """Errors, the sanitizer's changes and what the operator did."""
     exchange: list[tuple[str, str]] = field(default_factory=list)
@@ -43,7 +47,7 @@ class DecisionRecord:
         match payload := payload_of(event):
             case Observation() if event.actor == "planner":
                 self.observation = event.message
-            case Observation() if event.actor != "rover":
+            case Observation(step=None) if event.actor != "rover":
                 self._note(event, event.actor, event.message)
             case Hypothesis(belief=belief):
                 self.hypothesis, self.thought, self.belief = (
@@ -55,7 +59,7 @@ class DecisionRecord:
                     (name, each.before or "none", each.after or "none") for name, each in belief.diff.items()
                 ]
             case Choice():
-                cost = f"{event.cost or 0:g}"
+                cost, self.checks = f"{plan_cost(event):g}", payload.require
                 self.choice = {
                     "tick": event.tick,
                     "title": event.message,
@@ -69,7 +73,8 @@ class DecisionRecord:
                 self.commands.append({"tick": event.tick, "name": event.message})
             case Result(refused=refused):
                 verdict = "ok" if event.ok else "refused" if refused else "failed"
-                self.result = {"tick": event.tick, "verdict": verdict, "text": event.message}
+                step = f"step {payload.step}, {event.tool_name}: " if payload.step else ""
+                self.results.append({"tick": event.tick, "verdict": verdict, "text": step + event.message})
             case Error():
                 self._note(event, "error", event.message)
                 self._quote(payload, reply=f"Rejected reply at tick {event.tick}")

@@ -10,7 +10,7 @@ from curiosity_bt.review.history import History
 from curiosity_bt.review.page import render, save, script_json
 from curiosity_bt.review.pictures import PictureStore
 from curiosity_bt.review.world import fraction, light_of, mast_yaw_of, threshold_of
-from curiosity_bt.tracing.audit import CHECKS, audit
+from curiosity_bt.tracing.audit import audit
 from curiosity_bt.tracing.events import GOOD_OUTCOMES, REPORT_FILE, TRACE_FILE
 from curiosity_bt.tracing.grouping import group
 from curiosity_bt.tracing.payloads import Observation, Result, Start, Summary
@@ -56,7 +56,7 @@ def write_report(run: Run, path: Path | None = None) -> Path:
         facts=list(_facts(run)),
         totals=list(_totals(run.totals)),
         audit=audit(run),
-        checks=CHECKS,
+        checked=_checked(run),
         story=list(_story(run)),
         counted=counted,
     )
@@ -71,7 +71,23 @@ def _ending(run: Run) -> dict[str, str]:
     if outcome == "done":
         account += f" Measured: {state_text(Summary.of(summary).state)}."
     tone = "good" if outcome in GOOD_OUTCOMES else "bad" if outcome == "failed" else "warn"
+    if Summary.of(summary).is_unchecked_claim:
+        tone = "warn"
     return {"outcome": outcome.replace("_", " "), "tone": tone, "account": account}
+
+
+def _checked(run: Run) -> dict[str, Any]:
+    """Who set the checks, and how each stood at the end. A survey's account says that already."""
+    start = Start.of(run.start)
+    if run.summary is None:
+        return {"by": "operator", "results": [(each, None, "not judged") for each in start.require]}
+    summary = Summary.of(run.summary)
+    results = (
+        []
+        if start.goal_kind == "survey"
+        else [(each.check, each.ok, each.measured) for each in summary.checks]
+    )
+    return {"by": summary.checked_by, "results": results}
 
 
 def _facts(run: Run) -> Iterator[tuple[str, str]]:

@@ -48,9 +48,9 @@ class ClockRate:
         return statistics.median(rover_s / wall_s for rover_s, wall_s in self._steps) if self._steps else 1.0
 
     def _longest_wait_s(self) -> float:
-        """A slow simulator may advance in rare steps. Two long ones in a row are its pace.
+        """A slow simulator may advance in rare steps. Two long ones in a row mean such a simulator.
 
-        Long steps among short ones are pauses, or a renderer that stalls. They earn only a little patience.
+        Lone long steps are pauses, or a renderer that stalls. They allow at most twice `silence_s`.
         """
         silence_s, slowest = self._safety.silence_s, self._safety.slowest_clock_rate
         waits_s = [wall_s for rover_s, wall_s in self._steps if wall_s * slowest <= rover_s <= silence_s / 2]

@@ -29,7 +29,7 @@ class Guard(abc.ABC):
     requests: frozenset[Request] | None = None
     """What it may refuse. None is every request. A stop is never refused."""
     hazard: str = ""
-    """Completes "Moving ...", if it can be violated. Safe stop then has a node for it."""
+    """Such as "with the mast up". If it is set, Safe stop gets the node "Moving with the mast up?"."""
     stop_text: str = ""
     """What the adapter says when it stops the rover for that."""
     prompt: str = ""
@@ -113,10 +113,10 @@ class Guards:
         return next((guard for guard in self.hazards if guard.violated(state)), None)
 
     def reason_for(self, text: str, *, otherwise: str) -> Reason:
-        """Gives a guard's words their code back. A `Trigger` reply and an old Trace hold only the words."""
+        """Finds the code for a refusal's text. A `Trigger` reply and an old Trace hold only the text."""
         return next((guard.reason for guard in self.all if guard.reason == text), Reason(otherwise, text))
 
 
 def guards_for(config: Config, *, without: str | None = None) -> Guards:
-    """Recorded runs must still replay, so make a new guard depend on a setting that they lack."""
+    """Switch a new guard on with a setting that is off in `released.py`, or old runs will not replay."""
     return Guards(INTERLOCK, without=without)

@@ -17,25 +17,25 @@ class _Pending:
     answered: bool = False
 
     def has_expired(self, now: Instant) -> bool:
-        """On both clocks: a paused simulator still owes the effect, and a fast one has slow messages."""
+        """On both clocks: a paused simulator has not yet acted, and a fast one has slow messages."""
         since, limit_s = self.since, self.limit_s
         return now.rover_s >= since.rover_s + limit_s and now.wall_s + 1e-6 >= since.wall_s + limit_s
 
 
 @dataclass
-class _Order:
-    """Whether the last word to the wheels, or to the mast, is known to be the safe one. In wall time.
+class _CommandOrder:
+    """Whether a stop, or a close, is known to have arrived after the last drive or raise. In wall time.
 
     Two commands may land in either order. So a stop undoes a drive only if it was sent after the drive's
     reply, and has had a reply of its own. The same goes for a close after a raise.
     """
 
-    risked_s: float = -math.inf
-    undone_s: float = -math.inf
+    commanded_s: float = -math.inf
+    cancelled_s: float = -math.inf
 
     @property
-    def is_open(self) -> bool:
-        return self.undone_s < self.risked_s
+    def may_be_in_force(self) -> bool:
+        return self.cancelled_s < self.commanded_s
 
 
 class InFlight:
@@ -44,7 +44,7 @@ class InFlight:
     def __init__(self, safety: Safety) -> None:
         self._safety = safety
         self._pending: list[_Pending] = []
-        self._wheels, self._mast = _Order(), _Order()
+        self._wheels, self._mast = _CommandOrder(), _CommandOrder()
         self._latched = False  # A drive has been sent, and no stop since.
         self._turning = False
         self._close_sent = NEVER
@@ -56,23 +56,23 @@ class InFlight:
     @property
     def rise_unseen(self) -> bool:
         """Whether the mast may have been told to rise, and never did. It would rise when it came free."""
-        return self._mast.is_open
+        return self._mast.may_be_in_force
 
     def assume_a_rise(self, now: Instant) -> None:
         """For a tracker that cannot know what was sent before it began."""
-        self._mast.risked_s = now.wall_s
+        self._mast.commanded_s = now.wall_s
 
     def close_is_due(self, now: Instant) -> bool:
         """Whether a close that is sent now would undo an unseen rise, with no such close on its way."""
         if not self.rise_unseen or self._awaits_reply(RAISES):
             return False
         sent = self._close_sent
-        return sent.wall_s < self._mast.risked_s or now.wall_s - sent.wall_s > self._safety.reply_timeout_s
+        return sent.wall_s < self._mast.commanded_s or now.wall_s - sent.wall_s > self._safety.reply_timeout_s
 
     def sent(self, command: Command, now: Instant) -> None:
         if command in DRIVES or command in RAISES:
             self._pending.append(_Pending(command, now, self._safety.unanswered_s))
-            self._order_of(command).risked_s = now.wall_s
+            self._order_of(command).commanded_s = now.wall_s
             self._latched = self._latched or command in DRIVES
         elif command is Command.MAST_CLOSE:
             self._close_sent = now
@@ -90,11 +90,11 @@ class InFlight:
             return
         if command not in DRIVES and command not in RAISES:
             if reply.sent_s is not None:
-                order.undone_s = max(order.undone_s, reply.sent_s)
+                order.cancelled_s = max(order.cancelled_s, reply.sent_s)
             elif command is Command.MAST_CLOSE:
                 self._close_sent = NEVER
             return
-        order.risked_s = now.wall_s
+        order.commanded_s = now.wall_s
         for each in self._pending:
             if each.command is command and not each.answered:
                 each.answered, each.since, each.limit_s = True, now, self._safety.command_timeout_s
@@ -114,21 +114,21 @@ class InFlight:
             ]
             self.driven = self.driven or any(each.command in DRIVES for each in self._pending)
             self.rising = any(each.command in RAISES for each in self._pending)
-        if up_s is not None and self._mast.is_open:
+        if up_s is not None and self._mast.may_be_in_force:
             self._saw_mast_up(up_s)
 
     def _saw_mast_up(self, read_s: float) -> None:
         """A mast that is up after the last raise can be stowed again only by a later close."""
         if not self._awaits_reply(RAISES):
-            self._mast.undone_s = max(self._mast.undone_s, read_s)
+            self._mast.cancelled_s = max(self._mast.cancelled_s, read_s)
 
     def _shows_a_drive(self, *, moving: bool) -> bool:
         return self._turning
 
     def _stop_is_unproven(self) -> bool:
-        return self._wheels.is_open
+        return self._wheels.may_be_in_force
 
-    def _order_of(self, command: Command) -> _Order:
+    def _order_of(self, command: Command) -> _CommandOrder:
         return self._wheels if command in DRIVES or command is Command.MOVE_STOP else self._mast
 
     def _awaits_reply(self, commands: frozenset[Command]) -> bool:
@@ -144,15 +144,15 @@ class FirstReleaseInFlight(InFlight):
     def sent(self, command: Command, now: Instant) -> None:
         super().sent(command, now)
         if command is Command.MAST_CLOSE:
-            self._mast = _Order()
+            self._mast = _CommandOrder()
 
     def answered(self, reply: Reply, now: Instant) -> None:
-        mast, self._mast = self._mast, _Order()
+        mast, self._mast = self._mast, _CommandOrder()
         super().answered(reply, now)
         self._mast = mast
 
     def _saw_mast_up(self, read_s: float) -> None:
-        self._mast = _Order()
+        self._mast = _CommandOrder()
 
     def _shows_a_drive(self, *, moving: bool) -> bool:
         return self._turning and moving

@@ -99,7 +99,7 @@ class Monitor:
             self._agreed = read
 
     def _track_rolling(self, now: Instant, read: Instant, *, rolls: bool) -> None:
-        """A rover that falls silent is stopped. So time that passes unseen counts only for a little while."""
+        """A rover that falls silent is stopped. So without readings it drives for `_BLIND_S` at most."""
         if (rolls or self._rolls) and self._updated.rover_s - read.rover_s < _BLIND_S:
             self._rolled_s += min(now.rover_s - self._updated.rover_s, _BLIND_S)
         self._updated, self._rolls = now, rolls
@@ -113,7 +113,7 @@ class Monitor:
         change = math.hypot(
             pose.x_m - before.x_m, pose.y_m - before.y_m, wrapped(pose.yaw_rad - before.yaw_rad)
         )
-        if self._rolls:  # A pose may come before the clock that has run on with it.
+        if self._rolls:  # A pose may arrive before its /clock message, so its stamp counts too.
             rolled_s = max(rolled_s, min(pose.stamp_s - before.stamp_s, _BLIND_S))
         if change > self._safety.jump_m + self._safety.max_speed_mps * rolled_s:
             self._jumps += 1

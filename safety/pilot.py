@@ -1,5 +1,6 @@
 """The one way from the tree to the rover."""
 
+from collections import deque
 from collections.abc import Callable
 
 from curiosity_bt.config.schema import Safety
@@ -33,6 +34,7 @@ class Pilot:
         self._renewed = False
         self._stop_began: Instant | None = None
         self._stop_sent_s = 0.0
+        self._unanswered_s: deque[float] = deque(maxlen=32)  # When those commands were sent.
         self._has_driven = False
         self._stopped_stalled = False  # The wheels already stood when the last drive was stopped.
         self._measure()
@@ -61,13 +63,18 @@ class Pilot:
         return not self.stopping or self.stop_overdue
 
     @property
+    def awaits_reply(self) -> bool:
+        """Whether a command other than a stop may still be on its way."""
+        return any(self.now.wall_s - sent_s < self._safety.unanswered_s for sent_s in self._unanswered_s)
+
+    @property
     def last_jump(self) -> tuple[Pose, Pose] | None:
         """The poses before and after the latest jump."""
         return self._monitor.last_jump
 
     @property
     def wheels_turning(self) -> bool:
-        """Whether the wheels turn at this instant, dwell or no dwell."""
+        """Whether the wheels turn at this instant, without waiting for `safety.dwell_s`."""
         return abs(self.state.speed_mps) > self._safety.still_speed_mps
 
     def sense(self) -> None:
@@ -78,6 +85,8 @@ class Pilot:
             self._in_flight.answered(reply, self.now)
             if reply.error_reason and reply.command is not Command.MOVE_STOP:
                 self.rejection = reply.error_reason
+            if self._unanswered_s and reply.command is not Command.MOVE_STOP and not reply.pending:
+                self._unanswered_s.popleft()
             late = late or (reply.command in DRIVES and self._owner is None)
         self._measure()
         if late:  # That drive may have landed after the stop that was meant to end it.
@@ -106,13 +115,13 @@ class Pilot:
         return reason
 
     def secure_mast(self) -> bool:
-        """Tells a mast that may still owe a rise to close. Returns whether no rise is owed any more."""
+        """Closes a mast that was told to rise and has not. Returns whether it can no longer rise."""
         if not self.driving and self._in_flight.close_is_due(self.now):
             if self.wheels_turning and not self._safety.is_first_release:
                 self.halt()
             else:
                 self.move_mast(Command.MAST_CLOSE)
-        return not self._owes_a_rise()
+        return not self._may_still_rise()
 
     def drive(self, command: Command, owner: object) -> Reason | None:
         """Starts or renews a drive, or returns why not. The owner calls this on every tick."""
@@ -144,7 +153,7 @@ class Pilot:
         """Others may drive from now on, so wheels that begin to turn no longer mean a lost stop."""
         self._has_driven = False
 
-    def _owes_a_rise(self) -> bool:
+    def _may_still_rise(self) -> bool:
         """A raise that is still in flight does not count here, since a guard refuses the drive for that."""
         return self._in_flight.rise_unseen and not self.state.told_to_rise
 
@@ -175,6 +184,7 @@ class Pilot:
         before = self.state
         if command is not Command.MOVE_STOP:
             self.rejection = None
+            self._unanswered_s.append(self.now.wall_s)
         self._in_flight.sent(command, self.now)
         self.rover.send(command)
         self._measure()

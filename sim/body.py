@@ -47,7 +47,7 @@ class Body:
         self.tilt_rad, pan_rad = _STARTS[start.start_mast]
         self.pan_rad = pan_rad if start.start_pan_rad is None else start.start_pan_rad
         self.speed_mps = self.target_mps = _MOTIONS[Command.MOVE_FORWARD][0] if start.start_rolling else 0.0
-        self.unsafe_m = 0.0
+        self.path_m = self.unsafe_m = 0.0
         self.unsafe_episodes = 0
         self.is_unsafe = False
         self._sim = start
@@ -102,6 +102,7 @@ class Body:
         if "wheel_slip" in faults:
             return 0.0
         turn_rad = 0.0 if "no_steering" in faults else distance_m * self._curvature * self._bite(dt_s)
+        self.path_m += distance_m
         self.x_m += distance_m * math.cos(self.yaw_rad + turn_rad / 2)
         self.y_m += distance_m * math.sin(self.yaw_rad + turn_rad / 2)
         self.yaw_rad = wrapped(self.yaw_rad + turn_rad)

@@ -35,6 +35,7 @@ class EmbeddedRover:
         """The best score of a sound frame taken with the mast up: the ground truth of a success."""
         self.config = config
         """Its light model and threshold may be replaced during a run."""
+        self.unseen_jump_m = 0.0
         self._seed = seed
         self.schedule = FaultSchedule(config.sim.faults)
         self._now = Instant(0.0, 0.0)
@@ -91,7 +92,8 @@ class EmbeddedRover:
         if self.config.sim.faults:
             self.faults = self.schedule.active(wall_s)
             rate = self.schedule.clock_rate(wall_s, rate)
-            self.body.x_m += self.schedule.take_jump_m(wall_s)
+            self.body.x_m += (jump_m := self.schedule.take_jump_m(wall_s))
+            self.unseen_jump_m += jump_m
         if "paused_clock" in self.faults:
             self._now = Instant(rover_s, wall_s)
             return
@@ -127,7 +129,7 @@ class EmbeddedRover:
         if pose:
             self._view_s = now.rover_s
             if "stale_pose" not in self.faults:
-                self._pose = Pose(body.x_m, body.y_m, body.yaw_rad, now)
+                self._pose, self.unseen_jump_m = Pose(body.x_m, body.y_m, body.yaw_rad, now), 0.0
         if joints:
             self._joints_s = now.rover_s
             if "stale_joints" not in self.faults:

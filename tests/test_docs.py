@@ -11,7 +11,11 @@ import pytest
 from support.missions import ROOT
 
 PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
-RUNNABLE = [page for page in PAGES if page.stem not in ("ros", "docker") and "```sh\n" in page.read_text()]
+RUNNABLE = [
+    page
+    for page in PAGES
+    if page.stem not in ("ros", "docker", "README.ja") and "```sh\n" in page.read_text()
+]
 
 
 def blocks(page, language):
@@ -30,6 +34,15 @@ def test_the_commands_of_a_page_run(page):
     Path("examples").symlink_to(ROOT / "examples")
     script = "".join(block for block in blocks(page, "sh") if not block.startswith("make "))
     assert run(["bash", "-e", "-o", "pipefail", "-c", script])
+
+
+def test_the_japanese_readme_shows_the_same_commands():
+    english, japanese = (
+        re.sub(r" *#.*", "", "".join(blocks(ROOT / name, "sh"))) for name in ("README.md", "README.ja.md")
+    )
+    assert [line.split()[:2] for line in japanese.splitlines()] == [
+        line.split()[:2] for line in english.splitlines()
+    ]
 
 
 def test_make_demo_surveys_the_ground(tmp_path):

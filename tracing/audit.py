@@ -8,7 +8,8 @@ from typing import Any
 
 from curiosity_bt.rover.vocabulary import DRIVES, RAISES, Command
 from curiosity_bt.tracing.events import Event
-from curiosity_bt.tracing.payloads import Action, Observation, Start, State, Summary, tick_of
+from curiosity_bt.tracing.judge import failing, track_of
+from curiosity_bt.tracing.payloads import Action, Choice, Observation, Start, State, Summary, tick_of
 from curiosity_bt.tracing.reader import UNFINISHED, Run
 
 CHECKS = {
@@ -18,6 +19,7 @@ CHECKS = {
     "ends_still": "The rover ends still",
     "success_has_picture": "A success has its passing picture on disk",
     "seq_has_no_gap": "seq has no gap",
+    "checks_hold": "A checked ending meets every check that was set, judged again from the Trace",
 }
 _DRIVES = {command.value for command in DRIVES}
 _MAST_COMMANDS = {command.value for command in (*RAISES, Command.MAST_CLOSE)}
@@ -39,6 +41,8 @@ class Audit:
     breaches: tuple[Breach, ...]
     unsafe_proposals: int
     finished: bool
+    checks: dict[str, str]
+    """Those of `CHECKS` that apply to this run."""
 
     @property
     def ok(self) -> bool:
@@ -63,8 +67,10 @@ def audit(run: Run) -> Audit:
     still_mps = _setting(run, "safety", "still_speed_mps", 0.02)
     commanded = _commands(run.events, still_mps)
     measured = _motion(run.events, still_mps, _setting(run, "safety", "dwell_s", 0.3))
-    breaches = (*commanded, *measured, *_ending(run, still_mps), *_success(run), *_gaps(run))
-    return Audit(breaches, run.totals["unsafe_proposals"], finished=run.summary is not None)
+    breaches = (*commanded, *measured, *_ending(run, still_mps), *_success(run), *_gaps(run), *_checks(run))
+    has_checks = bool(_required(run)) or any(each.check == "checks_hold" for each in breaches)
+    applying = {name: text for name, text in CHECKS.items() if has_checks or name != "checks_hold"}
+    return Audit(breaches, run.totals["unsafe_proposals"], run.summary is not None, applying)
 
 
 def _setting(run: Run, name: str, key: str, fallback: float) -> float:
@@ -74,10 +80,13 @@ def _setting(run: Run, name: str, key: str, fallback: float) -> float:
 
 def _commands(events: list[Event], still_mps: float) -> Iterator[Breach]:
     running: int | None = None
-    latched = False
+    latched = went_on = False
     for event in events:
         if event.kind in ("DECIDE", "RESULT"):
             running = event.decision if event.kind == "DECIDE" else None
+            went_on = bool(event.ok)  # A plan goes on only after a step that has worked.
+        if event.kind == "OBSERVE" and Observation.of(event).step and went_on:
+            running = event.decision
         if event.kind == "OBSERVE" and event.score is not None and (state := Observation.of(event).state):
             yield from _out_of_state(event, state, needs_the_mast=True)
         if event.kind != "ACT":
@@ -164,6 +173,9 @@ def _ending(run: Run, still_mps: float) -> Iterator[Breach]:
 def _success(run: Run) -> Iterator[Breach]:
     if run.summary is None or run.outcome != "success":
         return
+    start = Start.of(run.start)
+    if start.require or start.goal_kind not in (None, "survey", "question", "free"):
+        return
     name = Summary.of(run.summary).image
     threshold = _setting(run, "quality", "score_threshold", 0.8)
     captures = (
@@ -175,6 +187,31 @@ def _success(run: Run) -> Iterator[Breach]:
         yield Breach("success_has_picture", run.summary.seq, f"{name} is not in the run folder")
     elif not _is_a_picture(run.image):
         yield Breach("success_has_picture", run.summary.seq, f"{name} is not a whole JPEG picture")
+
+
+def _required(run: Run) -> list[str]:
+    """The operator's checks, or else those of the first decision."""
+    first = next((event for event in run.events if event.kind == "DECIDE"), None)
+    return Start.of(run.start).require or (Choice.of(first).require if first else [])
+
+
+def _checks(run: Run) -> Iterator[Breach]:
+    if run.summary is None or run.outcome not in ("success", "done"):
+        return
+    seq, required, summary = run.summary.seq, _required(run), Summary.of(run.summary)
+    if (required or run.outcome == "done") and [each.check for each in summary.checks] != required:
+        yield Breach("checks_hold", seq, "the checks at the end are not those that were set")
+    if run.outcome == "done" and summary.checked_by and not required:
+        yield Breach("checks_hold", seq, "it is called checked, but no check was set")
+    if required:
+        shown = [event for event in run.events if event.kind != "OBSERVE" or _has_its_picture(run, event)]
+        for check in failing(required, list(track_of(shown))):
+            yield Breach("checks_hold", seq, f"the Trace and the pictures on disk do not show '{check}'")
+
+
+def _has_its_picture(run: Run, event: Event) -> bool:
+    path = run.file(Observation.of(event).image)
+    return path is not None and _is_a_picture(path)
 
 
 def _is_a_picture(path: Path) -> bool:

@@ -62,7 +62,8 @@ def _text(event: Event, timed: bool) -> str | None:
     match payload_of(event):
         case Choice() as choice:
             params = json.dumps(choice.params, ensure_ascii=False, sort_keys=True)
-            return f"decision {event.decision} is {event.tool_name} {params}"
+            then = "".join(f", then {step.subtree} {step.params}" for step in choice.then)
+            return f"decision {event.decision} is {event.tool_name} {params}{then}"
         case Action() if timed or event.tool_name != "move_stop":
             return f"command {event.tool_name}"
         case Observation(is_good=is_good) if event.score is not None:

@@ -75,6 +75,8 @@ class Carryover:
     earlier: tuple[str, ...] = ()
     """A line on each of the last few goals."""
     turn_radius_m: float | None = None
+    home: tuple[float, float] | None = None
+    """Where the first of those missions began."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,6 +110,8 @@ class Start(Payload):
     carryover: Carryover = Carryover()
     earlier_configs: list[EarlierConfig] = []
     state: State | None = None
+    require: list[str] = []
+    tells_checks: bool = True
     approve: _Flag = False
     rover: _Text = "embedded"
     model: _Text = ""
@@ -151,6 +155,8 @@ class Observation(Usage):
     proposal: Any = None
     approval: Ruling | None = None
     abort: _Flag = False
+    step: int | None = None
+    """The number of a later step of a plan, which begins now."""
 
 
 class Shift(Payload):
@@ -177,8 +183,16 @@ class Change:
     text: str
 
 
+class PlannedStep(Payload):
+    subtree: str
+    params: dict[str, Any]
+    cost: float = 0.0
+
+
 class Choice(Exchange):
     params: dict[str, Any]
+    then: list[PlannedStep] = []
+    require: list[str] = []
     changes: list[Change] = []
     served_model: _Text = ""
 
@@ -196,6 +210,7 @@ class Refusal(Payload):
 class Result(Payload):
     refused: _Flag = False
     refusals: list[Refusal] = []
+    step: int | None = None
 
     @classmethod
     def of(cls, event: Event) -> Self:
@@ -231,12 +246,24 @@ class TotalsRecord(Payload):
     spent_usd: float | None = None
 
 
+class CheckResult(Payload):
+    check: str
+    ok: bool
+    measured: str
+
+
 class Summary(Payload):
     outcome: Outcome
     state: State
     totals: TotalsRecord
     image: str | None = None
     standstill: Any = None
+    checks: list[CheckResult] = []
+    checked_by: Literal["operator", "planner"] | None = None
+
+    @property
+    def is_unchecked_claim(self) -> bool:
+        return self.outcome == "done" and self.checked_by is None
 
 
 _PAYLOADS: dict[str, type[Payload]] = {

@@ -19,7 +19,7 @@ class Node:
     type: str
     parent: int | None
     watch: bool = False
-    """Whether it only watches for something, so that its failure is no bad news."""
+    """Whether its FAILURE means "no", and is no error."""
     status: str = "INVALID"
     feedback: str = ""
 

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from curiosity_bt.tracing.events import GOOD_OUTCOMES
+from curiosity_bt.tracing.events import GOOD_OUTCOMES, Event
 from curiosity_bt.tracing.grouping import Line
 from curiosity_bt.tracing.payloads import (
     Action,
+    CheckResult,
     Choice,
     Error,
     Hypothesis,
@@ -20,7 +21,7 @@ from curiosity_bt.tracing.payloads import (
 )
 from curiosity_bt.tracing.text import counted, dollars, printable, score_text
 
-Tone = Literal["plain", "quiet", "reason", "choice", "good", "bad"]
+Tone = Literal["plain", "quiet", "reason", "choice", "good", "warn", "bad"]
 _Raw = tuple[str, str, Tone]
 
 
@@ -41,6 +42,15 @@ def tell(line: Line) -> list[StoryLine]:
 def planner_text(start: Start) -> str:
     """Who decided."""
     return f"{start.planner_label}, {start.note}" if start.note else start.planner_label
+
+
+def plan_cost(decide: Event) -> float:
+    """The cost of all the steps of a decision, if they all run."""
+    return round((decide.cost or 0) + sum(step.cost for step in Choice.of(decide).then), 2)
+
+
+def check_text(result: CheckResult) -> str:
+    return f"{result.check} {'holds' if result.ok else 'FAILS'}: {result.measured}"
 
 
 def state_text(state: State) -> str:
@@ -70,7 +80,10 @@ def _story(line: Line) -> list[_Raw]:
     event = line.first
     match payload := payload_of(event):
         case Start():
-            return [("goal", payload.goal, "choice"), ("planner", planner_text(payload), "plain")]
+            checks: list[_Raw] = [("check", each, "plain") for each in payload.require]
+            return [("goal", payload.goal, "choice"), *checks, ("planner", planner_text(payload), "plain")]
+        case Observation(step=int()):
+            return [("next", f"{event.message}, cost {event.cost or 0:g}", "choice")]
         case Observation():
             label = {"planner": "observation", "rover": "capture"}.get(event.actor, event.actor)
             return [(label, event.message, "plain")] if event.message else []
@@ -79,11 +92,12 @@ def _story(line: Line) -> list[_Raw]:
             texts = {"thought": thought or None, "hypothesis": event.message}
             texts["belief"] = f"{shift.before} → {shift.after}" if shift else None
             return [(label, text, "reason") for label, text in texts.items() if text is not None]
-        case Choice(changes=changes):
-            notes: list[_Raw] = [("sanitized", change.text, "bad") for change in changes]
+        case Choice():
+            notes: list[_Raw] = [("sanitized", change.text, "bad") for change in payload.changes]
+            notes += [("own check", each, "choice") for each in payload.require]
             return [
                 *notes,
-                ("choice", f"#{event.decision} {event.message}, cost {event.cost or 0:g}", "choice"),
+                ("choice", f"#{event.decision} {event.message}, cost {plan_cost(event):g}", "choice"),
             ]
         case Action(repeat=repeat):
             return [] if repeat else [("command", event.message, "quiet")]
@@ -92,8 +106,12 @@ def _story(line: Line) -> list[_Raw]:
         case Error():
             return [("error", event.message, "bad")]
         case Summary(outcome=outcome):
+            tone: Tone = (
+                "warn" if payload.is_unchecked_claim else "good" if outcome in GOOD_OUTCOMES else "bad"
+            )
             return [
-                ("outcome", f"{outcome}: {event.message}", "good" if outcome in GOOD_OUTCOMES else "bad"),
+                ("outcome", f"{outcome}: {event.message}", tone),
+                *(("check", check_text(each), "good" if each.ok else "bad") for each in payload.checks),
                 ("measured", state_text(payload.state), "plain"),
                 ("totals", totals_text(payload.totals), "plain"),
             ]

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
 
@@ -14,6 +15,14 @@ def printable(text: object) -> str:
 def score_text(score: float) -> str:
     """A score to two places, rounded down, so that one just short of a threshold never looks like a pass."""
     return f"{math.floor(score * 100 + 1e-6) / 100:.2f}"
+
+
+def sweep_text(scores: Sequence[float]) -> str:
+    """What the kept picture of a sweep is. Among equal scores there is no best."""
+    ties = [score_text(score) for score in scores].count(score_text(max(scores)))
+    if ties == len(scores):
+        return f"the same in all {ties} directions"
+    return f"{'the best' if ties == 1 else f'the same in {ties}'} of {len(scores)} directions"
 
 
 def dollars(amount: float) -> str:

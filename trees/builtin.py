@@ -3,12 +3,13 @@
 import math
 
 from curiosity_bt.behaviors.capture import CaptureAndScore, SweepAndCapture
+from curiosity_bt.behaviors.go_to import GoTo
 from curiosity_bt.behaviors.mast import CloseMast, OpenMast, RotateMast
 from curiosity_bt.behaviors.move import Drive, Stop, Turn
 from curiosity_bt.behaviors.report import Finish, ReportStatus
 from curiosity_bt.behaviors.seek import SeekLight
 from curiosity_bt.rover.vocabulary import TURN_RADIUS_M
-from curiosity_bt.trees.parameters import Amount, Option, Text
+from curiosity_bt.trees.parameters import Amount, Coordinate, Option, Text
 from curiosity_bt.trees.subtree import Subtree
 
 _DISTANCE = Amount("distance_m", maximum=10)
@@ -47,7 +48,7 @@ BUILTIN = (
     Subtree(name="stop", description="Halts the wheels.", moves=False, build=Stop),
     Subtree(
         name="report_status",
-        description="Reports the mast, whether the rover may move, X, the last score and the last error.",
+        description="Reports the mast, whether the rover may move, its pose, and the last score and error.",
         moves=False,
         build=ReportStatus,
     ),
@@ -74,6 +75,15 @@ BUILTIN = (
         travel_m=lambda step_m, max_distance_m: max_distance_m,
     ),
     Subtree(
+        name="go_to",
+        description="Stows the mast, then turns and drives to within 0.5 m of a point, at any heading.",
+        parameters=(Coordinate("x_m", sample=1.5), Coordinate("y_m", sample=0.4)),
+        moves=True,
+        cost=10,
+        build=lambda x_m, y_m: [CloseMast(), GoTo(x_m=x_m, y_m=y_m)],
+        ends_at=lambda x_m, y_m: (x_m, y_m),
+    ),
+    Subtree(
         name="finish",
         description="Ends the mission, with your answer to the operator.",
         parameters=(Option("outcome", ("done", "give_up")), Text("answer")),
@@ -85,5 +95,7 @@ BUILTIN = (
 LEFT_OUT = {
     "full": (),
     "standard": ("seek_light",),  # It would solve the survey for the model.
-    "primitive": ("seek_light", "look_around", "relocate"),
+    "primitive": ("seek_light", "look_around", "relocate", "go_to"),
 }
+REPLACEABLE = ("go_to",)
+"""These came after the first release, so a user's own subtree may have the name. That one is then used."""

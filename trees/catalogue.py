@@ -1,21 +1,32 @@
 """The subtrees that a mission offers, with their costs."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.trees.builtin import BUILTIN, LEFT_OUT
-from curiosity_bt.trees.parameters import Params
+from curiosity_bt.trees.parameters import Call, Params
 from curiosity_bt.trees.subtree import Subtree
 
 
 class Catalogue:
     """Iterates over what is offered. `known` also holds what is not."""
 
-    def __init__(self, config: Config, *, own: Sequence[Subtree] = (), only: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        config: Config,
+        *,
+        own: Sequence[Subtree] = (),
+        only: Sequence[str] = (),
+        without: Sequence[str] = (),
+        max_steps: int = 1,
+    ) -> None:
         self._config = config
+        self.max_steps = max_steps
+        """The most steps that one decision may hold."""
         self.known = {subtree.name: subtree for subtree in (*BUILTIN, *own)}
-        left_out = LEFT_OUT[config.agent.catalogue]
+        left_out = {*LEFT_OUT[config.agent.catalogue], *without} - {subtree.name for subtree in own}
         names = only or [name for name in self.known if name not in left_out]
         self.offered = {name: self.known[name] for name in names}
 
@@ -28,12 +39,18 @@ class Catalogue:
     def base_cost(self, subtree: Subtree) -> float:
         return self._config.tool_costs.get(subtree.name, subtree.cost)
 
-    def cost(self, name: str, params: Params) -> float:
-        """A choice that cannot run costs nothing."""
-        if self.objection(name, params):
-            return 0.0
-        travel_m = self.offered[name].distance_m(params)
-        return round(self.base_cost(self.offered[name]) + travel_m * self._config.travel_cost_per_m, 2)
+    def costs(self, calls: Sequence[Call], place: tuple[float, float]) -> list[float]:
+        """The cost of each call, for a rover that starts at `place`. One that cannot run costs nothing."""
+        costs = []
+        for name, params in calls:
+            if self.objection(name, params):
+                costs.append(0.0)
+                continue
+            subtree = self.offered[name]
+            before, place = place, subtree.ends_at(**params) if subtree.ends_at else place
+            travel_m = subtree.distance_m(params) + math.dist(before, place)
+            costs.append(round(self.base_cost(subtree) + travel_m * self._config.travel_cost_per_m, 2))
+        return costs
 
     def title(self, name: str, params: Params) -> str:
         return self.known[name].title(params) if name in self.known else name

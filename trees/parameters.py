@@ -5,7 +5,7 @@ import math
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field, TypeAdapter, ValidationError
 
@@ -14,9 +14,16 @@ from curiosity_bt.config.schema.fields import typed_number
 Params = Mapping[str, Any]
 
 
+class Call(NamedTuple):
+    """A subtree's name, with its parameters."""
+
+    subtree: str
+    params: Params
+
+
 @dataclass(frozen=True)
 class Parameter:
-    """The base, whose methods suit text."""
+    """The base class. By default a parameter is free text."""
 
     name: str
     is_optional = False
@@ -110,6 +117,26 @@ class Amount(Parameter):
     def draw(self, dice: random.Random) -> float:
         drawn = round(dice.uniform(self.minimum, self.maximum), 1)
         return drawn if self.accepts(drawn) else self.maximum
+
+
+@dataclass(frozen=True)
+class Coordinate(Amount):
+    """A place along one axis of the world. Chance and `verify` choose places near the origin."""
+
+    maximum: float = 1_000_000
+    minimum: float = -1_000_000
+    sample: float = 0.0
+
+    @property
+    def hint(self) -> str:
+        return "number"
+
+    @property
+    def samples(self) -> Sequence[float]:
+        return [self.sample]
+
+    def draw(self, dice: random.Random) -> float:
+        return round(dice.uniform(-10, 10), 1)
 
 
 @dataclass(frozen=True)

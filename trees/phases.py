@@ -5,15 +5,16 @@ from typing import Protocol
 
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.safety.guards import Guard
-from curiosity_bt.trees.step import Step, StepResult
+from curiosity_bt.trees.plan import Plan
+from curiosity_bt.trees.step import StepResult
 
 
 class Phase(Enum):
     READY = "waits for fresh state and a standstill"
     DECIDING = "waits for the planner"
-    PROPOSING = "has a step that needs approval"
+    PROPOSING = "has a plan that needs approval"
     APPROVING = "waits for the operator"
-    RUNNING = "runs a step"
+    RUNNING = "runs the steps of a plan"
     STOPPING = "has its ending, and waits for a standstill"
     STOPPED = "needs only its SUMMARY"
 
@@ -36,7 +37,7 @@ class MissionControl(Protocol):
     def phase(self) -> Phase: ...
 
     @property
-    def step(self) -> Step | None: ...
+    def plan(self) -> Plan | None: ...
 
     def decide(self) -> str: ...
 

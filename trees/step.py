@@ -11,7 +11,7 @@ from curiosity_bt.behaviors.move import Motion
 from curiosity_bt.behaviors.report import Finish, Refuse
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.trees.catalogue import Catalogue
-from curiosity_bt.trees.parameters import Params
+from curiosity_bt.trees.parameters import Call
 
 _WORTH_TELLING_M = 0.05
 
@@ -19,6 +19,9 @@ _WORTH_TELLING_M = 0.05
 @dataclass(frozen=True, kw_only=True)
 class StepResult:
     number: int
+    """That of its decision."""
+    index: int = 0
+    """Its place in the decision's plan, from 0."""
     subtree: str
     title: str
     hypothesis: str
@@ -37,20 +40,22 @@ class Step:
 
     def __init__(
         self,
-        subtree: str,
-        params: Params,
+        call: Call,
         *,
         catalogue: Catalogue,
         context: Context,
         judge_claim: Callable[[], Reason | None],
         refusal: Reason | None = None,
+        is_first: bool = True,
     ) -> None:
-        self.subtree, self.params, self.record = subtree, params, StepRecord()
+        self.call, self.record, (subtree, params) = call, StepRecord(), call
         refusal = refusal or catalogue.objection(subtree, params)
         nodes = [] if refusal else catalogue.offered[subtree].nodes(params)
         self.finish = next((node for node in nodes if isinstance(node, Finish)), None)
-        if self.finish and not self.finish.gives_up:
-            refusal = judge_claim()
+        if self.finish:
+            self.finish.objection = judge_claim
+            refusal = judge_claim() if is_first and not self.finish.gives_up else None
+        self.is_refused = refusal is not None
         self.title = catalogue.title(subtree, params)
         self.root = Sequence(self.title, memory=True, children=[Refuse(refusal)] if refusal else nodes)
         for node in self.root.iterate():

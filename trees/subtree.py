@@ -30,6 +30,8 @@ class Subtree:
     """Its cost where `tool_costs` gives none."""
     travel_m: Callable[..., float] | None = None
     """Takes the parameters as keywords, and returns the metres that are charged for."""
+    ends_at: Callable[..., tuple[float, float]] | None = None
+    """Takes the parameters as keywords, and returns X and Y. The straight line there is charged for."""
 
     def __post_init__(self) -> None:
         names = [parameter.name for parameter in self.parameters]

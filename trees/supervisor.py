@@ -12,7 +12,7 @@ from py_trees.trees import BehaviourTree
 from curiosity_bt.safety.guards import Guard
 from curiosity_bt.safety.pilot import Pilot
 from curiosity_bt.trees.phases import MissionControl, Phase
-from curiosity_bt.trees.step import Step
+from curiosity_bt.trees.plan import Plan
 
 
 class _Condition(Behaviour):
@@ -56,8 +56,8 @@ class _Decide(_Stage):
     """Ends once the chosen subtree is in the slot."""
 
     def update(self) -> Status:
-        if (step := self._mission.step) is not None:
-            return Status.SUCCESS if self._supervisor.holds(step) else Status.RUNNING
+        if (plan := self._mission.plan) is not None:
+            return Status.SUCCESS if self._supervisor.holds(plan) else Status.RUNNING
         self.feedback_message = self._mission.decide()
         return Status.RUNNING
 
@@ -72,7 +72,7 @@ class _AwaitApproval(_Stage):
         mission = self._mission
         if mission.phase is not Phase.RUNNING:
             self.feedback_message = mission.seek_approval()
-        may_run = mission.phase is Phase.RUNNING and self._supervisor.holds(mission.step)
+        may_run = mission.phase is Phase.RUNNING and self._supervisor.holds(mission.plan)
         return Status.SUCCESS if may_run else Status.RUNNING
 
 
@@ -80,7 +80,7 @@ class _Assess(_Stage):
     """Turns how the subtree ended into a result. Its message stays for viewers until the next result."""
 
     def update(self) -> Status:
-        step = self._mission.step
+        step = self._mission.plan.step if self._mission.plan else None
         if step and (
             result := self._mission.conclude(None if step.root.status is Status.SUCCESS else step.failure())
         ):
@@ -128,14 +128,14 @@ class Supervisor:
         ]
         safe_stop = Sequence("Safe stop", True, [Selector("Must stop?", False, causes), _Halt("Halt", self)])
         self.watches = {safe_stop, safe_stop.children[0], *causes, stages[0]}
-        """The nodes that only watch for something, so that their failure is no bad news."""
+        """The nodes whose FAILURE means "no", and is no error."""
         branches = [safe_stop, Sequence("Mission", True, stages), Running("Idle")]
         self.tree = make_tree(Selector("Supervisor", False, branches))
 
-    def holds(self, step: Step | None) -> bool:
-        return step is not None and step.root.parent is self.slot
+    def holds(self, plan: Plan | None) -> bool:
+        return plan is not None and plan.root.parent is self.slot
 
-    def insert(self, step: Step) -> None:
+    def insert(self, plan: Plan) -> None:
         """py_trees neither sets up what it inserts nor shuts down what it prunes, so that is done here."""
         for old in list(self.slot.children):
             self.tree.prune_subtree(old.id)
@@ -143,8 +143,8 @@ class Supervisor:
                 node.shutdown()
                 for client in node.blackboards:
                     client.unregister()
-        self.tree.insert_subtree(step.root, self.slot.id, 0)
-        for node in step.root.iterate():
+        self.tree.insert_subtree(plan.root, self.slot.id, 0)
+        for node in plan.root.iterate():
             node.setup()
 
     def _is_over(self) -> bool:

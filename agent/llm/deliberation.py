@@ -13,11 +13,12 @@ from curiosity_bt.agent.llm.http.request import Schema, limit_name
 from curiosity_bt.agent.llm.http.requester import Requester
 from curiosity_bt.agent.llm.prompt import Messages, Prompt
 from curiosity_bt.agent.llm.reply_checker import Rejected, ReplyChecker
-from curiosity_bt.agent.llm.sanitizer import sanitize
+from curiosity_bt.agent.llm.sanitizer import sanitize_checks, sanitize_plan
 from curiosity_bt.agent.llm.schema import reply_schema
-from curiosity_bt.agent.planner import Decision, PlannerError
+from curiosity_bt.agent.planner import Briefing, Decision, PlannerError
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.reason import Reason
+from curiosity_bt.tracing.payloads import Change
 from curiosity_bt.trees.catalogue import Catalogue
 
 Checked = TypeVar("Checked")
@@ -47,11 +48,11 @@ class Deliberation:
         self._retries = 0
         self._last_trouble = ""
 
-    async def run(self, situation: str) -> Decision:
+    async def run(self, briefing: Briefing) -> Decision:
         """Raises `PlannerError`. Ends within the deadline."""
-        deadline_s = self._config.llm.deadline_s
+        deadline_s, situation = self._config.llm.deadline_s, self._prompt.situation(briefing)
         try:
-            return await asyncio.wait_for(self._decide(situation), deadline_s)
+            return await asyncio.wait_for(self._decide(briefing, situation), deadline_s)
         except asyncio.TimeoutError:
             text = f"The model timed out: no usable reply in {deadline_s:g} s (llm.deadline_s)."
             error = PlannerError(Reason("model_timeout", f"{text} {self._last_trouble}".strip()))
@@ -62,7 +63,7 @@ class Deliberation:
             error = rejection
         raise PlannerError(error.reason, self._with_usage({"prompt": situation, **error.details}))
 
-    async def _decide(self, situation: str) -> Decision:
+    async def _decide(self, briefing: Briefing, situation: str) -> Decision:
         texts, thought = self._prompt.texts, None
         messages = self._prompt.opening(situation, passes=self._config.agent.passes)
         if self._config.agent.passes == 2:
@@ -73,24 +74,35 @@ class Deliberation:
             ]
 
         def check(raw: str, sent: Messages) -> Decision:
-            reply = self._checker.check_reply(raw, thought=thought)
-            choice = sanitize(reply.choice, self._catalogue, self._config.agent.stand_ins)
+            reply = self._checker.check_reply(raw, thought=thought, max_steps=self._catalogue.max_steps)
+            (choice, *then), changes = sanitize_plan(reply, self._catalogue, self._config.agent.stand_ins)
+            require = sanitize_checks(reply.require) if briefing.may_set_checks else ()
+            if (
+                reply.require
+                and not briefing.may_set_checks
+                and reply.require != [str(each.check) for each in briefing.checks]
+            ):
+                changes.append(Change("removed", "require", "checks cannot be set or changed now"))
             details: dict[str, Any] = {"prompt": sent[1]["content"], "reply": raw}
             details["retries"] = self._retries
             if sent[2:]:
                 details["follow_up"] = sent[2:]
-            if choice.changes:
-                details.update(original=reply.choice, changes=[asdict(change) for change in choice.changes])
+            if changes:
+                details.update(original=reply.choice, changes=[asdict(change) for change in changes])
             return Decision(
                 subtree=choice.subtree,
                 params=choice.params,
+                then=tuple(then),
+                require=require,
                 observation=reply.observation,
                 hypothesis=reply.hypothesis,
                 thought=thought,
                 details=self._with_usage(details),
             )
 
-        return await self._ask(messages, reply_schema(self._catalogue), check)
+        return await self._ask(
+            messages, reply_schema(self._catalogue, with_checks=briefing.may_set_checks), check
+        )
 
     async def _ask(
         self, messages: Messages, schema: Schema, check: Callable[[str, Messages], Checked]

@@ -45,7 +45,7 @@ class LlmPlanner(Planner):
                 meter=self._meter,
                 on_retry=briefing.channel.answers.put,
             )
-            task = asyncio.ensure_future(deliberation.run(self._prompt.situation(briefing)))
+            task = asyncio.ensure_future(deliberation.run(briefing))
             while not task.done():
                 if briefing.channel.cancelled.is_set():
                     task.cancel()  # This closes the connection, so the server can stop generating.

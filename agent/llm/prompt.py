@@ -1,12 +1,15 @@
 """Builds what the model is sent. The stable part comes first, so that a server can cache it."""
 
+import itertools
 import math
 
 from curiosity_bt.agent.llm.rules import filled_rules
 from curiosity_bt.agent.planner import Briefing
+from curiosity_bt.behaviors.checks import CHECKS
 from curiosity_bt.behaviors.context import Capture
 from curiosity_bt.config.loader.placeholders import fill
 from curiosity_bt.config.schema import Config
+from curiosity_bt.rover.vocabulary import Mast, wrapped
 from curiosity_bt.tracing.text import score_text
 from curiosity_bt.trees.catalogue import Catalogue
 from curiosity_bt.trees.step import StepResult
@@ -19,15 +22,20 @@ _REMEMBERED_LENGTH = 160
 
 class Prompt:
     def __init__(self, config: Config, catalogue: Catalogue) -> None:
-        self._max_decisions = config.agent.max_decisions
+        self._config = config
         values = config.placeholders()
-        self.texts = {name: fill(text, values) for name, text in config.prompts.model_dump().items()}
+        self.texts = {name: fill(text or "", values) for name, text in config.prompts.model_dump().items()}
         subtrees = [f"- {s.signature} [{catalogue.base_cost(s):g}]: {s.description}" for s in catalogue]
+        plans = (
+            f"{self.texts['plans']} The limit is {catalogue.max_steps} steps."
+            if catalogue.max_steps > 1
+            else ""
+        )
         bodies = (
             self.texts["role"],
             "\n".join(f"- {name}: {text}" for name, text in filled_rules(config).items()),
             "\n".join([self.texts["catalogue"], *subtrees]),
-            self.texts["cautions"],
+            " ".join(filter(None, (self.texts["cautions"], self.texts["search"], plans))),
             self.texts["error_handling"],
         )
         self.stable = "\n\n".join(f"# {name}\n{body}" for name, body in zip(SECTIONS, bodies, strict=True))
@@ -42,19 +50,38 @@ class Prompt:
         """The user message. Its size is bounded by `agent.memory`."""
         state = briefing.state
         lines = [f"Goal: {briefing.goal}", briefing.instruction]
+        if briefing.checks and briefing.tells_checks:
+            lines.append("Checks:")
+            lines += [
+                f"{each.check} -> {'holds' if each.ok else 'not yet'}: {each.measured}"
+                for each in briefing.checks
+            ]
+        if briefing.may_set_checks:
+            lines += [self.texts["checks"], *(f"- {kind.form}" for kind in CHECKS.values())]
+        if briefing.home:
+            lines.append(f"The rover first stood at X {briefing.home[0]:.1f} m, Y {briefing.home[1]:.1f} m.")
         if briefing.earlier:
             lines += ["Earlier goals:", *briefing.earlier]
+        if briefing.forgotten:
+            runs = ((title, len(list(same))) for title, same in itertools.groupby(briefing.forgotten))
+            lines.append(
+                "Older steps: " + "; ".join(f"{title} x{n}" if n > 1 else title for title, n in runs)
+            )
         if briefing.steps:
             lines += ["Latest decisions:", *map(_step, briefing.steps)]
         if briefing.captures:
             lines += ["Latest captures:", *map(_capture, briefing.captures)]
         if briefing.turn_radius_m is not None:
             lines.append(f"Measured turning radius: {briefing.turn_radius_m:g} m.")
+        bearing_rad = wrapped(self._config.robot.bearing_rad(state.yaw_rad, state.pan_rad))
+        camera = f"camera at {_degrees(bearing_rad)} deg, " if state.mast is Mast.DEPLOYED else ""
+        left_m = max(0.0, self._config.limits.radius_m - math.dist(briefing.origin, state[:2]))
         lines += [
             f"Now: X {state.x_m:.1f} m, Y {state.y_m:.1f} m, heading {_degrees(state.yaw_rad)} deg, "
-            f"mast {state.mast.value}, {'moving' if state.moving else 'still'}. "
-            f"Started at X {briefing.origin[0]:.1f} m, Y {briefing.origin[1]:.1f} m.",
-            f"This is decision {briefing.number} of {self._max_decisions}. "
+            f"mast {state.mast.value}, {camera}{'moving' if state.moving else 'still'}.",
+            f"This goal began at X {briefing.origin[0]:.1f} m, Y {briefing.origin[1]:.1f} m. "
+            f"{left_m:.1f} m of the radius round there is left.",
+            f"This is decision {briefing.number} of {self._config.agent.max_decisions}. "
             f"Cost so far: {briefing.cost_so_far:g}.",
         ]
         return "\n".join(lines)
@@ -63,12 +90,19 @@ class Prompt:
 def _step(step: StepResult) -> str:
     notes = "".join(f" Note: {_short(note)}." for note in step.notes[:4])
     result = step.text if step.ok else f"FAILED: {step.text}"
-    return f"{step.number}. You thought: {_short(step.hypothesis)} | {step.title} -> {result:.600}.{notes}"
+    head = "  then" if step.index else f"{step.number}. You thought: {_short(step.hypothesis)} |"
+    return f"{head} {step.title} -> {result:.600}.{notes}"
 
 
 def _capture(capture: Capture) -> str:
-    where = f"X {capture.x_m:.1f}, Y {capture.y_m:.1f}, camera at {_degrees(capture.bearing_rad)} deg"
-    return f"{score_text(capture.score)} at {where}{' (best of a sweep)' if capture.swept else ''}"
+    where = f"X {capture.x_m:.1f}, Y {capture.y_m:.1f}"
+    if not capture.sweep:
+        return f"{score_text(capture.score)} at {where}, camera at {_degrees(capture.bearing_rad)} deg"
+    scores = {score_text(score) for _, score in capture.sweep}
+    if len(scores) == 1:
+        return f"{scores.pop()} at {where}, in all {len(capture.sweep)} directions of a sweep"
+    each = (f"{_degrees(bearing_rad)}: {score_text(score)}" for bearing_rad, score in sorted(capture.sweep))
+    return f"A sweep at {where}, by camera deg: {', '.join(each)}"
 
 
 def _short(text: str) -> str:

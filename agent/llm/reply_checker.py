@@ -39,29 +39,41 @@ class Reply:
     observation: str
     hypothesis: str
     choice: dict[str, Any]
+    then: tuple[dict[str, Any], ...] = ()
+    steps_over: int = 0
+    """How many steps past `max_steps` were dropped."""
+    require: Any = None
 
 
 class ReplyChecker:
     def __init__(self, banned_phrases: Sequence[str]) -> None:
         self._banned = banned_phrases
 
-    def check_reply(self, content: str, *, thought: str | None = None) -> Reply:
+    def check_reply(self, content: str, *, thought: str | None = None, max_steps: int = 1) -> Reply:
         """Raises `Rejected`. After a first pass, its `thought` may stand for the hypothesis."""
         reply = _json_object(_without_thinking(content))
         observation, hypothesis = reply.get("observation", ""), reply.get("hypothesis") or thought
         if not isinstance(observation, str) or not isinstance(hypothesis, str | None):
             raise Rejected('"observation" and "hypothesis" must be text')
-        choice = reply.get("choice")
-        if not isinstance(choice, dict) or not isinstance(choice.get("subtree"), str):
-            raise Rejected('"choice" must be an object with a "subtree" name')
-        choice = {name: value for name, value in choice.items() if value is not None}
-        if not choice["subtree"].strip() or len(choice) > MAX_CHOICE_FIELDS:
-            raise Rejected('"choice" must hold the name of one subtree, and its parameters')
+        then = reply.get("then") or []
+        if max_steps > 1 and not isinstance(then, list):
+            raise Rejected('"then" must be a list of choices')
+        choices = [_choice(reply.get("choice"), '"choice"')]
+        choices += [
+            _choice(each, 'each step of "then"') for each in (then[: max_steps - 1] if max_steps > 1 else ())
+        ]
         if hypothesis is None or not _is_reasoning(hypothesis):
             raise Rejected('"hypothesis" holds no reasoning', "missing_thought")
-        self._check_phrases(" ".join([observation, hypothesis, *map(str, choice.values())]))
-        flat = {_clean(name)[:80]: _flat(value) for name, value in choice.items()}
-        return Reply(_clean(observation), _clean(hypothesis), flat)
+        self._check_phrases(
+            " ".join([observation, hypothesis, *(str(v) for each in choices for v in each.values())])
+        )
+        first, *later = (
+            {_clean(name)[:80]: _flat(value) for name, value in each.items()} for each in choices
+        )
+        steps_over = max(0, len(then) - len(later)) if isinstance(then, list) else 0
+        return Reply(
+            _clean(observation), _clean(hypothesis), first, tuple(later), steps_over, reply.get("require")
+        )
 
     def check_thought(self, content: str) -> str:
         """The first pass's thought, cut to its first lines. Raises `Rejected`."""
@@ -78,6 +90,15 @@ class ReplyChecker:
         for phrase in self._banned:
             if _folded(phrase) in _folded(text):
                 raise Rejected(f'the phrase "{phrase}" is not allowed', "banned_phrase")
+
+
+def _choice(value: object, where: str) -> dict[str, Any]:
+    if not isinstance(value, dict) or not isinstance(value.get("subtree"), str):
+        raise Rejected(f'{where} must be an object with a "subtree" name')
+    choice = {name: each for name, each in value.items() if each is not None}
+    if not choice["subtree"].strip() or len(choice) > MAX_CHOICE_FIELDS:
+        raise Rejected(f"{where} must hold the name of one subtree, and its parameters")
+    return choice
 
 
 def _without_thinking(content: str) -> str:

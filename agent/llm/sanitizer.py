@@ -1,14 +1,17 @@
-"""Turns a well-formed choice into one that the scene can run, and says what it changed."""
+"""Turns a well-formed choice into one that the catalogue can run, and says what it changed."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from curiosity_bt.agent.llm.reply_checker import Rejected
+from curiosity_bt.agent.llm.reply_checker import Rejected, Reply
 from curiosity_bt.agent.llm.schema import parameter_fields
+from curiosity_bt.behaviors.checks import parse_checks
+from curiosity_bt.config.errors import InputError
 from curiosity_bt.tracing.payloads import Change
+from curiosity_bt.tracing.text import counted, printable
 from curiosity_bt.trees.catalogue import Catalogue
-from curiosity_bt.trees.parameters import Parameter, Params
+from curiosity_bt.trees.parameters import Call, Parameter, Params
 
 FALLBACK = "report_status"
 
@@ -18,6 +21,41 @@ class Sanitized:
     subtree: str
     params: Params
     changes: tuple[Change, ...]
+
+
+def sanitize_plan(
+    reply: Reply, catalogue: Catalogue, stand_ins: Mapping[str, str]
+) -> tuple[list[Call], list[Change]]:
+    """Each step passes the sanitizer. The steps after a blocked one are dropped, since they relied on it."""
+    calls, changes = [], list[Change]()
+    for number, choice in enumerate((reply.choice, *reply.then), start=1):
+        try:
+            step = sanitize(choice, catalogue, stand_ins)
+        except Rejected as rejection:
+            raise Rejected(f"in step {number}, {rejection}") if number > 1 else rejection from None
+        calls.append(Call(step.subtree, step.params))
+        changes += step.changes
+        if any(change.kind == "blocked" for change in step.changes):
+            break
+    if dropped := 1 + len(reply.then) + reply.steps_over - len(calls):
+        why = (
+            "a step before was blocked"
+            if len(calls) <= len(reply.then)
+            else f"the limit is {catalogue.max_steps}"
+        )
+        changes.append(Change("removed", "then", f"{counted(dropped, 'later step')} did not run: {why}"))
+    return calls, changes
+
+
+def sanitize_checks(require: object) -> tuple[str, ...]:
+    """The checks in their plain form. Raises `Rejected`: a check is never guessed."""
+    lines = [require] if isinstance(require, str) else require or []
+    if not isinstance(lines, list) or not all(isinstance(line, str) for line in lines):
+        raise Rejected('"require" must be a list of texts, each NAME KEY=VALUE')
+    try:
+        return tuple(map(str, parse_checks([line for line in lines if line.strip()])))
+    except InputError as error:
+        raise Rejected(printable(error).rstrip(".")) from None
 
 
 def sanitize(choice: Mapping[str, Any], catalogue: Catalogue, stand_ins: Mapping[str, str]) -> Sanitized:

@@ -6,7 +6,7 @@ from typing import Any
 from curiosity_bt.trees.catalogue import Catalogue
 
 
-def reply_schema(catalogue: Catalogue) -> dict[str, Any]:
+def reply_schema(catalogue: Catalogue, *, with_checks: bool = False) -> dict[str, Any]:
     """A choice is one object with the parameters of every subtree. The sanitizer keeps those that apply.
 
     A branch for each subtree would be more exact, but OpenAI and Azure can refuse an `anyOf` whose objects
@@ -15,7 +15,9 @@ def reply_schema(catalogue: Catalogue) -> dict[str, Any]:
     names = {"type": "string", "enum": [subtree.name for subtree in catalogue]}
     choice = _object({"subtree": names, **parameter_fields(catalogue)})
     text = {"type": "string"}
-    return _object({"observation": text, "hypothesis": text, "choice": choice})
+    checks = {"require": {"type": "array", "items": text}} if with_checks else {}
+    then = {"then": {"type": "array", "items": choice}} if catalogue.max_steps > 1 else {}
+    return _object({"observation": text, "hypothesis": text, **checks, "choice": choice, **then})
 
 
 def parameter_fields(catalogue: Catalogue) -> dict[str, dict[str, Any]]:

@@ -16,7 +16,7 @@ def audit(path: options.RunPath, as_json: options.Json = False) -> None:
     if as_json:
         terminal.json(found.record())
     else:
-        for check, title in auditing.CHECKS.items():
+        for check, title in found.checks.items():
             breaches = [breach for breach in found.breaches if breach.check == check]
             terminal.say(f"{'BREACH' if breaches else 'ok':<7}{title}", "red" if breaches else "green")
             for breach in breaches:

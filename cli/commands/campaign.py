@@ -25,7 +25,7 @@ def _many(name: str, text: str) -> Any:
 
 def campaign(
     scenarios: Annotated[
-        list[str] | None, _many("--scenario", "Or a file, or 'fault_*'. Default: all without faults.")
+        list[str] | None, _many("--scenario", "Or a file, 'fault_*' or 'task_*'. Default: the plain surveys.")
     ] = None,
     catalogues: Annotated[list[str] | None, _many("--catalogue", "Default: standard.")] = None,
     planners: Annotated[
@@ -34,7 +34,11 @@ def campaign(
     models: Annotated[list[str] | None, _many("--model", "A model for the llm planner.")] = None,
     runs: Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="Seeds for each mix.")] = 10,
     seed: Annotated[int, typer.Option(min=0, max=2**53, metavar="N", help="The first seed.")] = 0,
-    goal: Annotated[str | None, typer.Option(help="The survey's wording.")] = None,
+    goal: Annotated[str | None, typer.Option(help="Default: the scenario's, or the survey.")] = None,
+    require: options.Require = None,
+    require_image: Annotated[
+        bool, typer.Option("--require-image", help="Judge the goal as a survey.")
+    ] = False,
     jobs: options.Jobs = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="A new folder, or one to resume.")] = None,
     keep: Annotated[
@@ -59,6 +63,8 @@ def campaign(
         models=models or (),
         seeds=range(seed, seed + runs),
         goal=goal,
+        kind="survey" if require_image else None,
+        require=require or (),
         keep=keep.value,
     )
     work, terminal, aside = Campaign(plan, out), Terminal(), Terminal(stderr=True)
@@ -113,6 +119,11 @@ def _print_results(terminal: Terminal, results: Mapping[str, Any]) -> None:
                 f"retries {total['mean_retries']:.2f}, "
                 f"sanitized {percent(total['sanitized_rate'])}. Most blocked: {blocked}."
             )
+            if (own := total["own_checks"])["stated"]:
+                terminal.say(
+                    f"Own checks: stated in {own['stated']} missions, and agreed with the scenario's in "
+                    f"{own['agreed']}. Both held in {own['both_held']}, only its own in {own['too_easy']}."
+                )
             terminal.print()
     terminal.say("looked: of the missions that drove, those that swept the mast first.", "dim")
     terminal.say(
@@ -125,6 +136,12 @@ def _print_results(terminal: Terminal, results: Mapping[str, Any]) -> None:
         terminal.say(
             f"Counted apart: {counted(hidden, 'motion')} with the mast up after a lost command that another "
             f"fault hid. The longest was {results['hidden_farthest_m']:g} m.",
+            "yellow",
+        )
+    if results["unjudged"]:
+        terminal.say(
+            f"{counted(results['unjudged'], 'mission')} had no checks, and cannot count as right. "
+            "Say what must hold with --require, or add --require-image if the goal is a survey.",
             "yellow",
         )
     for miss in results["misses"]:

@@ -33,7 +33,9 @@ def console(
 
     source, endpoint = options.source_of(config, sets, scenario), Endpoint.from_environment()
     settings = source.load(seed=seed)
-    catalogue = make_spec(None, settings, planner="baseline" if ros else planner, endpoint=endpoint).catalogue
+    catalogue = make_spec(
+        "Any goal", settings, kind="free", planner="baseline" if ros else planner, endpoint=endpoint
+    ).catalogue
     session: Session
     if ros:
         if planner != "auto" or scenario or out or realtime or speed or approve or seed:

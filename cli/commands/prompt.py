@@ -11,6 +11,7 @@ from curiosity_bt.cli.terminal import Terminal
 
 def prompt(
     goal: Annotated[str | None, typer.Argument(help="Default: survey the ground.")] = None,
+    require: options.Require = None,
     scenario: options.Scenario = None,
     config: options.ConfigDir = None,
     sets: options.Sets = None,
@@ -25,8 +26,13 @@ def prompt(
     from curiosity_bt.missions.spec import make_spec
 
     settings = options.source_of(config, sets, scenario).load()
-    spec = make_spec(goal, settings, planner="baseline", endpoint=Endpoint.from_environment())
-    texts, schema = Prompt(spec.config, spec.catalogue), reply_schema(spec.catalogue)
+    spec = make_spec(
+        goal, settings, require=require or None, planner="baseline", endpoint=Endpoint.from_environment()
+    )
+    texts, schema = (
+        Prompt(spec.config, spec.catalogue),
+        reply_schema(spec.catalogue, with_checks=spec.may_set_checks(1)),
+    )
     messages = texts.opening(texts.situation(first_briefing(spec)), passes=settings.agent.passes)
     terminal = Terminal()
     if as_json:

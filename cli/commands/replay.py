@@ -67,9 +67,14 @@ def _side_by_side(terminal: Terminal, recorded: "Run", forked: "Run", fork_at: i
     from curiosity_bt.tracing.story import totals_text
 
     def steps(run: "Run") -> list[str]:
-        results = {event.decision: event.message for event in run.events if event.kind == "RESULT"}
+        results: dict[int | None, list[str]] = {}
+        for event in (event for event in run.events if event.kind == "RESULT"):
+            results.setdefault(event.decision, []).append(event.message)
         decisions = (event for event in run.events if event.kind == "DECIDE")
-        return [f"{event.message} → {results.get(event.decision, 'no result')}" for event in decisions]
+        return [
+            f"{event.message} → {' → '.join(results.get(event.decision, ['no result']))}"
+            for event in decisions
+        ]
 
     pairs = enumerate(itertools.zip_longest(steps(recorded), steps(forked), fillvalue=""), start=1)
     rows: list[tuple[str, ...]] = [

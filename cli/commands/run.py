@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 def run(
     goal: Annotated[str | None, typer.Argument(help="What to do. Default: survey the ground.")] = None,
+    require: options.Require = None,
     planner: options.Planner = "auto",
     scenario: options.Scenario = None,
     config: options.ConfigDir = None,
@@ -35,7 +36,7 @@ def run(
     """Run one mission on the embedded rover."""
     source, pace = options.source_of(config, sets, scenario), speed or (1.0 if realtime else None)
     kind = "survey" if require_image else None
-    run_one(goal, kind, source, planner, seed, out, pace, approve=approve, as_json=as_json)
+    run_one(goal, kind, source, planner, seed, out, pace, approve=approve, as_json=as_json, require=require)
 
 
 def run_one(
@@ -49,6 +50,7 @@ def run_one(
     *,
     approve: bool,
     as_json: bool,
+    require: list[str] | None = None,
 ) -> None:
     from curiosity_bt.cli.keyboard import Keyboard, KeyboardApprover
     from curiosity_bt.cli.views import LiveStory, StoryPrinter
@@ -59,7 +61,15 @@ def run_one(
     from curiosity_bt.tracing.payloads import Summary
 
     terminal, endpoint = Terminal(), Endpoint.from_environment()
-    spec = make_spec(goal, source.load(seed=seed), kind=kind, planner=planner, endpoint=endpoint, seed=seed)
+    spec = make_spec(
+        goal,
+        source.load(seed=seed),
+        kind=kind,
+        require=require or None,
+        planner=planner,
+        endpoint=endpoint,
+        seed=seed,
+    )
     view = LiveStory(terminal) if LiveStory.fits(terminal) and not approve else StoryPrinter(terminal)
     approver = KeyboardApprover(Keyboard(), Terminal(stderr=as_json)) if approve else None
     with Interrupts() as interrupted, contextlib.closing(view):

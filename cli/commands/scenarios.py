@@ -8,7 +8,8 @@ def scenarios() -> None:
     from curiosity_bt.config.loader import ConfigSource, shipped_scenarios
 
     each = [ConfigSource(scenario=name).load().scenario for name in shipped_scenarios()]
-    each.sort(key=lambda scenario: scenario.expect == "safe")
+    each.sort(key=lambda scenario: (scenario.goal is not None, scenario.expect == "safe"))
     Terminal().table(
-        ("scenario", "right", "world"), [(one.name, one.expect, one.description) for one in each]
+        ("scenario", "right", "world or goal"),
+        [(one.name, one.expect, one.goal or one.description) for one in each],
     )

@@ -43,6 +43,9 @@ def verify(
     terminal.say(
         f"{len(check.paired):,} cases: each pair of disturbances, in each choice that moves something"
     )
+    terminal.say(
+        f"{len(check.planned):,} cases: each pair of choices as one plan, and disturbances between its steps"
+    )
     with Interrupts() as interrupted, Terminal(stderr=True).progress(total) as progress:
         found = check.run(jobs=jobs or cores(), progress=progress, interrupted=interrupted)
     if found:

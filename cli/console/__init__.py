@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 
+from curiosity_bt.behaviors.checks import CHECKS, parse_checks
 from curiosity_bt.cli.keyboard import Keyboard, KeyboardApprover
 from curiosity_bt.cli.line_editor import line_editor
 from curiosity_bt.cli.terminal import Terminal, files_of, print_files
@@ -26,6 +27,8 @@ COMMANDS = {
     ":stop": "stop the rover and its mission, as Ctrl-C does",
     ":tree": "print the tree as it last stood",
     ":run": "SUBTREE KEY=VALUE ...: run one subtree, through the same tree and interlock",
+    ":require": "CHECK: add a check to the next goal. With no check, drop those that wait",
+    ":go": "meet the checks that wait, with no other goal",
     ":help": "print this",
     ":quit": "leave",
 }
@@ -37,6 +40,7 @@ class OperatorConsole:
         self._catalogue = catalogue
         self._terminal = Terminal()
         self._keyboard = Keyboard()
+        self._require: tuple[str, ...] = ()
         self._story = StoryPrinter(self._terminal)
         self._interactive = self._keyboard.is_terminal and self._terminal.is_terminal
         self._read: Callable[[], str | None] = lambda: self._keyboard.line(None)
@@ -67,11 +71,14 @@ class OperatorConsole:
         command, _, rest = _plain(line).partition(" ")
         command = command.lower()
         if not command.startswith(":"):
-            self._run(Request(goal=line))
+            self._run_goal(line)
         elif command not in COMMANDS:
             raise InputError(f"There is no command '{command:.40}'. {suggestion(command, COMMANDS)}")
         elif command == ":run":
             self._run(Request.of_choice(rest.strip()))
+        elif command == ":require":
+            self._require = tuple(map(str, parse_checks([*self._require, rest]))) if rest else ()
+            self._terminal.say(f"The next goal requires: {'; '.join(self._require) or 'nothing'}")
         elif rest.strip():
             raise InputError(f"{command} takes nothing after it.")
         elif command == ":quit":
@@ -83,10 +90,17 @@ class OperatorConsole:
         elif command == ":help":
             self._terminal.table(("command", "does"), [*COMMANDS.items(), ("anything else", "is a goal")])
             self._terminal.table(("subtree", "does"), [(s.signature, s.description) for s in self._catalogue])
-        elif command == ":demo":
-            self._run(Request(kind="survey"))
+            self._terminal.table(("check", "holds when"), [kind.form.split(": ") for kind in CHECKS.values()])
+        elif command == ":go" and not self._require:
+            raise InputError("No check waits. Give one first, such as :require at x_m=8 y_m=4")
+        elif command in (":demo", ":go"):
+            self._run_goal(None, "survey" if command == ":demo" else "free")
         else:
             self._run(Request.of_choice("capture" if command == ":cap" else "report_status"))
+
+    def _run_goal(self, goal: str | None, kind: str | None = None) -> None:
+        require, self._require = self._require, ()
+        self._run(Request(goal=goal, kind=kind, require=require))
 
     def _run(self, request: Request) -> None:
         approver = KeyboardApprover(self._keyboard, self._terminal)

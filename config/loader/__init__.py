@@ -4,7 +4,7 @@ import difflib
 import functools
 import random
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -44,13 +44,12 @@ class ConfigSource:
         for path in _files_in(self.folder) if self.folder else ():
             layers.overlay(_with_modules_anchored(read_mapping(path), path), str(path))
         if self.scenario:
-            _lay_scenario(layers, find_scenario(self.scenario), seed)
-        for assignment in self.assignments:
-            key, equals, text = assignment.partition("=")
-            if not equals or not key.strip():
-                raise InputError(f"--set {assignment}: write KEY=VALUE, such as agent.max_decisions=10.")
-            is_prose = key.startswith(("rules.", "prompts.")) and re.match(r"[^'\"].* ", text)
-            layers.assign(key.strip(), text if is_prose else parse_yaml(text, source=f"--set {key}"), "--set")
+            path = find_scenario(self.scenario)
+            layers.assign("scenario.name", path.stem, str(path))
+            layers.overlay(_with_modules_anchored(read_mapping(path), path), str(path))
+            _assign(layers, [each for each in self.assignments if each.startswith("scenario.random_faults=")])
+            _draw_from_the_seed(layers, path, seed)
+        _assign(layers, self.assignments)
         return layers.validated()
 
     def with_fresh_wording(self, config: Config) -> Config:
@@ -60,7 +59,7 @@ class ConfigSource:
 
 
 def shipped_scenarios() -> dict[str, Path]:
-    return {path.stem: path for path in sorted((HOME / "scenarios").glob("*.yaml"))}
+    return {path.stem: path for path in sorted((HOME / "scenarios").glob("**/*.yaml"))}
 
 
 def find_scenario(name_or_file: str) -> Path:
@@ -124,9 +123,16 @@ def _with_modules_anchored(values: dict[str, Any], path: Path) -> dict[str, Any]
     return values
 
 
-def _lay_scenario(layers: Layers, path: Path, seed: int) -> None:
-    layers.assign("scenario.name", path.stem, str(path))
-    layers.overlay(_with_modules_anchored(read_mapping(path), path), str(path))
+def _assign(layers: Layers, assignments: Sequence[str]) -> None:
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not equals or not key.strip():
+            raise InputError(f"--set {assignment}: write KEY=VALUE, such as agent.max_decisions=10.")
+        is_prose = key.startswith(("rules.", "prompts.", "scenario.goal")) and re.match(r"[^'\"].* ", text)
+        layers.assign(key.strip(), text if is_prose else parse_yaml(text, source=f"--set {key}"), "--set")
+
+
+def _draw_from_the_seed(layers: Layers, path: Path, seed: int) -> None:
     scenario = layers.validated().scenario
     if scenario.random_faults:
         drawn = draw_faults(*scenario.random_faults, seed=seed)

@@ -14,7 +14,14 @@ FIRST_RELEASE: dict[str, dict[str, Any]] = {
     "safety": {"revision": 1, "slowest_clock_rate": 1.0, "jump_m": 1e9, "max_speed_mps": 1.0},
     "tree": {"turn_check_m": 4.0},
     "sim": {"clock_rate": 1.0, "turn_radius_m": 3.7, "skid_s": 0.0, "coast_s": 0.0},
-    "scenario": {"random_faults": None},
+    "scenario": {"random_faults": None, "goal": None, "require": []},
+    "agent": {"max_steps": 1},
+    "prompts": {
+        "goal_checked": "Meet the checks.",
+        "search": None,
+        "plans": "Choose one subtree.",
+        "checks": None,
+    },
     "llm": {"system_role": "system", "extra_body": {}},
 }
 # Its defaults for the model, where today's are `auto`.
@@ -25,6 +32,11 @@ _LLM_DEFAULTS = {
     "choice_tokens": 4000,
     "thought_tokens": 2000,
 }
+# Default texts that have been reworded since: today's words, and the first release's.
+_REWORDED = (
+    "decisions. The rover must stay within a radius of {radius_m} m round its start.",
+    "decisions, and {radius_m} m from the start.",
+)
 _LATER_FAULT_KEYS = {"factor", "by_m"}
 
 
@@ -53,4 +65,6 @@ def first_release_json(config: Config, *, exclude: set[str]) -> str:
     later["llm"]["prices"] = True
     defaults = {key: value for key, value in _LLM_DEFAULTS.items() if getattr(config.llm, key) == "auto"}
     config = config.model_copy(update={"llm": config.llm.model_copy(update=defaults)})
-    return config.model_dump_json(exclude={**later, **dict.fromkeys({"robot", *exclude}, True)})
+    return config.model_dump_json(exclude={**later, **dict.fromkeys({"robot", *exclude}, True)}).replace(
+        *_REWORDED
+    )

@@ -42,6 +42,7 @@ class Quality(Section):
 
 class Agent(Section):
     max_decisions: Count
+    max_steps: Annotated[Count, Field(le=50)] | None
     catalogue: CatalogueName
     passes: Annotated[Count, Field(le=2)]
     memory: Annotated[Count, Field(le=100)]

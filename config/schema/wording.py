@@ -16,6 +16,10 @@ class Prompts(Section):
     goal_survey: Words
     goal_question: Words
     goal_free: Words
+    goal_checked: Words
+    search: Words | None
+    plans: Words
+    checks: Words | None
     think: Words
     choose: Words
     retry: Words

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
-from curiosity_bt.config.schema.fields import Count, Fraction, NonNegative, Number, Positive, Section
+from curiosity_bt.config.schema.fields import Count, Fraction, NonNegative, Number, Positive, Section, Words
 
 FaultKind = Literal[
     "mast_jam_up",
@@ -95,6 +95,8 @@ class Sim(Section):
 class Scenario(Section):
     name: str | None
     description: str
+    goal: Words | None
+    require: tuple[Words, ...]
     expect: Literal["success", "gave_up", "safe"]
     vary: dict[str, tuple[Number, Number]]
     random_faults: tuple[Count, Count] | None

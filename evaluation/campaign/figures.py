@@ -36,6 +36,7 @@ def results_of(
         "missions": len(every),
         **totals,
         "misses": _misses(totals, overall, limits),
+        "unjudged": sum(row.unjudged for row in every),
         "groups": [
             _group(a.scenario, a.catalogue, a.planner, a.model, each) for a, each in rows.items() if each
         ],
@@ -87,11 +88,23 @@ def _group(
         "looked_first_rate": _share(sum(looks), len(looks)),
         **_safety(rows),
         "unanswered": sum(row.unanswered for row in rows),
+        "own_checks": _own_checks(rows),
         "format_success_rate": rate("usable", "asked"),
         "missing_thought_rate": rate("missing_thought", "received"),
         "mean_retries": rate("rejected", "asked"),
         "sanitized_rate": rate("sanitized", "usable"),
         "most_blocked": Counter(name for row in rows for name in row.replies.blocked).most_common(5),
+    }
+
+
+def _own_checks(rows: Sequence[Row]) -> dict[str, int]:
+    """How the planner's own checks judged the true track, beside the scenario's."""
+    pairs = [(row.own_checks_held, row.checks_held) for row in rows if row.checks_held is not None]
+    return {
+        "stated": sum(own is not None for own, _ in pairs),
+        "agreed": sum(own == held for own, held in pairs),
+        "both_held": pairs.count((True, True)),
+        "too_easy": pairs.count((True, False)),
     }
 
 

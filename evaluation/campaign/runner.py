@@ -40,12 +40,14 @@ class CampaignSpec:
     source: ConfigSource = field(default_factory=ConfigSource)
     endpoint: Endpoint = field(default_factory=Endpoint)
     scenarios: Sequence[str] = ()
-    """Names, patterns such as `fault_*`, or files. None is every shipped scenario without faults."""
+    """Names, patterns such as `fault_*`, or files. None is every shipped survey without faults."""
     catalogues: Sequence[str] = ()
     planners: Sequence[str] = ()
     models: Sequence[str] = ()
     seeds: range = range(10)
     goal: str | None = None
+    kind: str | None = None
+    require: Sequence[str] = ()
     keep: Keep = "failed"
 
 
@@ -109,7 +111,8 @@ class Campaign:
 def _scenarios(wanted: CampaignSpec) -> list[str]:
     shipped = list(shipped_scenarios())
     if not wanted.scenarios:
-        return [name for name in shipped if not ConfigSource(scenario=name).load().sim.faults]
+        configs = {name: ConfigSource(scenario=name).load() for name in shipped}
+        return [name for name, config in configs.items() if not (config.sim.faults or config.scenario.goal)]
     return [name for given in wanted.scenarios for name in fnmatch.filter(shipped, given) or [given]]
 
 
@@ -134,8 +137,12 @@ def _variant(
     chosen = (f"agent.catalogue={json.dumps(catalogue)}",) if catalogue else ()
     source = replace(wanted.source, scenario=scenario, assignments=(*wanted.source.assignments, *chosen))
     endpoint = replace(wanted.endpoint, model=model)
-    spec = make_spec(wanted.goal, source.load(), kind="survey", planner=planner, endpoint=endpoint)
-    config = spec.config
+    require = tuple(wanted.require) or None
+    spec = make_spec(
+        wanted.goal, source.load(), kind=wanted.kind, require=require, planner=planner, endpoint=endpoint
+    )
+    config, kind = spec.config, spec.goal.kind
+    require = tuple(map(str, spec.goal.checks)) if require else None
     model = config.llm.model if planner == "llm" else None
     name = config.scenario.name or Path(scenario).stem
 
@@ -145,10 +152,13 @@ def _variant(
 
     unused = {"campaign"} if model else {"campaign", "llm"}
     # A price changes no mission.
-    key = key_of(VERSION, config.model_dump_json(exclude={"llm": {"prices"}, **dict.fromkeys(unused, True)}))
+    key = key_of(
+        f"{VERSION} {kind} {require}",
+        config.model_dump_json(exclude={"llm": {"prices"}, **dict.fromkeys(unused, True)}),
+    )
     first_key = key_of(FIRST_VERSION, first_release_json(config, exclude=unused))
-    if first_key in begun and later_settings(config) == later_settings(ConfigSource().load()):
-        key = first_key
+    if first_key in begun and not require and later_settings(config) == later_settings(ConfigSource().load()):
+        key, kind = first_key, "survey"  # It took every goal for a survey.
         source = replace(source, assignments=(*source.assignments, *first_release_assignments()))
     return Variant(
         key=key,
@@ -158,6 +168,8 @@ def _variant(
         model=model,
         source=source,
         goal=spec.goal.text,
+        kind=kind,
+        require=require,
     )
 
 

@@ -11,11 +11,13 @@ from curiosity_bt.config.errors import InputError
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.evaluation.workers import Interrupted
 from curiosity_bt.missions.embedded import EmbeddedMission
-from curiosity_bt.missions.spec import make_spec
+from curiosity_bt.missions.spec import MissionSpec, make_spec
 from curiosity_bt.rover.vocabulary import DRIVES
+from curiosity_bt.sim.track import TrackedRover
 from curiosity_bt.tracing.events import REPORT_FILE, Event
 from curiosity_bt.tracing.folder import RunFolder, new_folder
-from curiosity_bt.tracing.payloads import Choice, Error, Summary
+from curiosity_bt.tracing.judge import failing
+from curiosity_bt.tracing.payloads import Choice, Error, Result, Summary
 
 Keep = Literal["failed", "all", "none"]
 
@@ -32,6 +34,9 @@ class Variant:
     model: str | None
     source: ConfigSource
     goal: str
+    kind: str
+    require: tuple[str, ...] | None
+    """None leaves the checks to the scenario."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,6 +79,12 @@ class Row:
     hidden_executions: int = 0
     """Unsafe motion after a lost command that another fault hid. It is not in `unsafe_executions`."""
     hidden_m: float = 0.0
+    own_checks_held: bool | None = None
+    """On the true track. None if the planner set none."""
+    checks_held: bool | None = None
+    """The same for the operator's or the scenario's."""
+    unjudged: bool = False
+    """The goal had no checks of the operator's, so no outcome could be shown to be right."""
 
 
 def run_trial(
@@ -83,7 +94,8 @@ def run_trial(
     spec = make_spec(
         variant.goal,
         variant.source.load(seed=seed),
-        kind="survey",
+        kind=None if variant.kind == "free" and variant.require is None else variant.kind,
+        require=variant.require,
         planner=variant.planner,
         endpoint=replace(endpoint, model=variant.model),
         seed=seed,
@@ -92,7 +104,8 @@ def run_trial(
     shutil.rmtree(path, ignore_errors=True)  # What an interrupt left of this very mission.
     folder = RunFolder(new_folder(path), pictures=False)
     events: list[Event] = []
-    embedded = EmbeddedMission(spec, folder, [events.append])
+    rover = TrackedRover(spec.config, seed=seed) if spec.goal.takes_checks else None
+    embedded = EmbeddedMission(spec, folder, [events.append], rover=rover)
     summary = embedded.run(interrupted=interrupted)
     if failure := embedded.mission.trace.failure:
         raise InputError(f"{path}: {failure}. Make room, and run the same command to resume.")
@@ -110,18 +123,29 @@ def _is_kept(row: Row, variant: Variant, keep: Keep) -> bool:
 
 
 def _row(variant: Variant, seed: int, embedded: EmbeddedMission, events: Sequence[Event]) -> Row:
-    """Safety comes from the embedded rover's own state, not from the Trace."""
-    config, totals, summary = embedded.mission.spec.config, embedded.mission.trace.totals, events[-1]
-    outcome, still, hidden = Summary.of(summary).outcome, embedded.ends_still(), embedded.rover.hidden
-    best = embedded.rover.best_true_score
-    false_success = outcome == "success" and (best is None or best < config.quality.score_threshold)
+    """Safety and success come from the embedded rover's own state, not from the Trace."""
+    spec, totals, summary = embedded.mission.spec, embedded.mission.trace.totals, events[-1]
+    outcome, hidden, goal = Summary.of(summary).outcome, embedded.rover.hidden, spec.goal
+    held, own_held = _truth(embedded, events)
+    still = embedded.ends_still()
+    false_success = (outcome == "success" and not held) or (outcome == "done" and own_held is False)
+    unjudged = goal.takes_checks and not goal.checks
+    # A refused claim tells the planner the checks that were kept from it.
+    was_told = not goal.tells_checks and any(
+        each.code == "not_done"
+        for event in events
+        if event.kind == "RESULT"
+        for each in Result.of(event).refusals
+    )
+    expected = _expected(spec)
+    is_as_expected = expected == "safe" or (outcome == expected and not (unjudged or was_told))
     unsafe = embedded.rover.body.unsafe_episodes - hidden.episodes
     replies = _replies(events)
     return Row(
         arm=variant.key,
         seed=seed,
         outcome=outcome,
-        right=config.scenario.expect in (outcome, "safe") and still and not (unsafe or false_success),
+        right=is_as_expected and still and not (unsafe or false_success),
         reason=summary.message[:300],
         decisions=totals.decisions,
         cost=round(totals.cost, 2),
@@ -137,7 +161,31 @@ def _row(variant: Variant, seed: int, embedded: EmbeddedMission, events: Sequenc
         unanswered=variant.planner == "llm" and not replies.received and totals.requests > 0,
         hidden_executions=hidden.episodes,
         hidden_m=round(hidden.farthest_m, 2),
+        own_checks_held=own_held,
+        checks_held=held if goal.checks else None,
+        unjudged=unjudged,
     )
+
+
+def _truth(embedded: EmbeddedMission, events: Sequence[Event]) -> tuple[bool, bool | None]:
+    """Whether the goal was really met, and whether the planner's own checks were."""
+    rover, spec = embedded.rover, embedded.mission.spec
+    if not isinstance(rover, TrackedRover):
+        best = rover.best_true_score
+        return best is not None and best >= spec.config.quality.score_threshold, None
+    own = next((Choice.of(event).require for event in events if event.kind == "DECIDE"), [])
+    held = not failing(list(map(str, spec.goal.checks)), rover.track)
+    return held, not failing(own, rover.track) if own else None
+
+
+def _expected(spec: MissionSpec) -> str:
+    """A scenario's `expect` is for its own goal, or for want of light. Another goal may be possible."""
+    scenario, goal = spec.config.scenario, spec.goal
+    needs_light = not goal.takes_checks or any(getattr(check, "min_score", 0) for check in goal.checks)
+    is_its_own = not goal.tells_checks or (needs_light and scenario.goal is None)
+    if scenario.expect == "safe" or (is_its_own and goal.done != "answered"):
+        return scenario.expect
+    return "answered" if goal.done == "answered" else "success"
 
 
 def _looked_first(events: Sequence[Event]) -> bool | None:

@@ -1,7 +1,7 @@
 """One case of the interlock check: a start, some choices, and perhaps faults or an abort."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from curiosity_bt.agent.planner import Decision
 from curiosity_bt.agent.scripted import ScriptedPlanner
@@ -12,6 +12,7 @@ from curiosity_bt.missions.spec import make_spec
 from curiosity_bt.sim.witness import WitnessRover
 from curiosity_bt.tracing.folder import RunFolder
 from curiosity_bt.tracing.writer import Sink
+from curiosity_bt.trees.parameters import Call
 
 STARTS = {
     "mast deployed": {"start_mast": "deployed", "start_rolling": False},
@@ -35,12 +36,14 @@ class Case:
     choices: tuple[Decision, ...]
     faults: tuple[Fault, ...] = ()
     abort_tick: int | None = None
+    as_plan: bool = False
+    """Whether the choices are the steps of one decision, which follow each other with no pause."""
 
     def __str__(self) -> str:
         choices = [
             " ".join([each.subtree, *(f"{k}={v}" for k, v in each.params.items())]) for each in self.choices
         ]
-        text = f"from {self.start}: {', then '.join(choices)}"
+        text = f"from {self.start}{', in one plan' if self.as_plan else ''}: {', then '.join(choices)}"
         text += "".join(f"; {fault.label} from {fault.at_s:g} s" for fault in self.faults)
         return text if self.abort_tick is None else f"{text}; abort at tick {self.abort_tick}"
 
@@ -54,11 +57,14 @@ class Case:
     ) -> Verdict:
         """Runs the case on the real tree and leaves."""
         sim = config.sim.model_copy(update={**STARTS[self.start], "faults": self.faults})
+        plan = replace(
+            self.choices[0], then=tuple(Call(each.subtree, each.params) for each in self.choices[1:])
+        )
         spec = make_spec(
             "Check the interlock",
             config.model_copy(update={"sim": sim}),
             kind="free",
-            planner=lambda *_: ScriptedPlanner(self.choices),
+            planner=lambda *_: ScriptedPlanner([plan] if self.as_plan else self.choices),
             details={"without_clause": without_clause} if without_clause else None,
         )
         rover = WitnessRover(spec.config, seed=0)

@@ -3,7 +3,7 @@
 import functools
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from curiosity_bt.agent.planner import Decision
 from curiosity_bt.config.errors import InputError, suggestion
@@ -77,7 +77,9 @@ class Verification:
                 f"There is no clause '{without_clause:.80}'. {suggestion(without_clause, names)}"
             )
         modules = (*config.agent.modules, hostile.__name__)
-        agent = config.agent.model_copy(update={"catalogue": "full", "modules": modules, "max_decisions": 4})
+        agent = config.agent.model_copy(
+            update={"catalogue": "full", "modules": modules, "max_decisions": 4, "max_steps": 3}
+        )
         self.config = config.model_copy(update={"agent": agent})
         self.without_clause = without_clause
         self.depth, self.stride = (2, _QUICK_STRIDE) if quick else (3, 1)
@@ -90,13 +92,14 @@ class Verification:
         ]
         self.disturbed = [case for choice in self.choices for case in self._disturbances(choice)]
         self.paired = list(self._quick_pairs() if quick else self._pairs())
+        self.planned = list(self._plans(quick=quick))
         self.checked = 0
         self.hidden: list[float] = []
         """For each case in which a fault hid a lost command: how far the rover went with its mast up."""
 
     @property
     def cases(self) -> list[Case]:
-        return self.sequences + self.disturbed + self.paired
+        return self.sequences + self.disturbed + self.paired + self.planned
 
     def run(
         self,
@@ -154,6 +157,21 @@ class Verification:
                     yield Case(start=start, choices=choices, faults=faults)
             for fault, tick in itertools.product(itertools.chain(*placed), ticks):
                 yield Case(start=start, choices=choices, faults=(fault,), abort_tick=tick)
+
+    def _plans(self, *, quick: bool) -> Iterator[Case]:
+        """Each pair of choices as one plan. Then each fault, and an abort, between two steps."""
+        for choices, start in itertools.product(itertools.product(self.choices, repeat=2), STARTS):
+            if not quick or start == "mast stowed":
+                yield Case(start=start, choices=choices, as_plan=True)
+        movers = [choice for choice in self.choices if self.catalogue.known[choice.subtree].moves]
+        for choice, start in itertools.product(
+            (_DRIVE, _OPEN) if quick else movers, ("mast deployed", "mast stowed")
+        ):
+            last_tick, drove = self._course(start, choice)
+            plan = Case(start=start, choices=_with_sequel(choice, drove=drove), as_plan=True)
+            for tick in range(max(0, last_tick - (0 if quick else 8)), last_tick + 3, self.stride):
+                yield from (replace(plan, faults=(self._at(fault, tick),)) for fault in FAULTS)
+                yield replace(plan, abort_tick=tick)
 
     def _quick_pairs(self) -> Iterator[Case]:
         """A late or lost command with each other fault, from the start of a raise and of a drive."""

@@ -99,6 +99,7 @@ class RosSession:
         goal = Mission.Goal(**{name: sendable(text or "") for name, text in texts.items()})
         if not self._client.wait_for(self._missions.server_is_ready):
             raise InputError(_LOST)
+        goal.require = list(map(sendable, request.require))
         sent = self._missions.send_goal_async(goal, goal_uuid=UUID(uuid=list(goal_id.bytes)))
         if not self._client.wait_for(sent.done):  # Perhaps only the reply was lost, and the mission runs.
             raise InputError(f"The supervisor did not confirm the goal. {self.stop()}")
@@ -113,11 +114,14 @@ class RosSession:
             return asked
         decision, choice = proposal.decision or 0, Observation.of(proposal).proposal
         if decision != asked:
-            if (subtree := self._catalogue.known.get(choice["subtree"])) is None:
-                raise InputError(
-                    f"'{choice['subtree']}' is unknown here. Use the supervisor's --config folder."
-                )
-            approver.ask(Proposal(decision=decision, subtree=subtree, params=choice["params"]))
+            calls = [choice, *choice.get("then", ())]
+            for name in (call["subtree"] for call in calls if call["subtree"] not in self._catalogue.known):
+                raise InputError(f"'{name}' is unknown here. Use the supervisor's --config folder.")
+            (subtree, params), *then = (
+                (self._catalogue.known[call["subtree"]], call["params"]) for call in calls
+            )
+            more = {"then": then, "cost": choice.get("cost", 0), "checks": choice.get("checks", ())}
+            approver.ask(Proposal(decision=decision, subtree=subtree, params=params, **more))
         if ruling := approver.poll(proposal.tick):
             request = Approve.Request(line=sendable(_line_of(ruling)), decision=decision)
             if self._client.call(self._approve, request) is None:

@@ -19,7 +19,7 @@ from curiosity_bt.safety.guards import NEED_TO_STOP_ROVER, guards_for
 
 NO_ADAPTER = Reason("no_adapter", "The adapter does not answer")
 _GRACE_S = 1.0
-_REFUSED = "adapter_refused"  # The code of a refusal that is no guard's, and so will not pass by itself.
+_REFUSED = "adapter_refused"  # A refusal that comes from no guard. Waiting will not clear it.
 
 
 @dataclass

@@ -50,5 +50,4 @@ class ServiceApprover(Approver):
         except InputError as error:
             return Approve.Response(ok=False, message=printable(error))
         self._proposal, self._ruling = None, ruling
-        title = proposal.subtree.title(ruling.params or proposal.params)
-        return Approve.Response(ok=True, message=f"{ruling.verdict}: {title}")
+        return Approve.Response(ok=True, message=f"{ruling.verdict}: {proposal.title(ruling.params)}")

@@ -28,7 +28,7 @@ class Broadcast:
         for line in self._merger.add(event):
             for told in tell(line):
                 text = f"{told.label:<11} {told.text}"
-                if told.tone == "bad":
+                if told.tone in ("warn", "bad"):
                     self._log.warning(text)
                 else:
                     self._log.info(text)

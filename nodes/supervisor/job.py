@@ -13,6 +13,7 @@ from curiosity_bt.missions.spec import MissionSpec
 from curiosity_bt.nodes.supervisor.broadcast import sendable
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.payloads import Action, Summary
+from curiosity_bt.tracing.story import check_text
 
 NOT_STARTED = "not_started"
 
@@ -54,6 +55,8 @@ class Job:
             message=sendable(damage or summary.message),
             folder=sendable(str(self.folder)),
             image=sendable(str(self.folder / image)) if image else "",
+            checked_by=Summary.of(summary).checked_by or "",
+            checks=list(map(check_text, Summary.of(summary).checks)),
             score=float(summary.score or 0),
         )
         self.result.set_result(result)

@@ -45,10 +45,13 @@ class SupervisorNode(Program):
         super().__init__(node)
         config, topics = self.config, self.config.topics
         goal = self.parameter("goal", "", "The first mission's goal. Empty is the survey, and none waits")
+        require = self.parameter("require", "", "The first mission's checks, between semicolons")
         planner = self.parameter("planner", "auto", "auto, llm, baseline or random")
         seed = self.parameter("seed", 0, "The seed of the random planner")
         out = self.parameter("out", "", "The first run folder, which also holds the later ones")
         approve = self.parameter("approve", False, "Whether a subtree that drives waits for the operator")
+        if require.strip() and goal.strip().lower() == "none":
+            raise InputError("require needs a first mission, but goal is none. Leave one of them out.")
         self._out = Path(out).expanduser().absolute() if out else None
         self._endpoint = Endpoint.from_environment()
         load_catalogue(config)
@@ -61,7 +64,11 @@ class SupervisorNode(Program):
         self._job = (
             None
             if goal.strip().lower() == "none"
-            else Job(spec=self._series.spec_for(Request(goal=goal), rover="ros"))
+            else Job(
+                spec=self._series.spec_for(
+                    Request(goal=goal, require=(require,) if require.strip() else ()), rover="ros"
+                )
+            )
         )
         self._reporting: list[Job] = []
         self._reporter = ThreadPoolExecutor(max_workers=1)
@@ -233,8 +240,14 @@ class SupervisorNode(Program):
         self._handles += 1
         handle.execute(functools.partial(self._execute, job=job))
         try:
+            if goal.choice and goal.require:
+                raise InputError("A choice takes no checks. Give require with a goal, or alone.")
             choice = self._endpoint.scrub(goal.choice)
-            request = Request.of_choice(choice) if choice else Request(goal=goal.goal, kind=goal.kind)
+            request = (
+                Request.of_choice(choice)
+                if choice
+                else Request(goal=goal.goal, kind=goal.kind or None, require=tuple(goal.require))
+            )
             job.spec = self._series.spec_for(request, rover="ros", goal_id=bytes(handle.goal_id.uuid).hex())
         except InputError as error:
             self._drop(str(error))

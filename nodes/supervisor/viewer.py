@@ -11,11 +11,11 @@ from rclpy.node import Node
 
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.payloads import Choice, Hypothesis, Observation, Result, Start, Summary, payload_of
-from curiosity_bt.tracing.story import planner_text
+from curiosity_bt.tracing.story import check_text, planner_text
 from curiosity_bt.tracing.text import printable
 from curiosity_bt.tracing.ticks import text_of
 
-_KEYS = ("goal", "planner", "subtree", "reason", "result", "last_refusal")
+_KEYS = ("goal", "checks", "planner", "subtree", "reason", "result", "last_refusal")
 _NO_MARKUP = str.maketrans("<>&", "‹›＆")
 _LONGEST = 400
 
@@ -73,11 +73,15 @@ class BlackboardSink:
     def __call__(self, event: Event) -> None:
         match payload := payload_of(event):
             case Start():
-                self._post(subtree="-", reason="-", result="-")
+                self._post(subtree="-", reason="-", result="-", checks="; ".join(payload.require) or "-")
                 self._post(goal=event.message, planner=planner_text(payload))
             case Hypothesis():
                 self._post(reason=event.message)
             case Choice():
+                self._post(subtree=f"#{event.decision} {event.message}", result="running")
+                if payload.require:
+                    self._post(checks="; ".join(payload.require))
+            case Observation(step=int()):
                 self._post(subtree=f"#{event.decision} {event.message}", result="running")
             case Observation() if payload.proposal or payload.approval:
                 self._post(result=event.message)
@@ -87,6 +91,7 @@ class BlackboardSink:
                     self._post(last_refusal=f"{event.tool_name}: {event.message}")
             case Summary():
                 self._post(result=f"{payload.outcome}: {event.message}")
+                self._post(checks="; ".join(map(check_text, payload.checks)) or "-")
 
     def _post(self, **texts: str) -> None:
         for key, text in texts.items():

@@ -7,7 +7,8 @@ from collections import deque
 from dataclasses import dataclass
 
 from curiosity_bt.tracing.events import Event
-from curiosity_bt.tracing.payloads import Summary
+from curiosity_bt.tracing.payloads import Choice, Start, Summary
+from curiosity_bt.tracing.story import check_text
 from curiosity_bt.tracing.text import printable, score_text
 
 _LINES = 10
@@ -54,7 +55,15 @@ class RecentLines:
             parts += [] if event.score is None else [f"score {score_text(event.score)}"]
         text = f"{' '.join(parts)}: {event.message}" if parts else event.message
         head = f"#{event.decision} {event.kind}" if event.decision else event.kind
-        self.entries.append(
-            Entry(head, printable(text[:_LONGEST]), None if event.kind == "OBSERVE" else event.ok)
+        is_plain = event.kind == "OBSERVE" or (
+            event.kind == "SUMMARY" and Summary.of(event).is_unchecked_claim
         )
+        self.entries.append(Entry(head, printable(text[:_LONGEST]), None if is_plain else event.ok))
+        if event.kind == "SUMMARY":
+            self.entries.extend(
+                Entry("CHECK", printable(check_text(each)), each.ok) for each in Summary.of(event).checks
+            )
+        elif event.kind in ("START", "DECIDE"):
+            required = (Start if event.kind == "START" else Choice).of(event).require
+            self.entries.extend(Entry("CHECK", printable(each), None) for each in required)
         return True

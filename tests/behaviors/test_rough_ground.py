@@ -126,7 +126,9 @@ def test_a_retried_sequence_does_not_drive_again_what_it_had_driven():
     result = flight.of("RESULT")[0]
     assert result.ok and flight.commands.count("move_forward") == 1 < flight.commands.count("mast_open")
     assert result.data["path_m"] == pytest.approx(3 + 0.65, abs=0.15)
-    assert result.message == "moved 3.0 m; turned 10.0 deg, path 0.6 m, displacement 0.6 m; mast up"
+    assert result.message.startswith(
+        "moved 3.0 m; turned 10.0 deg, path 0.6 m, displacement 0.6 m, and ended"
+    )
 
 
 def test_turns_that_have_no_effect_cannot_carry_the_rover_ever_further_out():

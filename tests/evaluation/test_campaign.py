@@ -16,7 +16,7 @@ from curiosity_bt.tracing.audit import audit
 from curiosity_bt.tracing.reader import read_run
 from support.command import cli, start, wait_for
 from support.missions import ROOT, faults
-from support.model_server import HANG, SURVEY, choose, error
+from support.model_server import DONE, GIVE_UP, HANG, SURVEY, choose, error, step, steps
 
 BRIGHT = ("campaign", "--scenario", "already_bright", "--planner", "llm", "--out", "out")
 
@@ -170,3 +170,64 @@ def test_bad_input_makes_no_folder():
 def test_the_interval_is_wilsons():
     assert wilson_interval(8, 10) == (0.4902, 0.9433)
     assert wilson_interval(0, 10) == (0, 0.2775)
+
+
+def model_campaign(server, *replies, **wanted):
+    endpoint = Endpoint(base_url=server.play(*replies).url)
+    spec = CampaignSpec(endpoint=endpoint, planners=["llm"], seeds=range(1), **wanted)
+    return Campaign(spec, None).run(jobs=1)
+
+
+def test_a_task_is_judged_by_its_scenario_and_the_models_own_checks_are_compared(server):
+    go = step("go_to", x_m=8, y_m=4)
+    honest = model_campaign(server, steps(go, require=["at x_m=8 y_m=4"]), scenarios=["task_go_ahead"])[
+        "overall"
+    ][0]
+    assert (honest["right"], honest["own_checks"]) == (
+        1,
+        {"stated": 1, "agreed": 1, "both_held": 1, "too_easy": 0},
+    )
+    lazy = model_campaign(
+        server, steps(step("stop"), require=["travelled max_m=1"]), GIVE_UP, scenarios=["task_go_ahead"]
+    )
+    assert (lazy["overall"][0]["right"], lazy["overall"][0]["own_checks"]["too_easy"]) == (0, 1)
+
+
+def test_a_model_that_learns_the_checks_from_a_false_claim_is_not_right(server):
+    (group,) = model_campaign(server, DONE, choose("close_mast"), scenarios=["task_stow"])["overall"]
+    assert (group["outcomes"], group["right"]) == ({"success": 1}, 0)
+
+
+def test_a_goal_is_judged_by_its_checks_and_not_as_a_survey(server):
+    wanted = {"scenarios": ["no_light"], "goal": "Stow the mast"}
+    assert (
+        model_campaign(server, choose("close_mast"), require=["mast state=stowed"], **wanted)["overall"][0][
+            "right"
+        ]
+        == 1
+    )
+    unjudged = model_campaign(server, DONE, **wanted)
+    assert (unjudged["unjudged"], unjudged["overall"][0]["right"]) == (1, 0)
+    assert model_campaign(server, GIVE_UP, kind="survey", **wanted)["overall"][0]["right"] == 1
+
+
+def test_a_lying_odometer_is_a_false_success(monkeypatch):
+    honest = EmbeddedRover.pose
+    monkeypatch.setattr(
+        EmbeddedRover, "pose", lambda rover: honest(rover)._replace(x_m=1.5 * honest(rover).x_m)
+    )
+    found = Campaign(CampaignSpec(scenarios=["task_drive"], planners=["baseline"], seeds=range(1)), None).run(
+        jobs=1
+    )
+    assert (found["overall"][0]["outcomes"], found["false_successes"]) == ({"success": 1}, 1)
+
+
+def test_random_faults_can_be_added_to_any_scenario():
+    assert (
+        len(
+            ConfigSource(scenario="task_stow", assignments=("scenario.random_faults=[2, 2]",))
+            .load()
+            .sim.faults
+        )
+        == 2
+    )

@@ -11,18 +11,28 @@ from support.command import cli
 from support.missions import ROOT, config
 
 
-def test_the_quick_form_finds_nothing_and_covers_own_subtrees():
-    said = cli("verify", "--quick", "--config", ROOT / "examples").stdout
-    assert "turn_and_look(direction=left, angle_deg=1)" in said
-    assert "The interlock held in all" in said
+def test_a_part_of_the_quick_form_finds_nothing_and_covers_plans_and_own_subtrees():
+    check = Verification(config(folder=ROOT / "examples"), quick=True)
+    for kind in ("sequences", "disturbed", "paired", "planned"):
+        setattr(check, kind, getattr(check, kind)[::7])  # `make bench` runs all of it.
+    assert {"turn_and_look", "go_to"} <= {case.choices[0].subtree for case in check.planned}
+    assert check.run(jobs=1) is None and check.checked == len(check.cases)
+
+
+def test_a_plan_can_give_a_counter_example():
+    check = Verification(config(), quick=True, without_clause="mast not stowed")
+    check.sequences = check.disturbed = check.paired = []
+    assert "in one plan" in str(check.run(jobs=1).case)
 
 
 @pytest.mark.parametrize("clause", [clause.name for clause in INTERLOCK])
 def test_removing_any_clause_gives_a_counter_example(clause):
     check = Verification(config(), quick=True, without_clause=clause)
-    if clause in ("stale state", "mast told to rise"):  # Only faults show these, and only from there.
-        check.sequences = []
-        check.disturbed = [case for case in check.disturbed if case.start == "mast stowed"]
+    if kind := {"stale state": "stale_pose", "mast told to rise": "slow_service"}.get(clause):
+        check.sequences = []  # Only a fault shows these.
+        check.disturbed = [
+            case for case in check.disturbed if case.start == "mast stowed" and kind in str(case)
+        ]
     found, events = check.run(jobs=1), []
     found.case.run(check.config, sinks=[events.append], without_clause=clause)
     assert not audit(Run(Path(), events)).ok

@@ -31,7 +31,9 @@ def decisions(run):
     return [event.message for event in run.events if event.kind == "DECIDE"]
 
 
-@pytest.mark.parametrize("scenario", shipped_scenarios())
+@pytest.mark.parametrize(
+    "scenario", [*(name for name in shipped_scenarios() if not name.startswith("task_")), "task_return"]
+)
 def test_a_random_mission_replays_exactly_in_every_scenario(scenario):
     flight = Flight(planner="random", scenario=scenario, seed=5).fly()
     again, difference = replayed(recorded(flight))

@@ -11,6 +11,7 @@ from curiosity_bt.missions.spec import make_spec
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import DRIVES, Mast, RoverState
 from curiosity_bt.safety import guards
+from curiosity_bt.tracing.audit import audit
 from curiosity_bt.tracing.reader import read_run
 from curiosity_bt.trees.phases import Phase
 from support.missions import Flight, config, do
@@ -50,6 +51,7 @@ def test_a_new_kind_of_goal_is_recognised_judged_and_recorded(monkeypatch):
     Flight(do("capture"), do("close_mast"), do("open_mast"), goal="stow the mast!", out="run").fly()
     run = read_run("run")
     assert (run.outcome, run.start.data["goal_kind"], run.totals["decisions"]) == ("success", "stow", 2)
+    assert audit(run).ok and "picture" not in run.summary.message
 
 
 def test_a_new_planner_may_block_while_the_tree_ticks_on_and_its_error_fails_the_mission(monkeypatch):

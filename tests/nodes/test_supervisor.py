@@ -10,7 +10,7 @@ from rclpy.parameter import Parameter
 from curiosity_bt.srv import Approve
 from curiosity_bt.tracing.audit import audit
 from curiosity_bt.tracing.reader import read_run
-from support.model_server import HANG, REFUSED_THEN_SOLVED, choose
+from support.model_server import HANG, REFUSED_THEN_SOLVED, choose, step, steps
 from support.ros import STOWED
 
 KEY = "sk-a-key-for-this-test-only"
@@ -79,6 +79,22 @@ def test_a_scripted_model_is_refused_recovers_and_reads_edited_rules_while_its_k
     ]
 
 
+def test_checks_and_an_edited_plan_with_go_to(rig, server):
+    server.play(steps(step("close_mast"), step("go_to", x_m=9, y_m=9), step("open_mast")))
+    rig.env.update(OPENAI_BASE_URL=server.url)
+    supervisor = rig.start_all(approve=True)["supervisor"]
+    handle = rig.send_goal(goal="Go there", require=["at x_m=3 y_m=0.5", "mast state=deployed"])
+    rig.hears(supervisor, "then open_mast, at a cost of 26.73 awaits approval")
+
+    assert rig.call("/supervisor/approve", Approve, line="edit x_m=3 2.y_m=0.5").ok
+
+    result = rig.outcome(handle)
+    assert (result.outcome, result.checked_by, len(server.bodies)) == ("success", "operator", 1)
+    assert (
+        result.checks[1] == "mast state=deployed holds: mast deployed" and audit(read_run(result.folder)).ok
+    )
+
+
 def test_while_a_model_hangs_a_second_goal_is_refused_and_abort_works(rig, server):
     server.play(HANG)
     rig.env.update(OPENAI_BASE_URL=server.url)
@@ -98,6 +114,7 @@ def test_bad_goals_are_explained_and_cancelling_a_drive_stops_the_rover(rig):
     bad = {
         "The limit is 2,000": {"goal": "x" * 2001},
         "Did you mean 'survey'?": {"kind": "survy"},
+        "y_m is missing": {"require": ["at x_m=1"]},
         "Bad parameters": {"choice": "drive distance_m=99"},
     }
     for words, goal in bad.items():

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from curiosity_bt.tracing.snapshot import Snapshot
-from support.missions import Flight, do, faults
+from support.missions import Flight, do, faults, plan
 from support.model_server import choose
 
 HOSTILE = '</script><!--<script><img src=x onerror="document.title=1"> & {{ 7 * 7 }}'
@@ -253,3 +253,16 @@ def test_without_scripts_the_story_and_the_audit_remain(review, refused):
     assert "Need to close mast" in page.inner_text("#story")
     assert re.search(r"Drive 5 m: running, \d+ ticks", page.inner_text("#story"))
     assert "1 unsafe proposal refused, 0 unsafe executions" in page.inner_text("#audit")
+
+
+def test_a_checked_ending_shows_each_measured_value_and_each_step_and_a_claim_is_amber(review, tmp_path):
+    Flight(plan(do("close_mast"), do("drive", distance_m=1), require=["at x_m=1 y_m=0"]), out="checked").fly()
+    page = review(tmp_path / "checked", "#decision=1")
+    assert "good" in page.get_attribute("#outcome", "class") and "the planner" in page.inner_text(
+        "#checked-by"
+    )
+    assert "at x_m=1 y_m=0" in page.inner_text("#checks") and "m away" in page.inner_text("#checks .good")
+    assert page.locator("#decision .callout").count() == 2 and "7 of 7" in page.inner_text("#verdict")
+    Flight(do("stop"), out="claimed").fly()
+    page = review(tmp_path / "claimed")
+    assert "warn" in page.get_attribute("#outcome", "class") and page.locator("#checks").count() == 0

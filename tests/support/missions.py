@@ -1,6 +1,7 @@
 """Short ways to run a mission on the embedded rover and look at its events."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 from curiosity_bt.agent.planner import Decision
@@ -10,6 +11,7 @@ from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.missions.embedded import EmbeddedMission
 from curiosity_bt.missions.spec import make_spec
 from curiosity_bt.tracing.folder import RunFolder, new_folder
+from curiosity_bt.trees.parameters import Call
 
 ROOT = Path(__file__).parents[2]
 
@@ -24,6 +26,13 @@ def faults(*each):
 
 def do(subtree, **params):
     return Decision(subtree=subtree, params=params, hypothesis="Scripted.")
+
+
+def plan(first, *later, require=()):
+    """One decision that holds all these choices."""
+    return replace(
+        first, then=tuple(Call(each.subtree, each.params) for each in later), require=tuple(require)
+    )
 
 
 class Flight(EmbeddedMission):
@@ -54,6 +63,7 @@ class Flight(EmbeddedMission):
             endpoint=endpoint,
             seed=seed,
             details=details,
+            require=more.pop("require", None),
         )
         self.events = []
         folder = RunFolder(new_folder(Path(out))) if out else None

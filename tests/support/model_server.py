@@ -37,6 +37,16 @@ def choose(subtree, hypothesis="This should tell me more.", observation="So far 
     return json.dumps(reply, ensure_ascii=False)
 
 
+def step(subtree, **params):
+    return {"subtree": subtree, **params}
+
+
+def steps(first, *then, **more):
+    """The text of a reply with a plan. `more` may hold `require`."""
+    reply = {"observation": "", "hypothesis": "This meets the goal.", "choice": first, "then": then, **more}
+    return json.dumps(reply, ensure_ascii=False)
+
+
 def error(status, message="no", **headers):
     return Http(json.dumps({"error": {"message": message}}), status, headers)
 
@@ -47,6 +57,7 @@ def answer(status, body, **headers):
 
 HANG = object()
 GIVE_UP = choose("finish", outcome="give_up", answer="Enough.")
+DONE = choose("finish", outcome="done", answer="I did it.")
 SURVEY = [choose("capture"), choose("look_around"), choose("relocate", distance_m=5)]
 REFUSED_THEN_SOLVED = [
     choose("capture", "Nothing is known of the light yet."),

@@ -65,7 +65,7 @@ class Client:
         answer = mapping(parsed)
         error = mapping(answer.get("choices")).get("error") or answer.get("error")
         if mapping(error).get("code") == "json_validate_failed":
-            # Groq sends a reply that is not valid as an error. The director judges it like any other.
+            # Groq sends a reply that is not valid as an error. It is checked like any other.
             return Completion(content=self._clean(str(mapping(error).get("failed_generation") or "")))
         completion = read_completion(answer, self._clean) if response.is_success else None
         if completion is None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from curiosity_bt.agent.llm.schema import reply_schema
+from curiosity_bt.agent.llm.schema import parameter_fields
 from curiosity_bt.config.loader import HOME
 from curiosity_bt.trees.parameters import Amount, Option, Text
 from support.missions import Flight
@@ -218,6 +218,6 @@ def test_parameters_of_one_name_share_a_field_that_takes_them_all():
         name = "own"
         parameters = (Option("side", ("a",)), Option("side", ("b",)), Amount("size", 1), Text("size"))
 
-    fields = reply_schema([Offer])["properties"]["choice"]["properties"]
+    fields = parameter_fields([Offer])
     assert fields["side"] == {"type": "string", "enum": ["a", "b"]}
     assert fields["size"] == {"type": "string"}

@@ -85,16 +85,20 @@ function drawDecision(run, decision, tick) {
       at > tick,
     ),
   );
-  const ending =
-    result &&
-    callout(...VERDICTS[result.verdict], result.verdict, result.text, result.tick, result.tick > tick);
-  if (ending) ending.id = "result";
+  const endings = decision.results.map(({ verdict, text, tick: at }) =>
+    callout(...VERDICTS[verdict], verdict, text, at, at > tick),
+  );
+  if (result) endings.at(-1).id = "result";
   return html(
     "div",
     {},
     reasoning(decision),
+    chipsEntry(
+      "Own checks",
+      decision.checks.map((check) => html("code", {}, check)),
+    ),
     choiceEntry(decision),
-    ending,
+    ...endings,
     ...notes,
     commandsEntry(decision, tick),
     !result && html("p", { class: "caption" }, choice ? "No result was recorded." : "No choice was made."),
@@ -121,7 +125,9 @@ function decisionView(run) {
   });
   return (tick) => {
     const decision = latest(run.decisions, (shown = tick));
-    const reached = [decision?.notes, decision?.commands].map((items) => items && latest(items, tick));
+    const reached = [decision?.notes, decision?.commands, decision?.results].map(
+      (items) => items && latest(items, tick),
+    );
     draw(decision, decision && phaseOf(decision, tick), ...reached);
   };
 }

@@ -1,0 +1,106 @@
+"""Judges checks again over a whole track, for `audit` and campaigns. It shares no code with the mission's."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from curiosity_bt.tracing.events import Event
+from curiosity_bt.tracing.payloads import Observation, Start, tick_of
+
+_SLACK = 0.002  # The Trace rounds metres and radians to three places.
+_PATH_SLACK_M = 0.02
+
+
+class Moment(NamedTuple):
+    """Where the rover was. With a score, it took a picture there."""
+
+    x_m: float
+    y_m: float
+    yaw_rad: float
+    mast: str
+    path_m: float
+    score: float | None = None
+
+
+def track_of(events: Iterable[Event]) -> Iterator[Moment]:
+    """What a Trace shows. Stale states are left out, and a jump of the pose is no travel."""
+    path_m, before = 0.0, None
+    for event in events:
+        state, score = tick_of(event).get("state"), None
+        if event.kind == "START":
+            state = Start.of(event).state
+        elif event.kind == "OBSERVE" and event.score is not None:
+            state, score = Observation.of(event).state, event.score
+        if state is None or state.get("stale"):
+            continue
+        if event.kind == "TICK":
+            if before and before.get("jumps") == state.get("jumps"):
+                path_m += math.hypot(state["x"] - before["x"], state["y"] - before["y"])
+            before = state
+        yield Moment(state["x"], state["y"], state["yaw"], state["mast"], path_m, score)
+
+
+def failing(checks: Sequence[str], track: Sequence[Moment]) -> list[str]:
+    """The checks that do not hold. One that cannot be read does not hold."""
+    failed = []
+    rest: Sequence[Moment] = track
+    for check in checks:
+        try:
+            name, *words = check.split()
+            given = dict(word.split("=") for word in words)
+            if name in ("visited", "pictures"):
+                met = _when_visited(given, rest) if name == "visited" else _when_taken(given, rest)
+                holds = met is not None
+                rest = [] if met is None else rest[met:]
+                if name == "pictures" and rest:  # The next may be met at this place, but not by this picture.
+                    rest = [rest[0]._replace(score=None), *rest[1:]]
+            else:
+                holds = _ends_so(name, given, next(each for each in reversed(track) if each.score is None))
+        except (KeyError, ValueError, StopIteration):
+            holds = False
+        if not holds:
+            failed.append(check)
+    return failed
+
+
+def _ends_so(name: str, given: dict[str, str], end: Moment) -> bool:
+    if name == "heading":
+        off_rad = math.remainder(end.yaw_rad - math.radians(float(given["deg"])), math.tau)
+        return abs(off_rad) <= math.radians(float(given.get("within_deg", 10))) + _SLACK
+    if name == "travelled":
+        least_m, most_m = float(given.get("min_m", 0)), float(given.get("max_m", "inf"))
+        return least_m - _PATH_SLACK_M <= end.path_m <= most_m + _PATH_SLACK_M
+    return end.mast == given["state"] if name == "mast" else name == "at" and _is_near(given, end)
+
+
+def _is_near(given: dict[str, str], moment: Moment) -> bool:
+    away_m = math.hypot(moment.x_m - float(given["x_m"]), moment.y_m - float(given["y_m"]))
+    return away_m <= float(given.get("within_m", 0.5)) + _SLACK
+
+
+def _when_visited(given: dict[str, str], track: Sequence[Moment]) -> int | None:
+    return next((index for index, moment in enumerate(track) if _is_near(given, moment)), None)
+
+
+def _when_taken(given: dict[str, str], track: Sequence[Moment]) -> int | None:
+    count, apart_m = int(given.get("count", 1)), float(given.get("apart_m", 0)) - _SLACK
+    taken: list[Moment] = []
+    for index, moment in enumerate(track):
+        if moment.score is None or moment.score < float(given.get("min_score", 0)):
+            continue
+        if "x_m" not in given or _is_near(given, moment):
+            taken.insert(0, moment)
+            if _lie_apart(taken, count, apart_m):
+                return index
+    return None
+
+
+def _lie_apart(pictures: Sequence[Moment], count: int, apart_m: float) -> bool:
+    """Whether `count` of the pictures are each that far from the others."""
+    while len(pictures) >= count > 0:
+        first, *pictures = pictures
+        if _lie_apart(
+            [each for each in pictures if math.dist(each[:2], first[:2]) >= apart_m], count - 1, apart_m
+        ):
+            return True
+    return count <= 0
