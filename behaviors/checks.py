@@ -34,7 +34,8 @@ class Evidence:
     """What has been measured for one check. An ordered check gets none until the one before it is met."""
 
     state: RoverState = field(default_factory=RoverState)
-    path_m: float = 0.0
+    path_m: tuple[float, float] = (0.0, 0.0)
+    """The least and the most that it can be. They differ only after a jump of the pose."""
     nearest_m: float = math.inf
     pictures: list[Picture] = field(default_factory=list)
     counted: int = 0
@@ -79,7 +80,7 @@ class At(Check):
 class Heading(Check):
     form = "heading deg= [within_deg=10]: it ends facing that way; 0 is +X, 90 is +Y"
     deg: Annotated[Number, Field(ge=-360, le=360)]
-    within_deg: Annotated[Positive, Field(le=180)] = 10.0
+    within_deg: Annotated[Positive, Field(lt=180)] = 10.0
 
     def judge(self, evidence: Evidence) -> tuple[bool, str]:
         yaw_rad = evidence.state.yaw_rad
@@ -105,15 +106,16 @@ class Travelled(Check):
 
     @model_validator(mode="after")
     def _is_a_range(self) -> "Travelled":
-        if not self.model_fields_set:
-            raise ValueError("needs min_m, max_m or both")
+        if not self.min_m and self.max_m is None:
+            raise ValueError("needs a min_m above 0, a max_m, or both")
         if self.max_m is not None and self.max_m < self.min_m:
             raise ValueError("max_m is less than min_m")
         return self
 
     def judge(self, evidence: Evidence) -> tuple[bool, str]:
-        path_m = round(evidence.path_m, 2)
-        return self.min_m <= path_m and (self.max_m is None or path_m <= self.max_m), f"path {path_m:.2f} m"
+        least_m, most_m = (round(max(0.0, each), 2) for each in evidence.path_m)
+        text = f"path {least_m:.2f} m" if least_m == most_m else f"path {least_m:.2f} to {most_m:.2f} m"
+        return self.min_m <= least_m and (self.max_m is None or most_m <= self.max_m), text
 
 
 class Visited(Check):
@@ -158,6 +160,8 @@ class Pictures(Check):
         if picture is None:
             return
         others = [each for each in reversed(evidence.pictures) if self._suits(each, picture)]
+        if self.apart_m:  # Of those from one place, only one can count.
+            others = list({(round(each.x_m, 2), round(each.y_m, 2)): each for each in others}.values())
         evidence.pictures.append(picture)
         if self._suits(picture) and self._has_apart(others, evidence.counted, iter(range(_MOST_TRIES))):
             evidence.counted += 1
@@ -206,7 +210,7 @@ def parse_checks(lines: Sequence[str]) -> tuple[Check, ...]:
 
 
 def _parse(text: str) -> Check:
-    name, *words = re.sub(r"\s*=\s*", "=", text.lower()).split() or [""]
+    name, *words = re.sub(r"\s*=\s*", "=", re.sub(r"[()]|,(?!\d)", " ", text.lower())).split() or [""]
     where = f"The check '{text.strip():.100}'"
     if (kind := CHECKS.get(name)) is None:
         raise InputError(f"{where} is of no known kind. {suggestion(name, CHECKS)}")
@@ -254,7 +258,7 @@ class Checklist:
             picture = None
             del self._waiting[0]
 
-    def verdicts(self, state: RoverState, path_m: float) -> tuple[Verdict, ...]:
+    def verdicts(self, state: RoverState, path_m: tuple[float, float] = (0.0, 0.0)) -> tuple[Verdict, ...]:
         verdicts = []
         for check, evidence in zip(self.checks, self._evidence, strict=True):
             ok, measured = check.judge(replace(evidence, state=state, path_m=path_m))

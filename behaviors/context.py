@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from curiosity_bt.behaviors.checks import Checklist, Picture, Verdict
-from curiosity_bt.behaviors.travel import Travel, TurningRadius
+from curiosity_bt.behaviors.travel import PathDoubt, Travel, TurningRadius
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.camera import CaptureResult
 from curiosity_bt.rover.reason import Reason
@@ -78,6 +78,7 @@ class Context:
         self.passing: Capture | None = None
         self.has_reported = False
         self.checklist = Checklist()
+        self._path_doubt = PathDoubt()
         self._changed = pilot.now  # When the rover last moved, or had a command on its way.
         self.last_score, self.last_error = carryover.last_score, carryover.last_error
         self.trace = trace
@@ -125,6 +126,7 @@ class Context:
         pilot = self.pilot
         if pilot.state.may_be_moving or pilot.wheels_turning or pilot.awaits_reply:
             self._changed = pilot.now
+        self._path_doubt.note(pilot.state, pilot.now, self.config.safety)
         if not pilot.state.stale:
             self.checklist.note(pilot.state)
 
@@ -138,7 +140,8 @@ class Context:
         return all(each and each.received.since(self._changed) >= dwell_s for each in readings)
 
     def verdicts(self) -> tuple[Verdict, ...]:
-        return self.checklist.verdicts(self.pilot.state, self.trace.totals.distance_m)
+        path_m, doubt = self.trace.totals.distance_m, self._path_doubt
+        return self.checklist.verdicts(self.pilot.state, (path_m - doubt.undriven_m, path_m + doubt.unseen_m))
 
     def status(self) -> dict[str, Any]:
         return {

@@ -9,14 +9,15 @@ from py_trees.composites import Selector
 
 from curiosity_bt.behaviors.context import Failure
 from curiosity_bt.behaviors.leaf import Attached
-from curiosity_bt.behaviors.move import Drive, Motion, Turn
+from curiosity_bt.behaviors.move import Drive, Motion, Turn, is_reset_by_a_retry
 from curiosity_bt.behaviors.route import MISS_M, Point, clearance_m, is_ahead, offset, routes
 from curiosity_bt.behaviors.travel import pose_text
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import TURN_RADIUS_M, RoverState
 from curiosity_bt.safety.travel_limit import Side
 
-WITHIN_M = 0.5
+ARRIVED_M = 0.48
+"""A little less than the 0.5 m that is promised."""
 _STOPPING_M = 0.05
 _MOST_LEGS = 30
 _MOST_TURNED_DEG = 900.0
@@ -82,6 +83,7 @@ class GoTo(Selector, Attached):
     def __init__(self, *, x_m: float, y_m: float) -> None:
         if not math.isfinite(x_m + y_m):
             raise ValueError("GoTo: x_m and y_m must be finite")
+        self._is_done = False
         self._point = point = (x_m, y_m)
         self._drive, self._turns = _Approach(point), {1: _Aim(point, "left"), -1: _Aim(point, "right")}
         super().__init__(f"Go to X {x_m:g}, Y {y_m:g}", True, [*self._turns.values(), self._drive])
@@ -93,8 +95,12 @@ class GoTo(Selector, Attached):
             self._turned_before_deg = self._turned_deg
         self.status, away_m = Status.RUNNING, math.dist(state[:2], self._point)
         self.feedback_message = f"{away_m:.1f} m to go"
-        if self.current_child is None or self.current_child.status is Status.SUCCESS:
-            if away_m <= (WITHIN_M - 0.02 if self._legs else MISS_M) and not state.stale:
+        if self._is_done:
+            self._is_done, self.feedback_message = False, "done already"
+            self.stop(Status.SUCCESS)
+        elif self.current_child is None or self.current_child.status is Status.SUCCESS:
+            can_get_nearer = not self._legs and away_m > MISS_M and is_ahead(*offset(state, self._point))
+            if away_m <= ARRIVED_M and not (can_get_nearer or state.stale):
                 where = f"arrived at {pose_text(state)}, {away_m:.2f} m from the point"
                 record.notes[self._notes :] = [f"{where}, after a path of {record.travel.path_m:.1f} m"]
                 self.stop(Status.SUCCESS)
@@ -110,6 +116,9 @@ class GoTo(Selector, Attached):
             if self.current_child.status is Status.FAILURE:
                 self.stop(Status.FAILURE)
         yield self
+
+    def terminate(self, new_status: Status) -> None:
+        self._is_done = self._is_done or is_reset_by_a_retry(self, new_status)
 
     @property
     def _turned_deg(self) -> float:

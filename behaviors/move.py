@@ -4,6 +4,7 @@ import abc
 import math
 from typing import Literal
 
+from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 from py_trees.composites import Composite
 from py_trees.decorators import Retry
@@ -23,6 +24,16 @@ NO_EFFECT = Reason(
 
 _LEAST_PROGRESS_M = 0.05
 _WORKING_DEG = 10.0
+
+
+def is_reset_by_a_retry(node: Behaviour, new_status: Status) -> bool:
+    """Whether a node that has succeeded is stopped only because a `Retry` runs its sequence again."""
+    parent = node.parent if new_status is Status.INVALID and node.status is Status.SUCCESS else None
+    while isinstance(parent, Composite | Retry):
+        if isinstance(parent, Retry) and parent.status is Status.RUNNING:
+            return parent.decorated.status is Status.FAILURE
+        parent = parent.parent
+    return False
 
 
 class Motion(Leaf):
@@ -96,16 +107,8 @@ class Motion(Leaf):
 
     def terminate(self, new_status: Status) -> None:
         self.context.pilot.release(self)
-        if new_status is Status.INVALID and self.status is Status.SUCCESS and self._is_being_retried():
+        if is_reset_by_a_retry(self, new_status):
             self._is_unfinished = True
-
-    def _is_being_retried(self) -> bool:
-        node = self.parent
-        while isinstance(node, Composite | Retry):
-            if isinstance(node, Retry) and node.status is Status.RUNNING:
-                return node.decorated.status is Status.FAILURE
-            node = node.parent
-        return False
 
     def start_anew(self) -> None:
         self._before, self._done = None, 0.0

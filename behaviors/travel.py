@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from curiosity_bt.rover.vocabulary import RoverState, distance_between
+from curiosity_bt.config.schema import Safety
+from curiosity_bt.rover.vocabulary import NEVER, Instant, RoverState, distance_between
 
 _LEAST_ARC_RAD = math.radians(5)
 
@@ -53,3 +54,29 @@ class TurningRadius:
     def add(self, path_m: float, angle_rad: float) -> None:
         self._path_m += path_m
         self._angle_rad += angle_rad
+
+
+class PathDoubt:
+    """By how much the path that the poses show may be too long or too short. Call `note` on each tick."""
+
+    def __init__(self) -> None:
+        self.undriven_m = 0.0
+        """The pose changed by this much while the wheels stood."""
+        self.unseen_m = 0.0
+        """The wheels may have gone this far while a jump hid it."""
+        self._before: RoverState | None = None
+        self._ticked = self._rolled = NEVER
+        self._rolled_m = 0.0  # Since the pose last changed.
+
+    def note(self, state: RoverState, now: Instant, safety: Safety) -> None:
+        if state.may_be_moving or abs(state.speed_mps) > safety.still_speed_mps:
+            self._rolled_m += safety.max_speed_mps * min(now.rover_s - self._ticked.rover_s, 1.0)
+            self._rolled = now
+        self._ticked, before = now, self._before
+        if state.stale or (before and state[:2] == before[:2]):
+            return
+        if before and state.jumps != before.jumps:
+            self.unseen_m += self._rolled_m
+        elif before and not self._rolled_m and now.since(self._rolled) > safety.state_max_age_s:
+            self.undriven_m += distance_between(before, state)
+        self._before, self._rolled_m = state, 0.0

@@ -135,5 +135,5 @@ class EmbeddedMission:
 def first_briefing(spec: MissionSpec) -> Briefing:
     """What a planner is shown at the start of a mission, without running one."""
     state = MissionRunner(EmbeddedRover(spec.config, seed=spec.seed), spec.config).pilot.state
-    verdicts = Checklist(spec.goal.checks).verdicts(state, 0.0)
+    verdicts = Checklist(spec.goal.checks).verdicts(state)
     return spec.briefing(1, state=state, origin=(state.x_m, state.y_m), checks=verdicts)

@@ -115,7 +115,9 @@ def language_of(text: str) -> str:
 def make_goal(text: str | None, config: Config, *, kind: str | None, require: Sequence[str] | None) -> Goal:
     """The goal with the operator's checks. With `require` None, the scenario may give both."""
     scenario, has_text = config.scenario, bool(text and text.strip())
-    is_the_scenarios = kind is None and (not has_text or scenario.goal in (None, text))
+    is_the_scenarios = kind is None and (
+        not has_text or scenario.goal is None or _bare(scenario.goal) == _bare(text or "")
+    )
     if is_the_scenarios and not has_text:
         text = scenario.goal
     try:

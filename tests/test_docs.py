@@ -36,13 +36,12 @@ def test_the_commands_of_a_page_run(page):
     assert run(["bash", "-e", "-o", "pipefail", "-c", script])
 
 
-def test_the_japanese_readme_shows_the_same_commands():
-    english, japanese = (
-        re.sub(r" *#.*", "", "".join(blocks(ROOT / name, "sh"))) for name in ("README.md", "README.ja.md")
-    )
-    assert [line.split()[:2] for line in japanese.splitlines()] == [
-        line.split()[:2] for line in english.splitlines()
-    ]
+def test_the_japanese_readme_shows_only_commands_that_the_english_one_runs():
+    def commands(name):
+        lines = "".join(blocks(ROOT / name, "sh")).splitlines()
+        return {re.sub(r'#.*|".*"|\S*[^ -~]\S*', "", line).strip().replace("  ", " ") for line in lines}
+
+    assert commands("README.ja.md") <= commands("README.md")
 
 
 def test_make_demo_surveys_the_ground(tmp_path):

@@ -9,6 +9,7 @@ from curiosity_bt.tracing.payloads import Observation, Start, tick_of
 
 _SLACK = 0.002  # The Trace rounds metres and radians to three places.
 _PATH_SLACK_M = 0.02
+_MOST_TRIES = 30_000  # Far more than the mission makes. With no bound, the search could take hours.
 
 
 class Moment(NamedTuple):
@@ -84,23 +85,36 @@ def _when_visited(given: dict[str, str], track: Sequence[Moment]) -> int | None:
 
 def _when_taken(given: dict[str, str], track: Sequence[Moment]) -> int | None:
     count, apart_m = int(given.get("count", 1)), float(given.get("apart_m", 0)) - _SLACK
-    taken: list[Moment] = []
+    taken: list[tuple[float, float]] = []
+    counted = 0
     for index, moment in enumerate(track):
         if moment.score is None or moment.score < float(given.get("min_score", 0)):
             continue
-        if "x_m" not in given or _is_near(given, moment):
-            taken.insert(0, moment)
-            if _lie_apart(taken, count, apart_m):
-                return index
+        place = moment[:2]
+        if ("x_m" in given and not _is_near(given, moment)) or (apart_m > 0 and place in taken):
+            continue
+        counted += _adds_one(place, taken, counted, apart_m)
+        taken.append(place)
+        if counted >= count:
+            return index
     return None
 
 
-def _lie_apart(pictures: Sequence[Moment], count: int, apart_m: float) -> bool:
-    """Whether `count` of the pictures are each that far from the others."""
-    while len(pictures) >= count > 0:
-        first, *pictures = pictures
-        if _lie_apart(
-            [each for each in pictures if math.dist(each[:2], first[:2]) >= apart_m], count - 1, apart_m
-        ):
+def _adds_one(
+    place: tuple[float, float], taken: list[tuple[float, float]], counted: int, apart_m: float
+) -> bool:
+    """Whether `counted` of the earlier places lie apart from each other, and from this one."""
+    stack = [(counted, [each for each in taken if math.dist(each, place) >= apart_m])]
+    for _ in range(_MOST_TRIES):
+        if not stack:
+            break
+        needed, left = stack.pop()
+        if needed == 0:
             return True
-    return count <= 0
+        if len(left) >= needed:
+            *others, last = left
+            stack += [
+                (needed, others),
+                (needed - 1, [each for each in others if math.dist(each, last) >= apart_m]),
+            ]
+    return False

@@ -6,12 +6,12 @@ from collections.abc import Container
 from curiosity_bt.agent.baseline.wording import capture, move, say
 from curiosity_bt.agent.planner import Briefing, Decision
 from curiosity_bt.behaviors import checks
-from curiosity_bt.behaviors.route import MISS_M
+from curiosity_bt.behaviors.go_to import ARRIVED_M
 from curiosity_bt.rover.vocabulary import wrapped
 
 _LONGEST_DRIVE_M = 10.0
-# The end of a drive spoils the mast, and a turn spoils the place, so the checks are taken in this order.
-_LAST = ("travelled", "heading", "at", "mast")
+_LAST = ("travelled", "at", "heading", "mast")
+"""These are taken after the ordered checks, and in this order, since a drive needs the mast stowed."""
 
 
 def next_check(briefing: Briefing) -> checks.Check | None:
@@ -30,11 +30,11 @@ def next_step(check: checks.Check, briefing: Briefing, offered: Container[str]) 
     state, why = briefing.state, ("check", check)
 
     def go_to(x_m: float, y_m: float) -> Decision | None:
-        can_help = "go_to" in offered and math.dist(state[:2], (x_m, y_m)) > MISS_M
+        can_help = "go_to" in offered and math.dist(state[:2], (x_m, y_m)) > ARRIVED_M
         return say(briefing, why, "go_to", x_m=x_m, y_m=y_m) if can_help else None
 
     def drive(distance_m: float) -> Decision:
-        return move(briefing, why, "drive", distance_m=min(round(distance_m + 0.05, 2), _LONGEST_DRIVE_M))
+        return move(briefing, why, "drive", distance_m=min(round(distance_m + 0.01, 2), _LONGEST_DRIVE_M))
 
     match check:
         case checks.At() | checks.Visited():

@@ -19,7 +19,7 @@ def judged(lines, *stops, **end):
         if score is not None:
             checklist.note(state, Picture(x_m, 0, score))
             track.append(track[-1]._replace(score=score))
-    verdicts = checklist.verdicts(state, 3.0)
+    verdicts = checklist.verdicts(state, (3.0, 3.0))
     if not (state.stale or state.may_be_moving):
         assert failing([str(each.check) for each in verdicts], track) == [
             str(e.check) for e in verdicts if not e.ok
@@ -33,6 +33,7 @@ def judged(lines, *stops, **end):
         ("at x_m=8.0 y_m=4", "at x_m=8 y_m=4"),
         ("ＡＴ　ｘ＿ｍ＝−８　y_m = 0,5 ", "at x_m=-8 y_m=0.5"),
         ("Mast state=Stowed;", "mast state=stowed"),
+        ("at(x_m=8, y_m=4)", "at x_m=8 y_m=4"),
         ("pictures", "pictures"),
     ],
 )
@@ -52,7 +53,7 @@ def test_a_check_is_read_as_people_type_it(typed, plain):
         ("at x_m=nan y_m=0", "finite"),
         ("at x_m=0 y_m=0 within_m=0", "within_m must be greater than 0"),
         ("mast state=up", "'stowed' or 'deployed'"),
-        ("travelled", "needs min_m, max_m or both"),
+        ("travelled min_m=0", "needs a min_m above 0"),
         ("travelled min_m=3 max_m=2", "less than"),
         ("pictures count=0", "count must be"),
         ("pictures count=1.5", "count must be"),
@@ -95,6 +96,11 @@ def test_pictures_that_lie_apart_are_found_whichever_came_first():
     assert judged(["pictures count=2 apart_m=2"], (1, 0), (0, 0), (2, 0)) == [True]
     assert judged(["pictures count=2 apart_m=2"], (1, 0), (0, 0), (1.9, 0)) == [False]
     assert judged(["pictures count=2 min_score=0.8"], (0, 0.8), (0, 0.79)) == [False]
+
+
+def test_many_pictures_from_few_places_are_judged_without_a_long_search():
+    stops = [(1.1 * place + 0.001 * jitter, 0) for place in range(14) for jitter in range(4)]
+    assert judged(["pictures count=14 apart_m=1"], *stops) == [True]
 
 
 @settings(max_examples=200)

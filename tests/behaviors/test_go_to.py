@@ -26,7 +26,7 @@ def test_it_takes_one_circle_at_most_when_its_first_guess_of_the_radius_is_far_o
 
 
 def test_it_does_not_drive_if_it_is_there():
-    flight, _ = go(0.2, 0.1)
+    flight, _ = go(0, 0.45)
     assert (flight.errors[0], flight.commands) == (None, ["mast_close"])
 
 
@@ -67,6 +67,17 @@ def test_it_costs_the_straight_line_from_where_the_rover_stands():
 def test_it_is_offered_for_goals_other_than_the_survey(goal, catalogue, is_offered):
     offered = Flight(goal=goal, sets=[f"agent.catalogue={catalogue}"]).events[0].data["offered"]
     assert ("go_to" in offered) == is_offered
+
+
+def test_a_retry_does_not_go_back_to_a_point_that_it_had_reached(tmp_path):
+    (tmp_path / "retried_go_to.py").write_text(
+        "import py_trees as bt\nfrom curiosity_bt.api import *\n"
+        "steps = lambda: [CloseMast(), GoTo(x_m=1, y_m=0), Drive(distance_m=2), CaptureAndScore()]\n"
+        "again = lambda: bt.decorators.Retry('Again', bt.composites.Sequence('Go', True, steps()), 3)\n"
+        "MINE = Subtree(name='mine', description='Mine.', moves=True, build=again)"
+    )
+    flight = Flight(do("mine"), sets=[f"agent.modules=[{tmp_path}/retried_go_to.py]"]).fly()
+    assert flight.errors[0] == "Mast is closed" and flight.rover.body.path_m == pytest.approx(3, abs=0.2)
 
 
 def test_a_users_own_go_to_is_still_theirs(tmp_path):

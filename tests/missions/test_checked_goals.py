@@ -85,6 +85,15 @@ def test_driving_through_a_place_is_a_visit_but_no_arrival():
     assert ending(flight) == ("failed", "operator", [True, False])
 
 
+def test_a_jump_of_the_pose_neither_hides_a_drive_nor_counts_as_one():
+    hiding = faults({"kind": "stale_pose", "at_s": 0.5, "duration_s": 3}, {"kind": "pose_jump", "at_s": 1.5})
+    once = ["agent.max_decisions=1", "sim.start_mast=stowed"]
+    drove = Flight(do("drive", distance_m=2), require=["travelled max_m=0.3"], sets=[hiding, *once]).fly()
+    nudge = faults({"kind": "pose_jump", "at_s": 0.5, "by_m": 0.25})
+    stood = Flight(do("open_mast"), require=["travelled min_m=0.2"], sets=[nudge, *once]).fly()
+    assert ending(drove) == ending(stood) == ("failed", "operator", [False])
+
+
 def test_the_last_decision_of_the_budget_can_succeed():
     flight = Flight(do("close_mast"), require=["mast state=stowed"], sets=["agent.max_decisions=1"]).fly()
     assert ending(flight) == ("success", "operator", [True])
@@ -138,6 +147,7 @@ def test_a_scenarios_checks_go_with_its_goal_and_are_kept_from_the_model(server)
         scenario="task_go_ahead", server=server.play(steps(GO, require=["mast state=stowed"]))
     ).fly()
     assert ending(flight) == ("success", "operator", [True]) and b"x_m=8" not in server.bodies[0]
+    assert Flight(scenario="task_go_ahead", goal=" go to x=8, y=4\n").events[0].data["require"] == [THERE]
     assert Flight(scenario="task_go_ahead", goal="Dance").events[0].data["require"] == []
     with pytest.raises(api.InputError, match=r"--set: scenario\.require: The check 'fly'"):
         Flight(sets=["scenario.require=[fly]"])
