@@ -16,7 +16,7 @@ setup(
     include_package_data=False,
     package_data={
         "curiosity_bt.api": ["py.typed"],
-        "curiosity_bt.config": ["*.yaml", "*.sample", "*.rviz", "scenarios/**/*.yaml"],
+        "curiosity_bt.config": ["*.yaml", "*.sample", "*.rviz", "profiles/*.yaml", "scenarios/**/*.yaml"],
         "curiosity_bt.review": ["templates/**/*"],
     },
     exclude_package_data={"curiosity_bt.config": ["llm.yaml"]},

@@ -1,12 +1,12 @@
 """Checks: what "done" means, as lines such as `at x_m=8 y_m=4`. They are judged on measured state.
 
-A new check is one more class in `CHECKS`. The audit has its own code for each, in tracing/judge.py.
+A new check is one more class in `CHECKS`. The audit has its own code, in tracing/audit/check_judge.py.
 """
 
 import math
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, ClassVar, Literal, NamedTuple
 
@@ -14,12 +14,13 @@ from pydantic import Field, ValidationError, model_validator
 
 from curiosity_bt.config.errors import InputError, suggestion
 from curiosity_bt.config.schema.fields import Count, Fraction, NonNegative, Number, Positive, Section
+from curiosity_bt.config.schema.robot import Robot
+from curiosity_bt.config.schema.zones import Coordinate
 from curiosity_bt.rover.vocabulary import RoverState, wrapped
 from curiosity_bt.tracing.text import score_text
 
 MOST_CHECKS = 20
 _MOST_TRIES = 3000  # Bounds the search for pictures that lie apart, since a tick must not block.
-Coordinate = Annotated[Number, Field(ge=-1e6, le=1e6)]
 Tolerance = Annotated[Positive, Field(le=1000)]
 
 
@@ -97,6 +98,16 @@ class Mast(Check):
         if state.told_to_rise and state.mast.value == "stowed":
             return False, "mast told to rise"
         return state.mast.value == self.state, f"mast {state.mast.value}"
+
+
+class Arm(Check):
+    form = "arm state=stowed|open: the arm ends so"
+    state: Literal["stowed", "open"]
+
+    def judge(self, evidence: Evidence) -> tuple[bool, str]:
+        state = evidence.state
+        is_there = state.arm == self.state and not state.arm_may_move
+        return is_there, f"arm {state.arm}{', and may still move' if state.arm_may_move else ''}"
 
 
 class Travelled(Check):
@@ -197,23 +208,30 @@ class Pictures(Check):
 
 
 CHECKS: dict[str, type[Check]] = {
-    each.__name__.lower(): each for each in (At, Heading, Mast, Travelled, Visited, Pictures)
+    each.__name__.lower(): each for each in (At, Heading, Mast, Arm, Travelled, Visited, Pictures)
 }
 
 
-def parse_checks(lines: Sequence[str]) -> tuple[Check, ...]:
+def checks_for(robot: Robot) -> dict[str, type[Check]]:
+    """Those of the parts that it lacks are left out."""
+    return {
+        name: kind for name, kind in CHECKS.items() if name in robot.part_poses or kind not in (Mast, Arm)
+    }
+
+
+def parse_checks(lines: Sequence[str], known: Mapping[str, type[Check]] = CHECKS) -> tuple[Check, ...]:
     """Raises `InputError`, naming the line and its mistake. A line may hold several, between semicolons."""
     texts = [text for line in lines for text in unicodedata.normalize("NFKC", line).strip("; ").split(";")]
     if len(texts) > MOST_CHECKS:
         raise InputError(f"There are {len(texts)} checks. The limit is {MOST_CHECKS}.")
-    return tuple(map(_parse, texts))
+    return tuple(_parse(text, known) for text in texts)
 
 
-def _parse(text: str) -> Check:
+def _parse(text: str, known: Mapping[str, type[Check]]) -> Check:
     name, *words = re.sub(r"\s*=\s*", "=", re.sub(r"[()]|,(?!\d)", " ", text.lower())).split() or [""]
     where = f"The check '{text.strip():.100}'"
-    if (kind := CHECKS.get(name)) is None:
-        raise InputError(f"{where} is of no known kind. {suggestion(name, CHECKS)}")
+    if (kind := known.get(name)) is None:
+        raise InputError(f"{where} is of no known kind for this robot. {suggestion(name, known)}")
     values = dict(word.partition("=")[::2] for word in words)
     try:
         if len(values) < len(words) or not all(values.values()):

@@ -68,6 +68,7 @@ class Context:
         self.pilot = pilot
         self.config = config
         self.limit = TravelLimit(config)
+        self.limit.origin = carryover.home
         self.turning_radius = TurningRadius(carryover.turn_radius_m)
         self.mover: object | None = None
         """The leaf that drove last."""
@@ -88,8 +89,8 @@ class Context:
     ) -> Capture:
         """Saves and records a capture that was taken in `state`."""
 
-        def bearing_rad(pan_rad: float) -> float:
-            return wrapped(self.config.robot.bearing_rad(state.yaw_rad, pan_rad))
+        def bearing_rad(pan_rad: float, yaw_rad: float = state.yaw_rad) -> float:
+            return wrapped(self.config.robot.bearing_rad(yaw_rad, pan_rad))
 
         capture = Capture(
             score=picture.score,
@@ -97,7 +98,10 @@ class Context:
             x_m=state.x_m,
             y_m=state.y_m,
             bearing_rad=bearing_rad(state.pan_rad),
-            sweep=tuple((bearing_rad(each["pan"]), each["score"]) for each in sweep or ()),
+            sweep=tuple(
+                (bearing_rad(each["pan"], each.get("yaw", state.yaw_rad)), each["score"])
+                for each in sweep or ()
+            ),
             image=self.trace.add_picture(picture.jpeg) if picture.jpeg else None,
             image_topic=picture.image_topic,
         )

@@ -10,7 +10,7 @@ from py_trees.composites import Selector
 from curiosity_bt.behaviors.context import Failure
 from curiosity_bt.behaviors.leaf import Attached
 from curiosity_bt.behaviors.move import Drive, Motion, Turn, is_reset_by_a_retry
-from curiosity_bt.behaviors.route import MISS_M, Point, clearance_m, is_ahead, offset, routes
+from curiosity_bt.behaviors.route import MISS_M, Point, clearance_m, faces, is_ahead, offset, routes
 from curiosity_bt.behaviors.travel import pose_text
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import TURN_RADIUS_M, RoverState
@@ -37,6 +37,8 @@ class _Approach(Drive):
         ahead_m, left_m = offset(state, self._point)
         if not self.is_aimed:
             return super()._is_there(state)
+        if self.context.config.robot.is_differential:
+            return ahead_m <= _STOPPING_M or not faces(ahead_m, left_m, slack=2)
         return ahead_m <= _STOPPING_M or not is_ahead(ahead_m, left_m, slack=1.4)
 
 
@@ -59,6 +61,8 @@ class _Aim(Turn):
     def _is_there(self, state: RoverState) -> bool:
         ahead_m, left_m = offset(state, self._point)
         aside_m, radius_m = left_m * self._sign, self.context.turning_radius.radius_m
+        if self.context.config.robot.is_differential:
+            return ahead_m > 0 and aside_m <= 0.04 * ahead_m  # It turns a little further while it stops.
         has_passed = ahead_m <= _STOPPING_M and aside_m < (radius_m or math.inf)  # Not across the circle.
         if self._was_in_front and (aside_m <= 0 or has_passed):
             return True
@@ -133,8 +137,13 @@ class GoTo(Selector, Attached):
             return (
                 f"the point is {from_centre_m:.1f} m from the start, past the travel limit of {limit_m:g} m"
             )
+        for guard in (each for each in context.pilot.guards.all if each.excludes(*self._point)):
+            return f"the guard {guard.name} forbids that place"
         if self._legs >= _MOST_LEGS or self._turned_deg - self._turned_before_deg > _MOST_TURNED_DEG:
             return f"the rover keeps missing the point, and is now at {pose_text(state)}"
+        if context.config.robot.is_differential:
+            ahead_m, left_m = offset(state, self._point)
+            return self._drive if faces(ahead_m, left_m) else self._turns[1 if left_m > 0 else -1]
         is_outside = math.dist(state[:2], centre) >= limit_m  # From there, the limit knows the way back.
         # If no sure way fits the limit, the rover may try a close one. Skidding may overstate the radius.
         for share, margin in ((1.0, 0.1), (1.0, 0.0), (0.9, 0.0)):

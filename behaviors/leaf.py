@@ -8,8 +8,8 @@ from py_trees.common import Status
 
 from curiosity_bt.behaviors.context import Context, Failure
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.rover.vocabulary import NEVER, Command, RoverState
-from curiosity_bt.safety.guards import Request
+from curiosity_bt.rover.vocabulary import NEVER, RoverState
+from curiosity_bt.safety.guard import Request
 
 
 class Attached:
@@ -25,7 +25,9 @@ class Leaf(Behaviour, Attached):
     """
 
     moves = False
-    """Whether it moves the wheels or the mast."""
+    """Whether it moves the wheels or a part."""
+    drives = False
+    """Whether it moves the wheels."""
 
     def __init__(self, name: str, request: Request) -> None:
         super().__init__(name)
@@ -60,19 +62,13 @@ class Leaf(Behaviour, Attached):
             return self.fail(pilot.rejection)
         if pilot.now.since(self._began) > self.timeout_s():
             return self.fail(self.timeout_reason())
-        return self.step(pilot.state)
+        return self.work(pilot.state)
 
-    def move_mast_once(self, command: Command) -> Status:
-        """Sends the command if this run has not yet. A jolt of the wheels is waited out."""
-        pilot = self.context.pilot
-        if not self._commanded and (pilot.state.moving or not pilot.wheels_turning):
-            if reason := pilot.move_mast(command):
-                return self.refuse(reason)
-            self._commanded = True
-        return Status.RUNNING
+    def work(self, state: RoverState) -> Status:
+        return self.step(state)
 
     def succeed(self, message: str) -> Status:
-        self.feedback_message = message
+        self.feedback_message = message = str(message)
         self.context.record.notes.append(message)
         return Status.SUCCESS
 

@@ -10,7 +10,7 @@ from py_trees.composites import Composite
 from py_trees.decorators import Retry
 
 from curiosity_bt.behaviors.leaf import Leaf
-from curiosity_bt.behaviors.mast import DID_NOT_CLOSE
+from curiosity_bt.behaviors.parts import DID_NOT_CLOSE
 from curiosity_bt.behaviors.travel import Travel, pose_text
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import Command, RoverState, distance_between, wrapped
@@ -44,7 +44,7 @@ class Motion(Leaf):
     again because a later step has failed.
     """
 
-    moves = True
+    moves = drives = True
     unit: str
     least_progress: float
     """Less than this within `tree.stall_timeout_s` is a stall."""
@@ -84,7 +84,7 @@ class Motion(Leaf):
             pilot.release(self)
             if not pilot.stopping:
                 self._is_unfinished, self._has_reported = False, True
-                return self.succeed(self._result())
+                return self._succeed()
             self.feedback_message = "stopping"
             return Status.RUNNING
         holding = state.silent or pilot.stopping
@@ -117,6 +117,9 @@ class Motion(Leaf):
     def _measure(self, before: RoverState, state: RoverState) -> None:
         self._done += self.advance(before, state)
         self.context.record.travel.add(before, state)
+
+    def _succeed(self) -> Status:
+        return self.succeed(self._result())
 
     def _is_there(self, state: RoverState) -> bool:
         return self._done >= self.amount
@@ -161,13 +164,30 @@ class Drive(Motion):
         super().__init__(f"Drive {distance_m:g} m", Command.MOVE_FORWARD, distance_m)
 
     def advance(self, before: RoverState, state: RoverState) -> float:
-        # Along the heading, so that noise and sliding sideways add nothing.
-        dx_m, dy_m = state.x_m - before.x_m, state.y_m - before.y_m
-        return dx_m * math.cos(state.yaw_rad) + dy_m * math.sin(state.yaw_rad)
+        return _forward_m(before, state)
+
+
+class Reverse(Motion):
+    """Drives backwards, on a base that can."""
+
+    unit = "m"
+    least_progress = _LEAST_PROGRESS_M
+
+    def __init__(self, *, distance_m: float) -> None:
+        super().__init__(f"Reverse {distance_m:g} m", Command.MOVE_BACKWARD, distance_m)
+
+    def advance(self, before: RoverState, state: RoverState) -> float:
+        return -_forward_m(before, state)
+
+
+def _forward_m(before: RoverState, state: RoverState) -> float:
+    """Along the heading, so that noise and sliding sideways add nothing."""
+    dx_m, dy_m = state.x_m - before.x_m, state.y_m - before.y_m
+    return dx_m * math.cos(state.yaw_rad) + dy_m * math.sin(state.yaw_rad)
 
 
 class Turn(Motion):
-    """Turns along a forward arc, however wide.
+    """Turns along a forward arc, however wide, or in place on a base that can.
 
     A rover that skids may keep its heading for seconds. So the turn has stalled only if the rover does not
     move either, and whether it turns at all is judged over `tree.turn_check_m` of path.
@@ -197,7 +217,8 @@ class Turn(Motion):
         done_deg, path_m = self._done, self._travel.path_m
         super()._measure(before, state)
         self._travel.add(before, state)
-        self.context.turning_radius.add(self._travel.path_m - path_m, math.radians(self._done - done_deg))
+        if not self.context.config.robot.is_differential:
+            self.context.turning_radius.add(self._travel.path_m - path_m, math.radians(self._done - done_deg))
         if self._done - self._turned[0] >= LEAST_TURN_DEG:
             self._turned = (self._done, self._travel.path_m)
 

@@ -11,16 +11,14 @@ from curiosity_bt.behaviors.context import Failure
 from curiosity_bt.behaviors.leaf import Attached, Leaf
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import RoverState
-from curiosity_bt.tracing.text import score_text
+from curiosity_bt.tracing.text import parts_text, score_text
 
 
 def status_text(status: dict[str, Any]) -> str:
     score = "none" if status["last_score"] is None else score_text(status["last_score"])
-    return (
-        f"mast {status['mast']}, {'may' if status['may_move'] else 'may not'} move, X {status['x']:.2f} m, "
-        f"Y {status['y']:.2f} m, heading {round(math.degrees(status['yaw']))} deg, "
-        f"last score {score}, last error: {status['last_error'] or 'none'}"
-    )
+    pose = f"X {status['x']:.2f} m, Y {status['y']:.2f} m, heading {round(math.degrees(status['yaw']))} deg"
+    may_move, error = f"{'may' if status['may_move'] else 'may not'} move", status["last_error"] or "none"
+    return ", ".join([*parts_text(status), may_move, pose, f"last score {score}", f"last error: {error}"])
 
 
 class ReportStatus(Leaf):

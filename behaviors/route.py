@@ -38,6 +38,11 @@ def is_ahead(ahead_m: float, left_m: float, *, slack: float = 1.0) -> bool:
     return ahead_m > 0 and abs(left_m) <= slack * max(MISS_M, (ahead_m - 3) * _STRAIGHT_RAD)
 
 
+def faces(ahead_m: float, left_m: float, *, slack: float = 1.0) -> bool:
+    """The same for a base that turns in place, whose least turn is some degrees."""
+    return ahead_m > 0 and abs(left_m) <= slack * max(MISS_M / 3, ahead_m * 2 * _STRAIGHT_RAD)
+
+
 def clearance_m(ahead_m: float, aside_m: float, radius_m: float) -> float:
     """How far outside the turning circle a point lies. `aside_m` counts towards the turn's side."""
     return math.hypot(ahead_m, aside_m - radius_m) - radius_m

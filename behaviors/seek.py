@@ -1,24 +1,26 @@
 """The loop of `seek_light`."""
 
+from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 from py_trees.composites import Sequence
 from py_trees.decorators import Decorator
 
 from curiosity_bt.behaviors.capture import CaptureAndScore
 from curiosity_bt.behaviors.leaf import Attached
-from curiosity_bt.behaviors.mast import CloseMast, OpenMast
 from curiosity_bt.behaviors.move import Drive
+from curiosity_bt.behaviors.parts import CloseMast, OpenMast
 from curiosity_bt.tracing.text import score_text
 
 
 class SeekLight(Decorator, Attached):
     """Relocates step by step until a capture passes, scores fall, or the distance is spent."""
 
-    def __init__(self, *, step_m: float, max_distance_m: float) -> None:
+    def __init__(self, *, step_m: float, max_distance_m: float, has_mast: bool = True) -> None:
         self._step_m = min(step_m, max_distance_m)
         self._max_distance_m = max_distance_m
         self._drive = Drive(distance_m=self._step_m)
-        step = Sequence("Relocate", True, [CloseMast(), self._drive, OpenMast(), CaptureAndScore()])
+        moving: list[Behaviour] = [CloseMast(), self._drive, OpenMast()] if has_mast else [self._drive]
+        step = Sequence("Relocate", True, [*moving, CaptureAndScore()])
         super().__init__("Until bright", step)
 
     def initialise(self) -> None:

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from benchmarks import Figure
-from curiosity_bt.rover.vocabulary import Command
+from curiosity_bt.rover.vocabulary import DEMO_COMMANDS
 from curiosity_bt.tracing.reader import read_run
 from support.model_server import HANG, ModelServer
 from support.puppet import STOWED_RAD, GazeboStandIn, Puppet
@@ -132,16 +132,16 @@ def idle_cpu():
         gazebo = GazeboStandIn(rig, period_s=0.01)
         rig.configure(ros={"pose_source": "odometry"})
         rig.node.create_timer(0.001, gazebo.publish_clock)
-        for command in Command:
+        for command in DEMO_COMMANDS:
             gazebo.offer(command)
         yield Figure(
             "ROS: the same with a fast /clock, 100 Hz joints and raw frames", idle_load(rig)[0], "% core"
         )
 
 
-def stop_time(name, number):
+def stop_time(name, number, profile="curiosity"):
     with new_rig() as rig:
-        rig.configure(sim=STOWED, ros={"discovery_s": 0})
+        rig.configure(sim=STOWED, ros={"discovery_s": 0}, robot={"profile": profile})
         nodes = rig.start_all(speed=1.0)
         rig.send_goal(choice="drive distance_m=10")
         rig.until_moving()
@@ -156,6 +156,7 @@ def dead_man():
     failures = {
         "supervisor killed": ("supervisor", signal.SIGKILL),
         "supervisor frozen": ("supervisor", signal.SIGSTOP),
+        "supervisor of diff_drive killed": ("supervisor", signal.SIGKILL, "diff_drive"),
         "adapter killed": ("adapter", signal.SIGKILL),
     }
     for words, failure in failures.items():

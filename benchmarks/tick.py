@@ -1,6 +1,7 @@
 """A whole tick against a bare one, a thousand missions, and memory over many decisions."""
 
 import gc
+import json
 import statistics
 import subprocess
 import sys
@@ -52,8 +53,8 @@ def _per_tick_us(tick):
     return (time.perf_counter() - began_s) / _TICKS * 1e6
 
 
-def _tick_costs(folder):
-    flight = _mission(folder, [do("relocate", distance_m=10)])
+def _tick_costs(folder, *assignments):
+    flight = _mission(folder, [do("relocate", distance_m=10)], *assignments)
     while flight.rover.body.x_m < 0.5:
         flight.step()
     bare = BehaviourTree(_bare(flight.runner.tree.root))
@@ -88,6 +89,13 @@ def measure():
         yield Figure(
             "whole against bare, median of 41 pairs", statistics.median(a / b for a, b in pairs), "x", 2.2
         )
+        zones = {
+            f"zone{n}": {"keep_out": {"polygon": [[n, 2], [n + 0.5, 2], [n + 0.5, 3], [n, 3]]}}
+            for n in range(10)
+        }
+        zones |= {f"circle{n}": {"keep_out": {"x_m": n, "y_m": -2, "radius_m": 0.4}} for n in range(10)}
+        guarded = [_tick_costs(folder, f"guards={json.dumps(zones)}") for _ in range(41)]
+        yield Figure("the same with 20 zones", statistics.median(a / b for a, b in guarded), "x", 2.5)
         campaign = [
             "campaign",
             "--scenario",

@@ -11,10 +11,10 @@ from curiosity_bt.agent.llm.http.client import Client
 from curiosity_bt.agent.planner import Decision, PlannerError
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.errors import InputError
-from curiosity_bt.config.finding import Finding
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.embedded import first_briefing
 from curiosity_bt.missions.spec import make_spec
+from curiosity_bt.nodes.clients.finding import Finding
 
 _SOURCE = "Source ROS 2 and your workspace, as docs/ros.md shows."
 # What to import, whether the nodes need it, and what to do without it.

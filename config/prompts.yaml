@@ -30,7 +30,7 @@ prompts:
   checks: >-
     In this first reply, add "require": a list of checks that together say when the goal is met, or [] if
     none can. Code measures them, and you cannot change them later. visited and pictures count in the
-    order written. Write each as NAME KEY=VALUE, and leave out what stands in brackets if you wish.
+    order written. Write each as NAME KEY=VALUE, such as "at x_m=1 y_m=-2". Keys in brackets are optional.
 
   # With agent.passes 2, these close the first request and the second.
   think: Do not choose yet. In 1 to 4 lines of plain text, with no JSON, say what you see and what may cause it.

@@ -21,13 +21,12 @@ agent:
   banned_phrases: []    # A reply that holds one of these is rejected.
   stand_ins:            # What runs in place of a subtree that is unknown or not offered.
     default: report_status
-  modules: []           # Your own subtrees: module names, or .py files relative to the config folder.
+  include: []           # If it names any subtrees, only those and finish are offered.
+  exclude: []           # Subtrees that are not offered.
+  modules: []           # Your own subtrees and guards: module names, or .py files relative to the config folder.
 
 limits:
-  radius_m: 40.0  # How far the rover may get from where the mission began.
-
-robot:
-  mast_yaw_rad: 0.5236  # How the mast is mounted: at a pan of 0, the camera looks this far to the left.
+  radius_m: 40.0  # How far the rover may get from where its first mission began.
 
 # A simulator may run slower or faster than the wall clock. Unless a time says otherwise, it must have passed on
 # both clocks, so these values suit any speed.
@@ -46,6 +45,7 @@ safety:
   slowest_clock_rate: 0.02   # Silence, dwell and the stop's deadline allow for a clock as slow as this.
   jump_m: 0.3                # The pose has jumped when it changes by this much more than ...
   max_speed_mps: 1.0         # ... this speed explains.
+  stop_margin_m: 0.5         # How far ahead a zone's edge ends a drive, with a fresh pose.
   revision: 2                # Leave it. A run of the first release replays with 1, which has its faults.
 
 tree:
@@ -65,6 +65,7 @@ sim:
   start_yaw_rad: 0.0
   start_mast: deployed  # deployed, stowed or halfway.
   start_pan_rad: null   # null is where the demo has it for that mast.
+  start_arm: between    # open, stowed or between, where all its joints are at 0.
   start_rolling: false  # Whether someone left it driving.
   faults: []
   clock_rate: 1.0       # Rover seconds for each wall second. Readings come at simulated rates.

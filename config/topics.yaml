@@ -27,7 +27,7 @@ topics:
     - back_wheel_R_joint
 
   # This package.
-  adapter: /adapter  # The prefix of its eight services.
+  adapter: /adapter  # The prefix of its services.
   heartbeat: /adapter/heartbeat
   lease: /supervisor/lease
   mission: /supervisor/mission

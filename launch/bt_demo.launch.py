@@ -25,13 +25,18 @@ SIM_IS_UP = b"rover_sim is up"
 SWITCH = ["true", "false", "True", "False"]
 # The default, the choices and the meaning of each argument.
 ARGUMENTS = {
-    "rover": ("sim", ["sim", "curiosity"], "The embedded rover, or a running Space ROS Curiosity demo."),
+    "rover": (
+        "sim",
+        ["sim", "curiosity", "external"],
+        "The embedded rover, or a robot that is running already.",
+    ),
     "goal": ("", None, "The first mission's goal. The default is the survey, and none waits."),
     "require": ("", None, "Its checks, between semicolons, such as 'at x_m=8 y_m=4'."),
     "planner": ("auto", ["auto", "llm", "baseline", "random"], "auto is llm if a key or a server is set."),
     "config_dir": ("", None, "A folder of YAML files that overlay the defaults."),
     "out": ("", None, "The first run folder, which also holds the later ones. Default: a new one in runs/."),
     "approve": ("false", SWITCH, "Whether a subtree that drives waits for the operator."),
+    "use_sim_time": ("true", SWITCH, "Whether the robot publishes /clock, as a simulator does."),
     "use_rviz": ("false", SWITCH, "Whether to open RViz."),
     "use_viewer": ("false", SWITCH, "Whether to open py-trees-tree-viewer."),
 }
@@ -48,18 +53,15 @@ def generate_launch_description():
 def start(context):
     given = {name: context.launch_configurations[name] for name in ARGUMENTS}
     given.update({name: given[name].lower() == "true" for name in ARGUMENTS if ARGUMENTS[name][1] is SWITCH})
-    config_dir = given["config_dir"]
+    common = {name: given[name] for name in ("config_dir", "use_sim_time")}
     mission = {name: given[name] for name in ("goal", "require", "planner", "out", "approve")}
     others = [
-        *(
-            node(name, {"config_dir": config_dir}, respawn=True)
-            for name in ("adapter", "capture", "visualizer")
-        ),
+        *(node(name, common, respawn=True) for name in ("adapter", "capture", "visualizer")),
         # It is given the time to confirm a standstill before it is pressed.
-        node("supervisor", {"config_dir": config_dir, **mission}, on_exit=end, sigterm_timeout="15"),
+        node("supervisor", {**common, **mission}, on_exit=end, sigterm_timeout="15"),
         *windows(given),
     ]
-    if given["rover"] == "curiosity":
+    if given["rover"] != "sim":
         return others
 
     def once_up(event):
@@ -69,13 +71,13 @@ def start(context):
         actions, others[:] = others[:], []
         return actions
 
-    rover = node("rover_sim", {"config_dir": config_dir}, on_exit=end)
+    rover = node("rover_sim", common, on_exit=end)
     return [RegisterEventHandler(OnProcessIO(target_action=rover, on_stdout=once_up)), rover]
 
 
 def node(executable, parameters, *, respawn=False, **options):
     arguments = []
-    for name, value in {"use_sim_time": True, **parameters}.items():
+    for name, value in parameters.items():
         arguments += ["-p", f"{name}:={as_yaml(name, value)}"]
     return Node(
         package=PACKAGE,
@@ -116,8 +118,9 @@ def end(event, context):
 
 def windows(given):
     preset = os.path.join(get_package_share_directory(PACKAGE), "config", "bt_demo.rviz")
+    clock = f"use_sim_time:={str(given['use_sim_time']).lower()}"
     programs = {
-        "use_rviz": ("rviz2", ["rviz2", "-d", preset, "--ros-args", "-p", "use_sim_time:=true"]),
+        "use_rviz": ("rviz2", ["rviz2", "-d", preset, "--ros-args", "-p", clock]),
         "use_viewer": ("py-trees-ros-viewer", ["py-trees-tree-viewer"]),
     }
     for switch, (package, command) in programs.items():

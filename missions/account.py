@@ -8,7 +8,7 @@ from curiosity_bt.behaviors.context import Capture
 from curiosity_bt.behaviors.report import status_text
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.tracing.events import Outcome
-from curiosity_bt.tracing.text import score_text
+from curiosity_bt.tracing.text import parts_text, score_text
 
 _ACCOUNTS = {
     "success": (
@@ -62,8 +62,10 @@ def account(
 
 def _status_ja(status: dict[str, Any]) -> str:
     score = "なし" if status["last_score"] is None else score_text(status["last_score"])
+    mast = f"マストは{_MAST_JA[status['mast']]}、" if status["mast"] in _MAST_JA else ""
+    others = "".join(f"{text}、" for text in parts_text({**status, "mast": "none"}))
     return (
-        f"マストは{_MAST_JA[status['mast']]}、走行{'可' if status['may_move'] else '不可'}、"
+        f"{mast}{others}走行{'可' if status['may_move'] else '不可'}、"
         f"X {status['x']:.2f} m、Y {status['y']:.2f} m、方位 {round(math.degrees(status['yaw']))} 度、"
         f"直近のスコア {score}、直近のエラー {status['last_error'] or 'なし'}"
     )

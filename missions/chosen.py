@@ -65,6 +65,10 @@ class ChosenPlan:
         self._context.keep_pending_capture()
         if error and not step.finish:  # A refused `finish` does not count as the rover's last error.
             self._context.last_error = str(error)
+        if (
+            not error and step.call.subtree in self._spec.catalogue.own
+        ):  # It may be what a question asks about.
+            self._context.has_reported = True
         left = len(self._decision.then) - plan.index if is_last else 0
         result = StepResult(
             number=self._number,

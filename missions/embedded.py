@@ -124,12 +124,19 @@ class EmbeddedMission:
             "start_x_m": body.x_m,
             "start_y_m": body.y_m,
             "start_yaw_rad": body.yaw_rad,
-            "start_mast": "stowed" if body.mast_stowed else "deployed" if body.mast_up else "halfway",
+            "start_mast": body.mast if body.mast in ("stowed", "deployed") else "halfway",
+            "start_arm": self.rover.arm.pose if self.rover.arm else "between",
             "start_pan_rad": body.pan_rad,
             "start_rolling": not is_still,
             "faults": self.rover.schedule.remaining(self.rover.now().wall_s),
         }
-        return config.model_copy(update={"sim": config.sim.model_copy(update=start)})
+        models, values = config.robot.signals, self.rover.true_signals()
+        signals = {
+            **models,
+            **{name: models[name].model_copy(update={"start": value}) for name, value in values.items()},
+        }
+        robot = config.robot.model_copy(update={"signals": signals})
+        return config.model_copy(update={"sim": config.sim.model_copy(update=start), "robot": robot})
 
 
 def first_briefing(spec: MissionSpec) -> Briefing:

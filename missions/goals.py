@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from curiosity_bt.behaviors.checks import Check, Pictures, Verdict, parse_checks
+from curiosity_bt.behaviors.checks import Check, Pictures, Verdict, checks_for, parse_checks
 from curiosity_bt.behaviors.context import Context
 from curiosity_bt.config.errors import InputError, suggestion
 from curiosity_bt.config.schema import Config
@@ -70,7 +70,7 @@ class Goal:
 class Survey(Goal):
     kind = "survey"
     max_steps = 1
-    withholds = ("go_to",)
+    withholds = ("go_to", "open_arm", "close_arm")
     takes_checks = False
 
     @staticmethod
@@ -121,7 +121,10 @@ def make_goal(text: str | None, config: Config, *, kind: str | None, require: Se
     if is_the_scenarios and not has_text:
         text = scenario.goal
     try:
-        checks = parse_checks(scenario.require if require is None and is_the_scenarios else require or ())
+        checks = parse_checks(
+            scenario.require if require is None and is_the_scenarios else require or (),
+            checks_for(config.robot),
+        )
     except InputError as error:
         raise (
             InputError(f"{config.source_of('scenario.require')}: scenario.require: {error}")

@@ -7,8 +7,8 @@ from py_trees.behaviour import Behaviour
 from py_trees.common import ParallelPolicy
 from py_trees.composites import Parallel
 
-from curiosity_bt.behaviors.mast import OpenMast
 from curiosity_bt.behaviors.move import Drive
+from curiosity_bt.behaviors.parts import OpenMast
 from curiosity_bt.trees.subtree import Subtree
 
 

@@ -41,6 +41,7 @@ class Journal:
             "language": language_of(spec.goal.text),
             "require": list(map(str, spec.goal.checks)),
             "tells_checks": spec.goal.tells_checks,
+            "guards": spec.catalogue.guard_rules,
             "model": None,
             **spec.planner.info,
             "seed": spec.seed,
@@ -126,9 +127,9 @@ class Journal:
         if record.last_failure and record.last_failure.refused and not result.ok:
             data["refused"] = True
         if record.refusals:
-            data["refusals"] = [
-                {"code": each.reason.code, "reason": str(each.reason)} for each in record.refusals
-            ]
+            data["refusals"] = [_refusal(each.reason) for each in record.refusals]
+        if result.error and result.error.guard:
+            data["guard"] = result.error.guard
         fields = {"tool_name": result.subtree, "ok": result.ok, "score": capture.score if capture else None}
         self._trace.emit("RESULT", "tree", result.text, data, error=result.error, **fields)
 
@@ -169,3 +170,7 @@ class Journal:
 
 def _record(call: Call) -> dict[str, Any]:
     return {"subtree": call.subtree, "params": dict(call.params)}
+
+
+def _refusal(reason: Reason) -> dict[str, str]:
+    return {"code": reason.code, "reason": str(reason), **({"guard": reason.guard} if reason.guard else {})}

@@ -13,7 +13,8 @@ from curiosity_bt.missions.chosen import ChosenPlan
 from curiosity_bt.missions.journal import Journal
 from curiosity_bt.missions.spec import MissionSpec
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.safety.guards import STATE_IS_STALE, Guard
+from curiosity_bt.safety.guard import Guard
+from curiosity_bt.safety.guards import STATE_IS_STALE
 from curiosity_bt.safety.pilot import NO_STANDSTILL, Pilot
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.payloads import Carryover
@@ -47,6 +48,7 @@ class Mission:
         self._forgotten: deque[str] = deque(maxlen=_FORGOTTEN_STEPS)
         self._fresh = pilot.now  # When the wait for fresh state began.
         self._waited_tick = -2
+        self._origin: tuple[float, float] | None = None
 
     @property
     def plan(self) -> Plan | None:
@@ -64,7 +66,7 @@ class Mission:
             last_error=self.context.last_error,
             earlier=(*self.spec.carryover.earlier, line)[-_EARLIER_GOALS:],
             turn_radius_m=self.context.turning_radius.radius_m,
-            home=self.spec.carryover.home or self.context.limit.origin,
+            home=self.context.limit.origin,
         )
 
     @property
@@ -202,12 +204,13 @@ class Mission:
         context, state, number = self.context, self._pilot.state, self.decisions + 1
         self.spec = spec = self._mission_spec.at(number)
         context.config = context.limit.config = spec.config
-        context.limit.origin = context.limit.origin or (state.x_m, state.y_m)
+        self._origin = self._origin or (state.x_m, state.y_m)
+        context.limit.origin = context.limit.origin or self._origin
         self.trace.decision = number
         briefing = spec.briefing(
             number,
             state=state,
-            origin=context.limit.origin,
+            origin=self._origin,
             cost_so_far=self.trace.totals.cost,
             path_m=self.trace.totals.distance_m,
             steps=tuple(self._results),

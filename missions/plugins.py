@@ -1,8 +1,9 @@
-"""Loads a user's own subtrees, and checks the config against the catalogue."""
+"""Loads a user's own subtrees and guards, and checks the config against the catalogue."""
 
 import functools
 import importlib
 import importlib.util
+import inspect
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -10,25 +11,41 @@ from types import ModuleType
 from curiosity_bt.config.errors import InputError, suggestion
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.goals import Goal
-from curiosity_bt.trees.builtin import BUILTIN, REPLACEABLE
+from curiosity_bt.safety.guards import Guards, guards_for
+from curiosity_bt.safety.own_guards import REQUESTS, OwnGuard
+from curiosity_bt.trees.builtin import ARM, BUILTIN, REPLACEABLE
 from curiosity_bt.trees.catalogue import Catalogue
 from curiosity_bt.trees.subtree import Subtree
 
 
 def load_catalogue(config: Config, goal: Goal | None = None) -> Catalogue:
     """What a goal offers, by default a free one. Raises `InputError` if the config does not fit."""
-    own = [subtree for name in config.agent.modules for subtree in _subtrees_of(name)]
+    own = [subtree for name in config.agent.modules for subtree in _declared_in(name)[0]]
     names = [subtree.name for subtree in (*BUILTIN, *own)]
     for name in names:
         if names.count(name) > 1 + (name in REPLACEABLE):
             raise InputError(f"agent.modules: two subtrees are named '{name}'. Rename yours.")
     goal = goal or Goal("")
     most = config.agent.max_steps or goal.max_steps
-    catalogue = Catalogue(config, own=own, only=goal.offers, without=goal.withholds, max_steps=most)
+    is_arm_guarded = any(
+        rule.part == "arm" for rule in config.guards.values()
+    )  # Then any drive needs the arm.
+    withheld = [name for name in goal.withholds if not (is_arm_guarded and name in ARM)]
+    catalogue = Catalogue(
+        config, own=own, own_guards=_own_guards(config), only=goal.offers, without=withheld, max_steps=most
+    )
     for name in config.tool_costs:
         if name not in names:
             key = f"tool_costs.{name}"
             raise InputError(f"{config.source_of(key)}: {key}: is no subtree. {suggestion(name, names)}")
+    for key, listed in (("agent.include", config.agent.include), ("agent.exclude", config.agent.exclude)):
+        allowed = list(catalogue.known) if key == "agent.include" else names
+        for name in (name for name in listed if name not in allowed):
+            raise InputError(
+                f"{config.source_of(key)}: {key}: '{name:.80}' is no subtree. {suggestion(name, allowed)}"
+            )
+    if "finish" in config.agent.exclude:
+        raise InputError(f"{config.source_of('agent.exclude')}: agent.exclude: finish is always offered.")
     harmless = [each.name for each in catalogue.known.values() if not (each.moves or each.parameters)]
     for name, stand_in in config.agent.stand_ins.items():
         if stand_in not in harmless:
@@ -40,20 +57,53 @@ def load_catalogue(config: Config, goal: Goal | None = None) -> Catalogue:
     return catalogue
 
 
+def load_guards(config: Config, *, without: str | None = None) -> Guards:
+    """The built-in guards, those of guards.yaml, and those in `agent.modules`."""
+    return guards_for(config, _own_guards(config), without=without)
+
+
+def _own_guards(config: Config) -> list[OwnGuard]:
+    own = [guard for name in config.agent.modules for guard in _declared_in(name)[1]]
+    names = [guard.name for guard in guards_for(config, own).all] if own or config.guards else []
+    for name in (name for name in names if names.count(name) > 1):
+        raise InputError(f"Two guards are named '{name}'. Rename yours.")
+    return own
+
+
 @functools.cache
-def _subtrees_of(name: str) -> tuple[Subtree, ...]:
-    """Every `Subtree` at the top of a module. Each is built once here, so that mistakes show at the start."""
+def _declared_in(name: str) -> tuple[tuple[Subtree, ...], tuple[OwnGuard, ...]]:
+    """What stands at the top of a module. Each subtree is built once, so that mistakes show early."""
     try:
-        found = (value for value in vars(_imported(name)).values() if isinstance(value, Subtree))
-        subtrees = tuple({id(subtree): subtree for subtree in found}.values())
+        values = {id(value): value for value in vars(_imported(name)).values()}.values()
+        subtrees = tuple(value for value in values if isinstance(value, Subtree))
+        guards = tuple(value for value in values if isinstance(value, OwnGuard))
         for subtree in subtrees:
             subtree.nodes(subtree.example)
             subtree.distance_m(subtree.example)
+        for guard in guards:
+            if not all(
+                isinstance(getattr(guard, key, None), str) and getattr(guard, key)
+                for key in ("name", "reason")
+            ):
+                raise TypeError(f"the guard {type(guard).__name__} needs a name and a reason, as texts")
+            if not guard.actions or not set(guard.actions) <= set(REQUESTS):
+                raise TypeError(
+                    f"the actions of the guard {guard.name} must be some of: {', '.join(REQUESTS)}"
+                )
+        unused = [
+            value
+            for value in values
+            if isinstance(value, type) and issubclass(value, OwnGuard) and not inspect.isabstract(value)
+        ]
+        for kind in (kind for kind in unused if not any(isinstance(guard, kind) for guard in guards)):
+            raise TypeError(
+                f"the guard {kind.__name__} would do nothing: put an instance of it at the top level"
+            )
     except (Exception, SystemExit) as error:
         raise InputError(f"agent.modules: {name}: {type(error).__name__}: {error}") from error
-    if not subtrees:
-        raise InputError(f"agent.modules: {name} declares no Subtree at its top level.")
-    return subtrees
+    if not subtrees and not guards:
+        raise InputError(f"agent.modules: {name} declares no Subtree or Guard at its top level.")
+    return subtrees, guards
 
 
 def _imported(name: str) -> ModuleType:

@@ -115,10 +115,13 @@ class Replay:
             mast = state["mast"] if state["mast"] in ("stowed", "deployed") else "halfway"
             values["sim"] = {"start_x_m": state["x"], "start_y_m": state["y"], "start_yaw_rad": state["yaw"]}
             values["sim"].update(start_mast=mast, start_pan_rad=state["pan"])
+            values["sim"]["start_arm"] = (
+                state.get("arm") if state.get("arm") in ("open", "stowed") else "between"
+            )
         config = source.load(recorded=values)
         if foreign and not config.agent.modules:
             raise InputError(
-                f"This run used own subtrees ({', '.join(map(str, foreign))}), and a replay never imports "
+                f"This run used own modules ({', '.join(map(str, foreign))}), and a replay never imports "
                 "what a Trace names. Give the config folder that names them, with --config."
             )
         return config
@@ -132,7 +135,9 @@ class Replay:
         modules = config.agent.modules
         earlier = [(n, self._load(ConfigSource(), each, modules=modules)) for n, each in phases if n > 1]
         if earlier and _fixed(earlier[0][1]) != _fixed(config):
-            raise InputError("safety, sim, tree.rate_hz and agent.memory can change only with --fork-at 1.")
+            raise InputError(
+                "safety, sim, guards, robot, tree.rate_hz and agent.memory can change only with --fork-at 1."
+            )
         return earlier if any(each.model_dump() != config.model_dump() for _, each in earlier) else []
 
     def _details(self, earlier: list[tuple[int, Config]]) -> dict[str, Any]:
@@ -179,4 +184,11 @@ class Replay:
 
 def _fixed(config: Config) -> tuple[object, ...]:
     """What a running rover and supervisor were built with."""
-    return (config.safety, config.sim, config.tree.rate_hz, config.agent.memory)
+    return (
+        config.safety,
+        config.sim,
+        config.guards,
+        config.robot.model_dump(exclude={"mast_yaw_rad"}),
+        config.tree.rate_hz,
+        config.agent.memory,
+    )

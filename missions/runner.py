@@ -11,10 +11,10 @@ from curiosity_bt.config.errors import describe
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.account import Ending
 from curiosity_bt.missions.mission import Mission
+from curiosity_bt.missions.plugins import load_guards
 from curiosity_bt.missions.spec import MissionSpec
 from curiosity_bt.rover.protocol import Rover
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.safety.guards import guards_for
 from curiosity_bt.safety.pilot import NO_STANDSTILL, Pilot
 from curiosity_bt.tracing.folder import RunFolder
 from curiosity_bt.tracing.ticks import TickRecorder
@@ -42,7 +42,7 @@ class MissionRunner:
         without_guard: str | None = None,
         make_tree: Callable[[Behaviour], BehaviourTree] = BehaviourTree,
     ) -> None:
-        self.pilot = Pilot(rover, config.safety, guards_for(config, without=without_guard))
+        self.pilot = Pilot(rover, config, load_guards(config, without=without_guard))
         self.mission: Mission | None = None
         self._approver = approver
         self._supervisor = Supervisor(self.pilot, approve=approver is not None, make_tree=make_tree)

@@ -10,10 +10,12 @@ from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.manual import parse_choice
+from curiosity_bt.missions.plugins import load_catalogue
 from curiosity_bt.missions.spec import MissionSpec, make_spec
 from curiosity_bt.tracing.payloads import Carryover
 from curiosity_bt.tracing.writer import Sink
 from curiosity_bt.trees.approval import Approver
+from curiosity_bt.trees.builtin import ARM
 from curiosity_bt.trees.catalogue import Catalogue
 
 
@@ -43,15 +45,20 @@ class Series:
     seed: int
     carryover: Carryover = field(default_factory=Carryover)
 
-    def spec_for(self, request: Request, **details: str) -> MissionSpec:
+    def spec_for(self, request: Request, *, has_arm: bool = True, **details: str) -> MissionSpec:
         """Rules and prompts are read anew each time. Raises `InputError`."""
 
         def by_hand(_: Config, catalogue: Catalogue) -> Planner:
             return ScriptedPlanner([parse_choice(request.choice or "", catalogue)], name="operator")
 
+        config = self.source.with_fresh_wording(self.config)
+        if not has_arm:  # A user's own subtrees of those names stay.
+            own = load_catalogue(config).own
+            exclude = (*config.agent.exclude, *(name for name in ARM if name not in own))
+            config = config.model_copy(update={"agent": config.agent.model_copy(update={"exclude": exclude})})
         return make_spec(
             request.goal,
-            self.source.with_fresh_wording(self.config),
+            config,
             kind=request.kind,
             require=request.require or None,
             planner=self.planner if request.choice is None else by_hand,

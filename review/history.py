@@ -6,7 +6,7 @@ from typing import Any
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.payloads import Start, tick_of
 
-_STATE_FIELDS = ("x", "y", "yaw", "pan", "mast", "speed")
+_STATE_FIELDS = ("x", "y", "yaw", "pan", "mast", "speed", "arm")
 
 
 class Series:

@@ -9,7 +9,7 @@ from curiosity_bt.review.decision_record import decision_records
 from curiosity_bt.review.history import History
 from curiosity_bt.review.page import render, save, script_json
 from curiosity_bt.review.pictures import PictureStore
-from curiosity_bt.review.world import fraction, light_of, mast_yaw_of, threshold_of
+from curiosity_bt.review.world import fraction, light_of, mast_yaw_of, threshold_of, zones_of
 from curiosity_bt.tracing.audit import audit
 from curiosity_bt.tracing.events import GOOD_OUTCOMES, REPORT_FILE, TRACE_FILE
 from curiosity_bt.tracing.grouping import group
@@ -40,6 +40,7 @@ def write_report(run: Run, path: Path | None = None) -> Path:
         "passing": passing,
         "threshold": threshold_of(start),
         "light": light_of(start),
+        "zones": zones_of(start),
         "mastYaw": mast_yaw_of(start),
         "prompt": start.prompt,
     }
@@ -52,6 +53,7 @@ def write_report(run: Run, path: Path | None = None) -> Path:
         language="ja" if start.language == "ja" else "en",
         planner=printable(planner_text(start)),
         ending=_ending(run),
+        guards=start.guards,
         has_picture=passing is not None,
         facts=list(_facts(run)),
         totals=list(_totals(run.totals)),
@@ -94,6 +96,7 @@ def _facts(run: Run) -> Iterator[tuple[str, str]]:
     start = Start.of(run.start)
     facts = {
         "rover": start.rover,
+        "robot": start.section("robot").get("profile"),
         "scenario": start.section("scenario").get("name"),
         "catalogue": start.section("agent").get("catalogue"),
         "seed": start.seed,

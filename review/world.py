@@ -1,10 +1,12 @@
 """What a run's recorded config says of its world. Any value in it may be missing or odd."""
 
+import contextlib
 import math
 from typing import Any
 
 from pydantic import ValidationError
 
+from curiosity_bt.config.schema.guards import GuardRule
 from curiosity_bt.config.schema.world import LightModel
 from curiosity_bt.sim.light import best_score_at, bright_zone
 from curiosity_bt.tracing.payloads import Start
@@ -48,3 +50,12 @@ def light_of(start: Start) -> dict[str, Any] | None:
         "zone": zone and [x_m if math.isfinite(x_m) else None for x_m in zone],
         "bearing_deg": light.bearing_deg if light.directionality else None,
     }
+
+
+def zones_of(start: Start) -> list[dict[str, Any]]:
+    zones = []
+    for name, recorded in start.section("guards").items():
+        with contextlib.suppress(ValidationError):
+            if zone := (rule := GuardRule.model_validate(recorded)).zone:
+                zones.append({"name": name, "keepOut": rule.keep_out is not None, "corners": zone.corners})
+    return zones

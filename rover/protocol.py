@@ -1,10 +1,20 @@
 """What the tree needs of a rover. A new rover is one class with these methods."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, Protocol
 
 from curiosity_bt.rover.camera import CaptureResult
-from curiosity_bt.rover.vocabulary import Command, Instant, Joints, Pose, Reply
+from curiosity_bt.rover.reason import Reason
+from curiosity_bt.rover.vocabulary import Command, Instant, Joints, Pose, Reply, SignalReading
+
+
+class RosCall(Protocol):
+    """A user's call to a ROS service or action, which is under way."""
+
+    def poll(self) -> tuple[Any, Reason | None] | None:
+        """The response or result, and why the call has failed, if it has. None until it is over."""
+
+    def cancel(self) -> None: ...
 
 
 class Rover(Protocol):
@@ -18,6 +28,14 @@ class Rover(Protocol):
 
     def joints(self) -> Joints | None:
         """The latest mast joints and wheel speed, however old. None until there are some."""
+
+    def signals(self) -> Mapping[str, SignalReading]:
+        """The latest value of each signal that a guard names, however old, if there is one."""
+
+    def call(
+        self, kind: Literal["service", "action"], name: str, type_: Any, fields: Mapping[str, Any]
+    ) -> RosCall | None:
+        """Starts a user's call. None on a rover that has no ROS."""
 
     def send(self, command: Command) -> None:
         """Starts a command."""

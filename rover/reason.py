@@ -5,6 +5,8 @@ class Reason(str):
     """The text is for people and models. Programs look at the `code`, never at the words."""
 
     code: str
+    guard: str | None = None
+    """The name of the user's guard that gave it, if one did."""
 
     def __new__(cls, code: str, text: str) -> "Reason":
         reason = super().__new__(cls, text)

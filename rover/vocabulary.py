@@ -1,10 +1,13 @@
 """What a rover is told, and what it tells."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from curiosity_bt.config.schema.robot import Base, Robot
 from curiosity_bt.rover.reason import Reason
 
 # The Curiosity demo's mast. It starts up, with both joints at 0.
@@ -17,7 +20,7 @@ TURN_RADIUS_M = 3.7  # From the steering's geometry. It prices a turn, which may
 
 
 class Command(str, Enum):
-    """The demo's seven services. Each returns at once, and motion latches until `MOVE_STOP`."""
+    """Each returns at once, and motion latches until `MOVE_STOP`. The first seven are the demo's services."""
 
     MOVE_FORWARD = "move_forward"
     TURN_LEFT = "turn_left"
@@ -26,9 +29,17 @@ class Command(str, Enum):
     MAST_OPEN = "mast_open"
     MAST_CLOSE = "mast_close"
     MAST_ROTATE = "mast_rotate"
+    OPEN_ARM = "open_arm"
+    CLOSE_ARM = "close_arm"
+    MOVE_BACKWARD = "move_backward"
+    OWN_DRIVE = "own_drive"  # A user's leaf moves the base by its own means. Nothing is sent to the rover.
 
 
-DRIVES = frozenset({Command.MOVE_FORWARD, Command.TURN_LEFT, Command.TURN_RIGHT})
+DRIVES = frozenset(
+    {Command.MOVE_FORWARD, Command.TURN_LEFT, Command.TURN_RIGHT, Command.MOVE_BACKWARD, Command.OWN_DRIVE}
+)
+ARM_POSES = {Command.OPEN_ARM: "open", Command.CLOSE_ARM: "stowed"}
+DEMO_COMMANDS = tuple(Command)[:7]
 RAISES = frozenset({Command.MAST_OPEN, Command.MAST_ROTATE})  # A sweep raises a stowed mast too.
 
 
@@ -37,6 +48,7 @@ class Mast(str, Enum):
     MOVING = "moving"  # Anywhere between the two ends.
     DEPLOYED = "deployed"
     UNKNOWN = "unknown"
+    NONE = "none"  # The robot has no mast.
 
 
 class Instant(NamedTuple):
@@ -65,6 +77,13 @@ class Joints(NamedTuple):
     tilt_rad: float
     pan_rad: float
     wheel_speed_mps: float
+    received: Instant
+    arm_rad: Sequence[float] | None = None
+    forward_mps: float | None = None  # Negative in reverse, on a base that tells.
+
+
+class SignalReading(NamedTuple):
+    value: float
     received: Instant
 
 
@@ -96,6 +115,11 @@ class RoverState(NamedTuple):
     silent: bool = True  # A reading is missing or overdue, or the rover's clock has stopped.
     paused: bool = False  # The joints are silent and the rover's clock stands still.
     jumps: int = 0  # How often the pose has jumped.
+    arm: str | None = None  # open, stowed, between or unknown. None if the robot has no arm.
+    arm_may_move: bool = False
+    drive: Command | None = None  # The motion of the base that is under way.
+    unseen_m: float = 0.0  # How far past this pose it could stop, if told at the next tick. Only for zones.
+    signals: Mapping[str, float | None] = MappingProxyType({})  # Those that guards name. None is stale.
 
     @property
     def may_be_moving(self) -> bool:
@@ -103,7 +127,7 @@ class RoverState(NamedTuple):
 
     def record(self) -> dict[str, Any]:
         """The state as the Trace holds it."""
-        record = {
+        record: dict[str, Any] = {
             "x": round(self.x_m, 3),
             "y": round(self.y_m, 3),
             "yaw": round(self.yaw_rad, 3),
@@ -114,7 +138,31 @@ class RoverState(NamedTuple):
         }
         if self.jumps:
             record["jumps"] = self.jumps
+        if self.arm:
+            record["arm"] = self.arm
+        if self.arm_may_move:
+            record["arm_may_move"] = True
+        if self.signals:
+            record["signals"] = {name: value and round(value, 4) for name, value in self.signals.items()}
         return record
+
+
+def commands_of(robot: Robot) -> tuple[Command, ...]:
+    """What a robot of this profile can be told."""
+    base = (*DEMO_COMMANDS[:4], Command.MOVE_BACKWARD) if robot.is_differential else DEMO_COMMANDS
+    return (*base, Command.OWN_DRIVE, *(ARM_POSES if robot.arm else ()))
+
+
+def services_of(robot: Robot, *, with_arm: bool = True) -> tuple[Command, ...]:
+    """The commands that are ROS services of the robot itself."""
+    return (*(() if robot.is_differential else DEMO_COMMANDS), *(ARM_POSES if robot.arm and with_arm else ()))
+
+
+def velocity_of(command: Command, base: Base) -> tuple[float, float]:
+    """The speed and the turning rate with which a differential base carries out a command."""
+    forward = {Command.MOVE_FORWARD: 1, Command.MOVE_BACKWARD: -1}.get(command, 0)
+    left = {Command.TURN_LEFT: 1, Command.TURN_RIGHT: -1}.get(command, 0)
+    return forward * base.speed_mps, left * base.turn_rate_radps
 
 
 def wrapped(angle_rad: float) -> float:

@@ -3,65 +3,25 @@
 A new guard is one more entry in `guards_for`. The pilot, Safe stop, the adapter and the prompt all read that.
 """
 
-import abc
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.rover.vocabulary import DRIVES, RAISES, Command, Mast, RoverState
+from curiosity_bt.rover.vocabulary import ARM_POSES, DRIVES, RAISES, Command, Mast, RoverState, commands_of
+from curiosity_bt.safety.guard import Guard, Request, StateGuard
+from curiosity_bt.safety.own_guards import CODE, OwnGuard, own_guards
 
 NEED_TO_CLOSE_MAST = Reason("need_to_close_mast", "Need to close mast")
 NEED_TO_STOP_ROVER = Reason("need_to_stop_rover", "Need to stop rover")
 MAST_IS_CLOSED = Reason("mast_is_closed", "Mast is closed")
 STATE_IS_STALE = Reason("state_is_stale", "Rover state is stale")
-UNSAFE_CODES = (NEED_TO_CLOSE_MAST.code, NEED_TO_STOP_ROVER.code)
+ARM_MAY_MOVE = Reason("arm_may_move", "Need to finish moving the arm")
+UNSAFE_CODES = (NEED_TO_CLOSE_MAST.code, NEED_TO_STOP_ROVER.code, ARM_MAY_MOVE.code, CODE)
 """The refusals that count as unsafe proposals."""
 
-Request = str
-"""A `Command`, or `capture` or `status`."""
-_SAFE_WHILE_MOVING = frozenset({Command.MOVE_STOP, Command.MAST_CLOSE, "status"})
-
-
-class Guard(abc.ABC):
-    name: str
-    reason: Reason
-    requests: frozenset[Request] | None = None
-    """What it may refuse. None is every request. A stop is never refused."""
-    hazard: str = ""
-    """Such as "with the mast up". If it is set, Safe stop gets the node "Moving with the mast up?"."""
-    stop_text: str = ""
-    """What the adapter says when it stops the rover for that."""
-    prompt: str = ""
-    """What the model is told, unless rules.yaml says it."""
-
-    @abc.abstractmethod
-    def refuses(self, request: Request, state: RoverState) -> bool:
-        """Whether one of its `requests` may not start, or go on, in this state."""
-
-    def violated(self, state: RoverState) -> bool:
-        """Whether the rover must be stopped now, whoever drives it."""
-        return False
-
-
-@dataclass(frozen=True)
-class StateGuard(Guard):
-    """Refuses its requests while `applies`. With a `hazard`, it also stops a rover that moves then."""
-
-    name: str
-    reason: Reason
-    applies: Callable[[RoverState], bool]
-    requests: frozenset[Request] | None = None
-    hazard: str = ""
-    stop_text: str = ""
-    prompt: str = ""
-
-    def refuses(self, request: Request, state: RoverState) -> bool:
-        return self.applies(state)
-
-    def violated(self, state: RoverState) -> bool:
-        return self.applies(state) and state.may_be_moving
-
+_SAFE_WHILE_MOVING: frozenset[Request] = frozenset(
+    {*DRIVES, Command.MOVE_STOP, Command.MAST_CLOSE, "status", "capture"}
+)
 
 INTERLOCK = (
     StateGuard(
@@ -89,6 +49,10 @@ INTERLOCK = (
         frozenset({"capture", Command.MAST_ROTATE}),
     ),
 )
+ARM_INTERLOCK = (
+    StateGuard("arm may move", ARM_MAY_MOVE, lambda state: state.arm_may_move, DRIVES),
+    StateGuard("rover may move", NEED_TO_STOP_ROVER, lambda state: state.may_be_moving, frozenset(ARM_POSES)),
+)
 
 
 class Guards:
@@ -96,7 +60,9 @@ class Guards:
 
     def __init__(self, guards: Sequence[Guard] = INTERLOCK, *, without: str | None = None) -> None:
         self.all = guards
-        self.hazards = [guard for guard in guards if guard.hazard]
+        self.hazards = [
+            guard for guard in guards if guard.hazard and not (guard.name == without and guard.reason.guard)
+        ]
         self._refusing = [guard for guard in guards if guard.name != without]
         self._known = _SAFE_WHILE_MOVING.union(*(guard.requests or () for guard in guards))
 
@@ -112,11 +78,27 @@ class Guards:
     def violation(self, state: RoverState) -> Guard | None:
         return next((guard for guard in self.hazards if guard.violated(state)), None)
 
+    def reason_to_stop(self, state: RoverState) -> str | None:
+        """For the adapter, which has no leaf that asks again on each tick whether a drive may go on."""
+        if guard := self.violation(state):
+            return guard.stop_text or guard.reason
+        return ARM_MAY_MOVE if state.arm_may_move and state.drive else None
+
     def reason_for(self, text: str, *, otherwise: str) -> Reason:
         """Finds the code for a refusal's text. A `Trigger` reply and an old Trace hold only the text."""
         return next((guard.reason for guard in self.all if guard.reason == text), Reason(otherwise, text))
 
 
-def guards_for(config: Config, *, without: str | None = None) -> Guards:
+def guards_for(config: Config, own: Sequence[OwnGuard] = (), *, without: str | None = None) -> Guards:
     """Switch a new guard on with a setting that is off in `released.py`, or old runs will not replay."""
-    return Guards(INTERLOCK, without=without)
+    robot = config.robot
+    lacking = frozenset(Command) - set(commands_of(robot))
+    guards = [
+        StateGuard(
+            "no such command", Reason("not_supported", "This robot cannot do that"), lambda _: True, lacking
+        ),
+        *(INTERLOCK if robot.has_mast else INTERLOCK[:1]),
+        *(ARM_INTERLOCK if robot.arm else ()),
+        *own_guards(config, own),
+    ]
+    return Guards(guards, without=without)

@@ -45,7 +45,8 @@ class InFlight:
         self._safety = safety
         self._pending: list[_Pending] = []
         self._wheels, self._mast = _CommandOrder(), _CommandOrder()
-        self._latched = False  # A drive has been sent, and no stop since.
+        self.drive: Command | None = None
+        """The drive that has been sent, with no stop since."""
         self._turning = False
         self._close_sent = NEVER
         self.driven = False
@@ -73,15 +74,15 @@ class InFlight:
         if command in DRIVES or command in RAISES:
             self._pending.append(_Pending(command, now, self._safety.unanswered_s))
             self._order_of(command).commanded_s = now.wall_s
-            self._latched = self._latched or command in DRIVES
+            self.drive = command if command in DRIVES else self.drive
         elif command is Command.MAST_CLOSE:
             self._close_sent = now
         else:
-            if self._latched and not self._turning:
+            if self.drive and not self._turning:
                 # Stalled wheels cannot show that a stop has worked, so it is repeated for a while.
                 limit_s = self._safety.command_timeout_s
                 self._pending.append(_Pending(Command.MOVE_FORWARD, now, limit_s, answered=True))
-            self._latched = False
+            self.drive = None
 
     def answered(self, reply: Reply, now: Instant) -> None:
         """Even an error leaves a drive or a raise in flight: it may have got through."""
@@ -103,7 +104,7 @@ class InFlight:
     def update(self, now: Instant, *, turning: bool, moving: bool, up_s: float | None) -> None:
         """Takes in what is measured. `up_s` is the wall time of a reading that shows the mast up."""
         self._turning = turning
-        self.driven, self.rising = self._latched or self._stop_is_unproven(), False
+        self.driven, self.rising = self.drive is not None or self._stop_is_unproven(), False
         if self._pending:
             drives, is_up = self._shows_a_drive(moving=moving), up_s is not None
             self._pending = [

@@ -1,24 +1,32 @@
 """Turns raw readings and sent commands into the state that the interlock judges."""
 
 import math
+from collections.abc import Mapping
 
-from curiosity_bt.config.schema import Safety
+from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.vocabulary import (
+    ARM_POSES,
     NEVER,
     TILT_STOWED_RAD,
     TILT_UP_RAD,
+    Command,
     Instant,
     Joints,
     Mast,
     Pose,
+    Reply,
     RoverState,
+    SignalReading,
     wrapped,
 )
+from curiosity_bt.safety.arm import ArmTracker
 from curiosity_bt.safety.clock_rate import ClockRate
 from curiosity_bt.safety.in_flight import FirstReleaseInFlight, InFlight
 
 _NO_POSE = Pose(0.0, 0.0, 0.0, NEVER)
 _NO_JOINTS = Joints(0.0, 0.0, 0.0, NEVER)
+_NO_SIGNALS: Mapping[str, SignalReading] = {}
+_NO_VALUES = RoverState().signals
 _LATE_SHARE = 0.4
 """Messages travel in wall time. So however fast the clock, a reading gets this share of its age limit."""
 _BLIND_S = 2.0
@@ -27,8 +35,12 @@ _BLIND_S = 2.0
 class Monitor:
     """Judges the age of readings, motion with a dwell, and jumps of the pose. Not thread-safe."""
 
-    def __init__(self, safety: Safety) -> None:
-        self._safety = safety
+    def __init__(self, config: Config) -> None:
+        self._safety = safety = config.safety
+        self._has_mast, self._signals = config.robot.has_mast, config.guarded_signals
+        self._arm = ArmTracker(config.robot.arm, safety) if config.robot.arm else None
+        self._has_zones, self._base = any(rule.zone for rule in config.guards.values()), config.robot.base
+        self._tick_s = 0.0  # The rover time between the last two updates.
         self.clock = ClockRate(safety)
         self.in_flight = (FirstReleaseInFlight if safety.is_first_release else InFlight)(safety)
         self._driven = NEVER  # The last instant at which a drive could be in force.
@@ -42,13 +54,36 @@ class Monitor:
         self.last_jump: tuple[Pose, Pose] | None = None
         """The poses before and after the latest jump."""
 
-    def update(self, pose: Pose | None, joints: Joints | None, now: Instant) -> RoverState:
+    def sent(self, command: Command, now: Instant) -> None:
+        if command not in ARM_POSES:
+            self.in_flight.sent(command, now)
+        elif self._arm:
+            self._arm.sent(now)
+
+    def answered(self, reply: Reply, now: Instant) -> None:
+        if reply.command not in ARM_POSES:
+            self.in_flight.answered(reply, now)
+        elif self._arm:
+            self._arm.answered(reply, now)
+
+    def update(
+        self,
+        pose: Pose | None,
+        joints: Joints | None,
+        now: Instant,
+        signals: Mapping[str, SignalReading] = _NO_SIGNALS,
+    ) -> RoverState:
         safety, clock, in_flight = self._safety, self.clock, self.in_flight
         pose, joints = pose or _NO_POSE, joints or _NO_JOINTS
         clock.note(now)
         read = joints.received
         joints_stale = self._is_stale(read, now)
-        mast = Mast.UNKNOWN if joints_stale else self._mast(joints.tilt_rad)
+        arm, arm_may_move = (
+            self._arm.update(joints, now, is_stale=joints_stale) if self._arm else (None, False)
+        )
+        mast = (
+            Mast.NONE if not self._has_mast else Mast.UNKNOWN if joints_stale else self._mast(joints.tilt_rad)
+        )
         turning = not abs(joints.wheel_speed_mps) <= safety.still_speed_mps  # NaN counts as turning.
         if joints is not _NO_JOINTS:
             self._track_wheels(read, turning=turning)
@@ -76,7 +111,32 @@ class Monitor:
             silent=clock.stopped or self._is_silent(read, now) or self._is_silent(pose.received, now),
             paused=clock.stopped and now.wall_s - read.wall_s > safety.silence_s,
             jumps=self._jumps,
+            arm=arm,
+            arm_may_move=arm_may_move,
+            drive=in_flight.drive or (self._measured_drive(joints) if turning else None),
+            unseen_m=self._unseen_m(joints) if self._has_zones else 0.0,
+            signals=self._fresh_signals(signals, now) if self._signals else _NO_VALUES,
         )
+
+    def _unseen_m(self, joints: Joints) -> float:
+        """The way since the last pose, that of one more tick, and the braking distance."""
+        speed_mps = max(self._base.speed_mps, joints.wheel_speed_mps)
+        return (self._rolled_s + self._tick_s) * speed_mps + speed_mps**2 / (2 * self._base.braking_mps2)
+
+    def _measured_drive(self, joints: Joints) -> Command:
+        """What wheels that nobody here has told to turn seem to do. Curiosity's are taken to go forwards."""
+        if joints.forward_mps is None or joints.forward_mps > self._safety.still_speed_mps:
+            return Command.MOVE_FORWARD
+        return (
+            Command.MOVE_BACKWARD if joints.forward_mps < -self._safety.still_speed_mps else Command.TURN_LEFT
+        )
+
+    def _fresh_signals(self, readings: Mapping[str, SignalReading], now: Instant) -> dict[str, float | None]:
+        values: dict[str, float | None] = dict.fromkeys(self._signals)
+        for name, (value, received) in readings.items():
+            if math.isfinite(value) and now.since(received) <= self._signals[name].max_age_s:
+                values[name] = value
+        return values
 
     def _is_stale(self, read: Instant, now: Instant) -> bool:
         limit_s = self._safety.state_max_age_s
@@ -102,6 +162,8 @@ class Monitor:
         """A rover that falls silent is stopped. So without readings it drives for `_BLIND_S` at most."""
         if (rolls or self._rolls) and self._updated.rover_s - read.rover_s < _BLIND_S:
             self._rolled_s += min(now.rover_s - self._updated.rover_s, _BLIND_S)
+        if now.rover_s != self._updated.rover_s and self._updated is not NEVER:
+            self._tick_s = min(now.rover_s - self._updated.rover_s, _BLIND_S)
         self._updated, self._rolls = now, rolls
 
     def _track_pose(self, pose: Pose) -> None:

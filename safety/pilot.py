@@ -3,11 +3,12 @@
 from collections import deque
 from collections.abc import Callable
 
-from curiosity_bt.config.schema import Safety
+from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.protocol import Rover
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import DRIVES, Command, Instant, Pose, RoverState
-from curiosity_bt.safety.guards import NEED_TO_CLOSE_MAST, NEED_TO_STOP_ROVER, Guards, Request
+from curiosity_bt.safety.guard import Request
+from curiosity_bt.safety.guards import NEED_TO_CLOSE_MAST, NEED_TO_STOP_ROVER, Guards, guards_for
 from curiosity_bt.safety.monitor import Monitor
 
 NO_STANDSTILL = Reason("no_standstill", "STANDSTILL NOT CONFIRMED: the rover may still be moving. Check it.")
@@ -19,16 +20,16 @@ class Pilot:
     Call `sense` before each tick and `settle` after it, all on the tick thread.
     """
 
-    def __init__(self, rover: Rover, safety: Safety, guards: Guards | None = None) -> None:
+    def __init__(self, rover: Rover, config: Config, guards: Guards | None = None) -> None:
         self.rover = rover
-        self.guards = guards or Guards()
+        self.guards = guards or guards_for(config)
         self.now = rover.now()
         self.state = RoverState()
         self.rejection: Reason | None = None
         """Why the rover, or its adapter, turned down the last command."""
         self.on_command: Callable[[Command, RoverState], None] | None = None
-        self._safety = safety
-        self._monitor = Monitor(safety)
+        self._safety = config.safety
+        self._monitor = Monitor(config)
         self._in_flight = self._monitor.in_flight
         self._owner: object | None = None
         self._renewed = False
@@ -82,7 +83,7 @@ class Pilot:
         self.now = self.rover.now()
         late = False
         for reply in self.rover.take_replies():
-            self._in_flight.answered(reply, self.now)
+            self._monitor.answered(reply, self.now)
             if reply.error_reason and reply.command is not Command.MOVE_STOP:
                 self.rejection = reply.error_reason
             if self._unanswered_s and reply.command is not Command.MOVE_STOP and not reply.pending:
@@ -105,10 +106,10 @@ class Pilot:
     def refusal(self, request: Request) -> Reason | None:
         return self.guards.refusal(request, self.state)
 
-    def move_mast(self, command: Command) -> Reason | None:
-        """Sends a mast command, or returns why not."""
+    def move_part(self, command: Command) -> Reason | None:
+        """Sends a command to the mast or the arm, or returns why not."""
         if command in DRIVES:
-            raise ValueError(f"{command.value} is not a mast command")
+            raise ValueError(f"{command.value} moves no part")
         reason = self.refusal(command)
         if reason is None:
             self._send(command)
@@ -120,7 +121,7 @@ class Pilot:
             if self.wheels_turning and not self._safety.is_first_release:
                 self.halt()
             else:
-                self.move_mast(Command.MAST_CLOSE)
+                self.move_part(Command.MAST_CLOSE)
         return not self._may_still_rise()
 
     def drive(self, command: Command, owner: object) -> Reason | None:
@@ -185,11 +186,13 @@ class Pilot:
         if command is not Command.MOVE_STOP:
             self.rejection = None
             self._unanswered_s.append(self.now.wall_s)
-        self._in_flight.sent(command, self.now)
+        self._monitor.sent(command, self.now)
         self.rover.send(command)
         self._measure()
         if self.on_command:
             self.on_command(command, before)
 
     def _measure(self) -> None:
-        self.state = self._monitor.update(self.rover.pose(), self.rover.joints(), self.now)
+        self.state = self._monitor.update(
+            self.rover.pose(), self.rover.joints(), self.now, self.rover.signals()
+        )

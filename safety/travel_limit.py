@@ -1,4 +1,4 @@
-"""How far from its start a mission may take the rover."""
+"""How far from its start the rover may go."""
 
 import math
 from typing import Literal
@@ -6,7 +6,7 @@ from typing import Literal
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import Command, RoverState, distance_between, wrapped
-from curiosity_bt.safety.guards import Guard, Request
+from curiosity_bt.safety.guard import Guard, Request
 
 Side = Literal["left", "right"]
 LEAST_TURN_DEG = 2.0
@@ -17,7 +17,7 @@ _HEAD_ON_RAD = math.radians(15)
 class TravelLimit(Guard):
     """Outside its circle, the rover may only head back, or turn to do so.
 
-    The centre is the mission's start, so the mission owns this guard, and the leaves that drive ask it.
+    The centre is where the first mission began, so missions own this guard, and the leaves that drive ask it.
     """
 
     name = "travel limit"
@@ -26,7 +26,7 @@ class TravelLimit(Guard):
     def __init__(self, config: Config) -> None:
         self.config = config
         self.origin: tuple[float, float] | None = None
-        """Where the mission began, once that has been measured."""
+        """The centre, once that has been measured."""
         self._began_outside = False
         self._way_back: Side | None = None
         self._turned: RoverState | None = None  # Where the way back last changed the heading.
@@ -37,10 +37,13 @@ class TravelLimit(Guard):
         self._began_outside = self._is_outside(state) and not self.config.safety.is_first_release
 
     def refuses(self, request: Request, state: RoverState) -> bool:
-        if not (self._is_outside(state) and abs(self._off_outward_rad(state)) < math.pi / 2):
+        if self.config.robot.is_differential and request in (Command.TURN_LEFT, Command.TURN_RIGHT):
+            return False
+        faces_out = abs(self._off_outward_rad(state)) < math.pi / 2
+        if not (self._is_outside(state) and faces_out != (request is Command.MOVE_BACKWARD)):
             self._way_back, self._turned, self._leads_nowhere = None, None, False
             return False
-        if request is Command.MOVE_FORWARD or not self._began_outside:
+        if request not in (Command.TURN_LEFT, Command.TURN_RIGHT) or not self._began_outside:
             return True
         return not self._take_way_back(state, "left" if request is Command.TURN_LEFT else "right")
 

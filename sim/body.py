@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Container
 
+from curiosity_bt.config.schema.robot import Base
 from curiosity_bt.config.schema.world import Sim
 from curiosity_bt.rover.vocabulary import (
     PAN_OPEN_RAD,
@@ -12,6 +13,7 @@ from curiosity_bt.rover.vocabulary import (
     TILT_STOWED_RAD,
     TILT_UP_RAD,
     Command,
+    velocity_of,
     wrapped,
 )
 
@@ -42,6 +44,9 @@ _CLEAR_OF_STOWED_RAD = 0.1
 class Body:
     """The true state of the rover, and its own count of driving with the mast up."""
 
+    forward_mps: float | None = None
+    """Only a differential base tells which way it goes."""
+
     def __init__(self, start: Sim, *, seed: int) -> None:
         self.x_m, self.y_m, self.yaw_rad = start.start_x_m, start.start_y_m, start.start_yaw_rad
         self.tilt_rad, pan_rad = _STARTS[start.start_mast]
@@ -66,6 +71,10 @@ class Body:
         return abs(self.tilt_rad - TILT_UP_RAD) <= _CLEAR_OF_STOWED_RAD
 
     @property
+    def mast(self) -> str:
+        return "stowed" if self.mast_stowed else "deployed" if self.mast_up else "moving"
+
+    @property
     def owes_a_rise(self) -> bool:
         return self.mast_stowed and bool(self._waypoints) and self._waypoints[0][1] == TILT_UP_RAD
 
@@ -75,7 +84,7 @@ class Body:
             self._curvature, self._driven_s = side / self._sim.turn_radius_m, 0.0
         elif command is Command.MOVE_STOP:
             self.target_mps = 0.0
-        else:
+        elif command in _TRAJECTORIES:
             self._waypoints = list(_TRAJECTORIES[command])
 
     def step(self, dt_s: float, faults: Container[str] = ()) -> None:
@@ -102,11 +111,14 @@ class Body:
         if "wheel_slip" in faults:
             return 0.0
         turn_rad = 0.0 if "no_steering" in faults else distance_m * self._curvature * self._bite(dt_s)
-        self.path_m += distance_m
+        self._advance(distance_m, turn_rad)
+        return distance_m
+
+    def _advance(self, distance_m: float, turn_rad: float) -> None:
+        self.path_m += abs(distance_m)
         self.x_m += distance_m * math.cos(self.yaw_rad + turn_rad / 2)
         self.y_m += distance_m * math.sin(self.yaw_rad + turn_rad / 2)
         self.yaw_rad = wrapped(self.yaw_rad + turn_rad)
-        return distance_m
 
     def _bite(self, dt_s: float) -> int:
         """How much of the steering takes effect. A skid is none of it for a while, and then twice as much."""
@@ -128,3 +140,41 @@ class Body:
             self._waypoints[0] = (left_s - dt_s, tilt_rad, pan_rad)
         else:
             del self._waypoints[0]
+
+
+class DifferentialBody(Body):
+    """A base that turns in place and has reverse. It has no mast, so it may always drive and look.
+
+    `speed_mps` is that of its faster wheel.
+    """
+
+    mast_stowed = mast_up = True
+    mast = "none"
+
+    def __init__(self, start: Sim, base: Base, *, seed: int) -> None:
+        super().__init__(start, seed=seed)
+        self._base = base
+        self.tilt_rad = self.pan_rad = self.turn_radps = 0.0
+        self.obey(Command.MOVE_FORWARD if start.start_rolling else Command.MOVE_STOP)
+        self.speed_mps = self.forward_mps = self.target_mps
+
+    def obey(self, command: Command) -> None:
+        if command is not Command.OWN_DRIVE:
+            self.set_velocity(*velocity_of(command, self._base))
+
+    def set_velocity(self, forward_mps: float, turn_radps: float) -> None:
+        self._wanted = (forward_mps, turn_radps)
+        self.target_mps = abs(forward_mps) + abs(turn_radps) * self._base.track_m / 2
+
+    def _roll(self, dt_s: float, faults: Container[str]) -> float:
+        def towards(now: float, wanted: float, most: float) -> float:
+            return 0.0 if "wheel_stall" in faults else max(now - most, min(now + most, wanted))
+
+        most_mps, half_track_m = _ACCELERATION_MPS2 * dt_s, self._base.track_m / 2
+        self.forward_mps = towards(self.forward_mps or 0.0, self._wanted[0], most_mps)
+        self.turn_radps = towards(self.turn_radps, self._wanted[1], most_mps / half_track_m)
+        self.speed_mps = abs(self.forward_mps) + abs(self.turn_radps) * half_track_m
+        grip = 0.0 if "wheel_slip" in faults else self._grip
+        distance_m = self.forward_mps * grip * dt_s
+        self._advance(distance_m, 0.0 if "no_steering" in faults else self.turn_radps * grip * dt_s)
+        return abs(distance_m)

@@ -35,6 +35,8 @@ class HiddenLosses:
             self._lost.add(command)
 
     def landed(self, command: Command) -> None:
+        if command is Command.OWN_DRIVE:
+            return
         if command in DRIVES or command is Command.MOVE_STOP:
             self._lost.discard(Command.MOVE_STOP)
             self.stop_is_hidden = False

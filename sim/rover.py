@@ -2,14 +2,16 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.camera import CORRUPT, NO_FRAME, NO_POSE, CaptureResult
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.rover.vocabulary import Command, Instant, Joints, Pose, Reply
-from curiosity_bt.sim.body import Body
+from curiosity_bt.rover.vocabulary import ARM_POSES, Command, Instant, Joints, Pose, Reply, SignalReading
+from curiosity_bt.sim.arm import SimArm
+from curiosity_bt.sim.body import Body, DifferentialBody
 from curiosity_bt.sim.faults import FaultSchedule
+from curiosity_bt.sim.guard_witness import GuardWitness
 from curiosity_bt.sim.hidden import HiddenLosses
 from curiosity_bt.sim.light import score_at
 
@@ -29,7 +31,14 @@ class EmbeddedRover:
     """Time passes, on both clocks, only in `step`. The same seed and commands give the same run."""
 
     def __init__(self, config: Config, *, seed: int) -> None:
-        self.body = Body(config.sim, seed=seed)
+        robot, sim = config.robot, config.sim
+        self.body = (
+            DifferentialBody(sim, robot.base, seed=seed) if robot.is_differential else Body(sim, seed=seed)
+        )
+        self.arm = SimArm(robot.arm, sim.start_arm) if robot.arm else None
+        self.guard_witness = GuardWitness(config, self.body, self.arm)
+        self._signal_models = config.guarded_signals
+        self._signals: dict[str, SignalReading] = {}
         self.hidden = HiddenLosses(self.body)
         self.best_true_score: float | None = None
         """The best score of a sound frame taken with the mast up: the ground truth of a success."""
@@ -49,6 +58,7 @@ class EmbeddedRover:
         """The kinds of fault that are at work now."""
         self._joints_s = self._view_s = 0.0  # When they were last due.
         self._publish(joints=True, pose=True)
+        self.guard_witness.note(self._now, self.true_signals(), has_jumped=False)
 
     def now(self) -> Instant:
         return self._now
@@ -59,10 +69,24 @@ class EmbeddedRover:
     def joints(self) -> Joints | None:
         return self._joints
 
+    def signals(self) -> Mapping[str, SignalReading]:
+        return self._signals
+
+    def true_signals(self) -> dict[str, float]:
+        path_m, rover_s = self.body.path_m, self._now.rover_s
+        return {
+            name: each.start + each.per_m * path_m + each.per_s * rover_s
+            for name, each in self._signal_models.items()
+        }
+
+    def call(self, *_: object) -> None:
+        return None
+
     def send(self, command: Command) -> None:
         wall_s = self._now.wall_s
         delay_s = self.schedule.delay_s(command, wall_s)
         self.hidden.sent(command, is_lost=delay_s is None)
+        self.guard_witness.sent(command, self._now, delay_s=delay_s)
         if delay_s is None:  # The demo's services return even when nothing listens behind them.
             self._replies.append(Reply(command, sent_s=wall_s))
         else:
@@ -73,6 +97,7 @@ class EmbeddedRover:
         return replies
 
     def request_capture(self) -> None:
+        self.guard_witness.ask("capture", self._now)
         self._capture_asked_s, self._result = self._now.rover_s, None
 
     def take_capture(self) -> CaptureResult | None:
@@ -89,11 +114,14 @@ class EmbeddedRover:
         if self._in_transit:
             self._deliver(wall_s)
         wall_s, rate = round(wall_s + dt_s, 6), self.config.sim.clock_rate
+        jump_m = 0.0
         if self.config.sim.faults:
             self.faults = self.schedule.active(wall_s)
             rate = self.schedule.clock_rate(wall_s, rate)
             self.body.x_m += (jump_m := self.schedule.take_jump_m(wall_s))
             self.unseen_jump_m += jump_m
+        if jump_m:
+            self.guard_witness.note(self._now, self.true_signals(), has_jumped=True)
         if "paused_clock" in self.faults:
             self._now = Instant(rover_s, wall_s)
             return
@@ -112,6 +140,10 @@ class EmbeddedRover:
         for _ in range(parts):
             unsafe_m = self.body.unsafe_m
             self.body.step(rover_dt_s / parts, self.faults)
+            if self.arm:
+                self.arm.step(rover_dt_s / parts, self.faults)
+            if self.config.guards or (self.arm and self.arm.is_moving):
+                self.guard_witness.note(self._now, self.true_signals(), has_jumped=False)
             if self.config.sim.faults:
                 self.hidden.note(self._now, self.faults, unsafe_before_m=unsafe_m)
 
@@ -119,8 +151,11 @@ class EmbeddedRover:
         """A slow command may be overtaken by a later one, as between ROS services."""
         for due_s, command, sent_s in self._in_transit:
             if due_s <= wall_s:
-                self.body.obey(command)
-                self.hidden.landed(command)
+                if command not in ARM_POSES:
+                    self.body.obey(command)
+                    self.hidden.landed(command)
+                elif self.arm:
+                    self.arm.go_to(ARM_POSES[command])
                 self._replies.append(Reply(command, sent_s=sent_s))
         self._in_transit = [item for item in self._in_transit if item[0] > wall_s]
 
@@ -130,10 +165,21 @@ class EmbeddedRover:
             self._view_s = now.rover_s
             if "stale_pose" not in self.faults:
                 self._pose, self.unseen_jump_m = Pose(body.x_m, body.y_m, body.yaw_rad, now), 0.0
+            if self._signal_models and "stale_signal" not in self.faults:
+                self._signals = {
+                    name: SignalReading(value, now) for name, value in self.true_signals().items()
+                }
         if joints:
             self._joints_s = now.rover_s
             if "stale_joints" not in self.faults:
-                self._joints = Joints(body.tilt_rad, body.pan_rad, body.speed_mps, now)
+                self._joints = Joints(
+                    body.tilt_rad,
+                    body.pan_rad,
+                    body.speed_mps,
+                    now,
+                    self.arm.angles_rad if self.arm else None,
+                    body.forward_mps,
+                )
 
     def _expose(self, *, waited_s: float) -> CaptureResult | None:
         for kind, reason in _BLIND.items():

@@ -3,7 +3,7 @@
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.camera import CaptureResult
 from curiosity_bt.sim.rover import EmbeddedRover
-from curiosity_bt.tracing.judge import Moment
+from curiosity_bt.tracing.audit.check_judge import Moment
 
 
 class TrackedRover(EmbeddedRover):
@@ -25,7 +25,9 @@ class TrackedRover(EmbeddedRover):
     def _note(self, score: float | None) -> None:
         """A jump of the pose counts from the first reading that shows it. Nobody can know of it before."""
         body = self.body
-        mast = "stowed" if body.mast_stowed else "deployed" if body.mast_up else "moving"
-        moment = Moment(body.x_m - self.unseen_jump_m, body.y_m, body.yaw_rad, mast, body.path_m, score)
+        arm = self.arm.pose if self.arm else None
+        moment = Moment(
+            body.x_m - self.unseen_jump_m, body.y_m, body.yaw_rad, body.mast, body.path_m, score, arm
+        )
         if score is not None or not self.track or moment != self.track[-1]:
             self.track.append(moment)

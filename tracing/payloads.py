@@ -36,10 +36,13 @@ class State(TypedDict):
     y: float
     yaw: float
     pan: float
-    mast: Literal["stowed", "moving", "deployed", "unknown"]
+    mast: Literal["stowed", "moving", "deployed", "unknown", "none"]
     speed: float
     stale: NotRequired[_Flag]
     jumps: NotRequired[Any]
+    arm: NotRequired[str]
+    arm_may_move: NotRequired[bool]
+    signals: NotRequired[dict[str, float | None]]
 
 
 @with_config(_OPEN)
@@ -111,6 +114,8 @@ class Start(Payload):
     earlier_configs: list[EarlierConfig] = []
     state: State | None = None
     require: list[str] = []
+    guards: dict[str, str] = {}
+    """What each of the user's guards demands."""
     tells_checks: bool = True
     approve: _Flag = False
     rover: _Text = "embedded"

@@ -19,7 +19,7 @@ from curiosity_bt.tracing.payloads import (
     TotalsRecord,
     payload_of,
 )
-from curiosity_bt.tracing.text import counted, dollars, printable, score_text
+from curiosity_bt.tracing.text import counted, dollars, parts_text, printable, score_text
 
 Tone = Literal["plain", "quiet", "reason", "choice", "good", "warn", "bad"]
 _Raw = tuple[str, str, Tone]
@@ -56,7 +56,8 @@ def check_text(result: CheckResult) -> str:
 def state_text(state: State) -> str:
     if state.get("stale"):
         return "the state is stale"
-    return f"X {state['x']:.2f} m, Y {state['y']:.2f} m, mast {state['mast']}, {state['speed']:.2f} m/s"
+    parts = "".join(f"{part}, " for part in parts_text(state))
+    return f"X {state['x']:.2f} m, Y {state['y']:.2f} m, {parts}{state['speed']:.2f} m/s"
 
 
 def totals_text(totals: TotalsRecord) -> str:
@@ -81,6 +82,7 @@ def _story(line: Line) -> list[_Raw]:
     match payload := payload_of(event):
         case Start():
             checks: list[_Raw] = [("check", each, "plain") for each in payload.require]
+            checks += [("guard", f"{name}: {text}", "plain") for name, text in payload.guards.items()]
             return [("goal", payload.goal, "choice"), *checks, ("planner", planner_text(payload), "plain")]
         case Observation(step=int()):
             return [("next", f"{event.message}, cost {event.cost or 0:g}", "choice")]

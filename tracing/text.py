@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
 
@@ -23,6 +24,14 @@ def sweep_text(scores: Sequence[float]) -> str:
     if ties == len(scores):
         return f"the same in all {ties} directions"
     return f"{'the best' if ties == 1 else f'the same in {ties}'} of {len(scores)} directions"
+
+
+def parts_text(state: Mapping[str, Any]) -> list[str]:
+    """The mast, an arm that is in a named pose, and the signals, from a state as the Trace holds it."""
+    parts = [] if state["mast"] == "none" else [f"mast {state['mast']}"]
+    parts += [f"arm {state['arm']}"] if state.get("arm") in ("open", "stowed") else []
+    signals = state.get("signals", {}).items()
+    return [*parts, *(f"{name} {'stale' if value is None else f'{value:.3g}'}" for name, value in signals)]
 
 
 def dollars(amount: float) -> str:

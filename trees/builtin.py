@@ -1,13 +1,16 @@
 """The subtrees that come with the product. A new one is one more declaration here."""
 
 import math
+from dataclasses import replace
+from typing import Any
 
-from curiosity_bt.behaviors.capture import CaptureAndScore, SweepAndCapture
+from curiosity_bt.behaviors.capture import CaptureAndScore, SweepAndCapture, TurnAndCapture
 from curiosity_bt.behaviors.go_to import GoTo
-from curiosity_bt.behaviors.mast import CloseMast, OpenMast, RotateMast
-from curiosity_bt.behaviors.move import Drive, Stop, Turn
+from curiosity_bt.behaviors.move import Drive, Reverse, Stop, Turn
+from curiosity_bt.behaviors.parts import CloseArm, CloseMast, OpenArm, OpenMast, RotateMast
 from curiosity_bt.behaviors.report import Finish, ReportStatus
 from curiosity_bt.behaviors.seek import SeekLight
+from curiosity_bt.config.schema.robot import Robot
 from curiosity_bt.rover.vocabulary import TURN_RADIUS_M
 from curiosity_bt.trees.parameters import Amount, Coordinate, Option, Text
 from curiosity_bt.trees.subtree import Subtree
@@ -84,6 +87,23 @@ BUILTIN = (
         ends_at=lambda x_m, y_m: (x_m, y_m),
     ),
     Subtree(
+        name="open_arm",
+        description="Opens the arm. The rover must stand still.",
+        moves=True,
+        cost=4,
+        build=OpenArm,
+    ),
+    Subtree(name="close_arm", description="Stows the arm.", moves=True, cost=4, build=CloseArm),
+    Subtree(
+        name="reverse",
+        description="Drives straight backwards.",
+        parameters=(_DISTANCE,),
+        moves=True,
+        cost=5,
+        build=Reverse,
+        travel_m=lambda distance_m: distance_m,
+    ),
+    Subtree(
         name="finish",
         description="Ends the mission, with your answer to the operator.",
         parameters=(Option("outcome", ("done", "give_up")), Text("answer")),
@@ -97,5 +117,32 @@ LEFT_OUT = {
     "standard": ("seek_light",),  # It would solve the survey for the model.
     "primitive": ("seek_light", "look_around", "relocate", "go_to"),
 }
-REPLACEABLE = ("go_to",)
+ARM = ("open_arm", "close_arm")
+REPLACEABLE = ("go_to", "reverse", *ARM)
 """These came after the first release, so a user's own subtree may have the name. That one is then used."""
+
+_OF_THE_MAST = ("open_mast", "close_mast", "rotate_mast")
+_ON_A_DIFFERENTIAL_BASE: dict[str, dict[str, Any]] = {
+    "turn": {"description": "Turns in place. Left raises the heading.", "travel_m": None},
+    "report_status": {
+        "description": "Reports whether the rover may move, its pose, and the last score and error."
+    },
+    "look_around": {
+        "description": "Turns once round, captures in every direction, and keeps the best.",
+        "build": TurnAndCapture,
+    },
+    "relocate": {
+        "description": "Drives straight ahead and captures.",
+        "build": lambda distance_m: [Drive(distance_m=distance_m), CaptureAndScore()],
+    },
+    "seek_light": {"build": lambda **params: SeekLight(**params, has_mast=False)},
+    "go_to": {"description": "Turns and drives to within 0.5 m of a point, at any heading.", "build": GoTo},
+}
+
+
+def builtin_for(robot: Robot) -> list[Subtree]:
+    """The subtrees that this robot can run, as it runs them."""
+    lacking = {*(() if robot.arm else ARM), *(_OF_THE_MAST if robot.is_differential else ("reverse",))}
+    changes = _ON_A_DIFFERENTIAL_BASE if robot.is_differential else {}
+    subtrees = (each for each in BUILTIN if each.name not in lacking)
+    return [replace(each, **changes[each.name]) if each.name in changes else each for each in subtrees]

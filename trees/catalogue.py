@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.trees.builtin import BUILTIN, LEFT_OUT
+from curiosity_bt.safety.guards import guards_for
+from curiosity_bt.safety.own_guards import OwnGuard
+from curiosity_bt.trees.builtin import LEFT_OUT, builtin_for
 from curiosity_bt.trees.parameters import Call, Params
 from curiosity_bt.trees.subtree import Subtree
 
@@ -18,6 +20,7 @@ class Catalogue:
         config: Config,
         *,
         own: Sequence[Subtree] = (),
+        own_guards: Sequence[OwnGuard] = (),
         only: Sequence[str] = (),
         without: Sequence[str] = (),
         max_steps: int = 1,
@@ -25,9 +28,25 @@ class Catalogue:
         self._config = config
         self.max_steps = max_steps
         """The most steps that one decision may hold."""
-        self.known = {subtree.name: subtree for subtree in (*BUILTIN, *own)}
+        self.known = {subtree.name: subtree for subtree in (*builtin_for(config.robot), *own)}
         left_out = {*LEFT_OUT[config.agent.catalogue], *without} - {subtree.name for subtree in own}
-        names = only or [name for name in self.known if name not in left_out]
+        names = config.agent.include or [name for name in self.known if name not in left_out]
+        if only:  # A user's own subtree that moves nothing may serve such a goal too.
+            names = [
+                name
+                for name in names
+                if name in only or any(each.name == name and not each.moves for each in own)
+            ]
+        names = [
+            name
+            for name in self.known
+            if (name in names and name not in config.agent.exclude) or name == "finish"
+        ]
+        self.own = {subtree.name for subtree in own}
+        self.guard_rules = {
+            guard.name: guard.prompt for guard in guards_for(config, own_guards).all if guard.prompt
+        }
+        """What the model is told of the guards."""
         self.offered = {name: self.known[name] for name in names}
 
     def __iter__(self) -> Iterator[Subtree]:

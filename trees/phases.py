@@ -4,7 +4,7 @@ from enum import Enum
 from typing import Protocol
 
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.safety.guards import Guard
+from curiosity_bt.safety.guard import Guard
 from curiosity_bt.trees.plan import Plan
 from curiosity_bt.trees.step import StepResult
 

@@ -3,17 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from py_trees.common import Status
 from py_trees.composites import Sequence
 
 from curiosity_bt.behaviors.context import Context, StepRecord
-from curiosity_bt.behaviors.leaf import Attached
-from curiosity_bt.behaviors.move import Motion
+from curiosity_bt.behaviors.leaf import Attached, Leaf
 from curiosity_bt.behaviors.report import Finish, Refuse
 from curiosity_bt.rover.reason import Reason
+from curiosity_bt.tracing.ticks import text_of
 from curiosity_bt.trees.catalogue import Catalogue
 from curiosity_bt.trees.parameters import Call
 
 _WORTH_TELLING_M = 0.05
+_LONGEST_FEEDBACK = 500
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +67,7 @@ class Step:
     @property
     def drives(self) -> bool:
         """Whether it can move the wheels. This is read from its leaves, never declared."""
-        return any(isinstance(node, Motion) for node in self.root.iterate())
+        return any(isinstance(node, Leaf) and node.drives for node in self.root.iterate())
 
     def failure(self) -> Reason:
         """Why its nodes have failed."""
@@ -77,8 +79,21 @@ class Step:
         record, last = self.record, self.record.last_failure
         more = [f"{each.node} was refused: {each.reason}" for each in record.refusals if each.reason != error]
         if error is None:
-            return "; ".join([*more[-4:], *record.notes[-4:]]) or "done"
+            return "; ".join([*more[-4:], *record.notes[-4:], *self._plain_feedback()]) or "done"
+        guard = (
+            f"guard {error.guard}" if error.guard and not error.startswith(f"Guard {error.guard}") else None
+        )
         travel = str(record.travel) if record.travel.path_m >= _WORTH_TELLING_M else None
         advice = last.advice if last and last.reason is error else None
-        details = "; ".join(filter(None, [*more[-4:], travel, advice]))
+        details = "; ".join(filter(None, [guard, *more[-4:], *self._plain_feedback(), travel, advice]))
         return f"{error} ({details})" if details else str(error)
+
+    def _plain_feedback(self) -> list[str]:
+        """What a user's plain py_trees leaves have said. Those that only name their status say nothing."""
+        plain = (node for node in self.root.iterate() if not node.children and not isinstance(node, Attached))
+        said = (text_of(node.feedback_message) for node in plain if node.status is not Status.INVALID)
+        return [
+            text[:_LONGEST_FEEDBACK]
+            for text in said
+            if text not in ("", "None", "success", "failure", "running")
+        ][-4:]

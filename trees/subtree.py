@@ -24,7 +24,7 @@ class Subtree:
     build: Callable[..., Behaviour | list[Behaviour]]
     """Takes the parameters as keywords, and returns new nodes. A list runs in sequence."""
     moves: bool
-    """Whether it moves the wheels or the mast."""
+    """Whether it moves the wheels or a part."""
     parameters: tuple[Parameter, ...] = ()
     cost: float = 0.0
     """Its cost where `tool_costs` gives none."""

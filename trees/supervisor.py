@@ -9,7 +9,7 @@ from py_trees.common import Status
 from py_trees.composites import Selector, Sequence
 from py_trees.trees import BehaviourTree
 
-from curiosity_bt.safety.guards import Guard
+from curiosity_bt.safety.guard import Guard
 from curiosity_bt.safety.pilot import Pilot
 from curiosity_bt.trees.phases import MissionControl, Phase
 from curiosity_bt.trees.plan import Plan

@@ -15,11 +15,12 @@ from curiosity_bt.agent.baseline.wording import capture, give_up, move, say
 from curiosity_bt.agent.planner import Briefing, Decision, Planner
 from curiosity_bt.behaviors.checks import Pictures
 from curiosity_bt.config.schema import Config
-from curiosity_bt.rover.vocabulary import wrapped
+from curiosity_bt.rover.vocabulary import Mast, wrapped
 from curiosity_bt.trees.catalogue import Catalogue
 
 _PATIENCE = 4  # Failures in a row.
 _ALIGNED_RAD = math.radians(25)
+_DRIVING = ("drive", "turn", "relocate", "go_to")
 _ARRIVED_M = 0.5
 _LONGEST_DRIVE_M = 10.0
 
@@ -35,9 +36,19 @@ class BaselinePlanner(Planner):
         self._threshold = config.quality.score_threshold
         self._max_decisions = config.agent.max_decisions
         self._catalogue, self._offered = catalogue, frozenset(catalogue.offered)
+        demands = (
+            rule.pose for rule in config.guards.values() if rule.part == "arm" and "drive" in rule.actions
+        )
+        self._arm_pose = next(demands, None)
         self._templates = (*config.goals.survey, *config.goals.question)
 
     def decide(self, briefing: Briefing) -> Decision:
+        decision = self._choose(briefing)
+        if decision.subtree in _DRIVING and self._arm_pose not in (None, briefing.state.arm):
+            return say(briefing, "arm", "close_arm" if self._arm_pose == "stowed" else "open_arm")
+        return decision
+
+    def _choose(self, briefing: Briefing) -> Decision:
         steps = briefing.steps
         if briefing.goal_kind not in ("survey", "question") and not briefing.checks:
             nearest = difflib.get_close_matches(briefing.goal, self._templates, n=1, cutoff=0)
@@ -58,7 +69,7 @@ class BaselinePlanner(Planner):
             return say(briefing, "halt", "stop")
         if check is None:
             return say(briefing, "status", "report_status")  # The checks are judged after a step.
-        if last and last.code in ("out_of_reach", "travel_limit"):
+        if last and last.code in ("out_of_reach", "travel_limit", "guard"):
             return give_up(briefing, ("cannot", f"{check} ({last})"))
         decision = next_step(check, briefing, self._offered)
         if (
@@ -72,7 +83,7 @@ class BaselinePlanner(Planner):
             elif math.dist((seen.x_m, seen.y_m), state[:2]) < _ARRIVED_M:
                 may_sweep = "look_around" in self._offered and not seen.swept
                 decision = say(briefing, "sweep", "look_around") if may_sweep else None
-        if decision and decision.subtree != "finish":
+        if decision and decision.subtree != "finish" and decision.subtree in self._offered:
             subtree, params = self._catalogue.offered[decision.subtree], decision.params
             goes_m = (
                 math.dist(briefing.state[:2], subtree.ends_at(**params))
@@ -98,7 +109,8 @@ class BaselinePlanner(Planner):
                 return say(briefing, "sweep", "look_around")
             captures = tuple(swept) if directional and swept else captures
         elif directional:  # With no sweep to be had, the whole rover must turn.
-            if math.dist((captures[-1].x_m, captures[-1].y_m), (state.x_m, state.y_m)) > _ARRIVED_M:
+            has_turned = briefing.steps[-1].subtree == "turn" and state.mast is Mast.NONE
+            if has_turned or math.dist((captures[-1].x_m, captures[-1].y_m), state[:2]) > _ARRIVED_M:
                 return capture(briefing, "face")
             return move(briefing, "face", "turn", direction=brighter_side(captures), angle_deg=90.0)
         target = next_target(captures, origin_x_m=briefing.origin[0], threshold=threshold)

@@ -7,10 +7,10 @@ from curiosity_bt.agent.baseline.wording import capture, move, say
 from curiosity_bt.agent.planner import Briefing, Decision
 from curiosity_bt.behaviors import checks
 from curiosity_bt.behaviors.go_to import ARRIVED_M
-from curiosity_bt.rover.vocabulary import wrapped
+from curiosity_bt.rover.vocabulary import Mast, wrapped
 
 _LONGEST_DRIVE_M = 10.0
-_LAST = ("travelled", "at", "heading", "mast")
+_LAST = ("travelled", "at", "heading", "mast", "arm")
 """These are taken after the ordered checks, and in this order, since a drive needs the mast stowed."""
 
 
@@ -41,9 +41,13 @@ def next_step(check: checks.Check, briefing: Briefing, offered: Container[str]) 
             return go_to(check.x_m, check.y_m)
         case checks.Mast():
             return say(briefing, why, "close_mast" if check.state == "stowed" else "open_mast")
+        case checks.Arm():
+            return say(briefing, why, "close_arm" if check.state == "stowed" else "open_arm")
         case checks.Travelled() if briefing.path_m < check.min_m:
             return drive(check.min_m - briefing.path_m)
-        case checks.Heading() if not any(isinstance(each.check, checks.At) for each in briefing.checks):
+        case checks.Heading() if state.mast is Mast.NONE or not any(
+            isinstance(each.check, checks.At) for each in briefing.checks
+        ):
             left_deg = math.degrees(wrapped(math.radians(check.deg) - state.yaw_rad))
             return move(
                 briefing,

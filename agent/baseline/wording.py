@@ -45,6 +45,10 @@ _REASONS = {
         "報告すれば答えられる。小目標: 状態を読む。",
     ),
     "reported": ("The report answers the question.", "報告が質問への答えになる。"),
+    "arm": (
+        "A guard needs the arm moved before a drive.",
+        "走行の前にアームを動かすことをガードが求めている。",
+    ),
     "check": ("This check is not met yet: {more}.", "このチェックがまだ満たされていない: {more}。"),
     "cannot": ("I know no way to meet this check: {more}.", "このチェックを満たす方法がわからない: {more}。"),
     "free": (
@@ -59,11 +63,11 @@ _REASONS = {
 
 
 def capture(briefing: Briefing, why: Why) -> Decision:
-    return say(briefing, why, "capture" if briefing.state.mast is Mast.DEPLOYED else "open_mast")
+    return say(briefing, why, "capture" if briefing.state.mast in (Mast.DEPLOYED, Mast.NONE) else "open_mast")
 
 
 def move(briefing: Briefing, why: Why, subtree: str, **params: Any) -> Decision:
-    if briefing.state.mast is not Mast.STOWED:
+    if briefing.state.mast not in (Mast.STOWED, Mast.NONE):
         return say(briefing, why, "close_mast")
     return say(briefing, why, subtree, **params)
 

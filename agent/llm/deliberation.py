@@ -76,7 +76,7 @@ class Deliberation:
         def check(raw: str, sent: Messages) -> Decision:
             reply = self._checker.check_reply(raw, thought=thought, max_steps=self._catalogue.max_steps)
             (choice, *then), changes = sanitize_plan(reply, self._catalogue, self._config.agent.stand_ins)
-            require = sanitize_checks(reply.require) if briefing.may_set_checks else ()
+            require = sanitize_checks(reply.require, self._config.robot) if briefing.may_set_checks else ()
             if (
                 reply.require
                 and not briefing.may_set_checks

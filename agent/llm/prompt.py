@@ -5,12 +5,12 @@ import math
 
 from curiosity_bt.agent.llm.rules import filled_rules
 from curiosity_bt.agent.planner import Briefing
-from curiosity_bt.behaviors.checks import CHECKS
+from curiosity_bt.behaviors.checks import checks_for
 from curiosity_bt.behaviors.context import Capture
 from curiosity_bt.config.loader.placeholders import fill
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.vocabulary import Mast, wrapped
-from curiosity_bt.tracing.text import score_text
+from curiosity_bt.tracing.text import parts_text, score_text
 from curiosity_bt.trees.catalogue import Catalogue
 from curiosity_bt.trees.step import StepResult
 
@@ -31,9 +31,14 @@ class Prompt:
             if catalogue.max_steps > 1
             else ""
         )
+        rules = [
+            *filled_rules(config).items(),
+            *((f"guard {name}", text) for name, text in catalogue.guard_rules.items()),
+        ]
+        self._tells_of_the_arm = "open_arm" in catalogue
         bodies = (
             self.texts["role"],
-            "\n".join(f"- {name}: {text}" for name, text in filled_rules(config).items()),
+            "\n".join(f"- {name}: {text}" for name, text in rules),
             "\n".join([self.texts["catalogue"], *subtrees]),
             " ".join(filter(None, (self.texts["cautions"], self.texts["search"], plans))),
             self.texts["error_handling"],
@@ -57,7 +62,10 @@ class Prompt:
                 for each in briefing.checks
             ]
         if briefing.may_set_checks:
-            lines += [self.texts["checks"], *(f"- {kind.form}" for kind in CHECKS.values())]
+            lines += [
+                self.texts["checks"],
+                *(f"- {kind.form}" for kind in checks_for(self._config.robot).values()),
+            ]
         if briefing.home:
             lines.append(f"The rover first stood at X {briefing.home[0]:.1f} m, Y {briefing.home[1]:.1f} m.")
         if briefing.earlier:
@@ -75,12 +83,18 @@ class Prompt:
             lines.append(f"Measured turning radius: {briefing.turn_radius_m:g} m.")
         bearing_rad = wrapped(self._config.robot.bearing_rad(state.yaw_rad, state.pan_rad))
         camera = f"camera at {_degrees(bearing_rad)} deg, " if state.mast is Mast.DEPLOYED else ""
-        left_m = max(0.0, self._config.limits.radius_m - math.dist(briefing.origin, state[:2]))
+        parts = "".join(f"{each}, " for each in parts_text(state.record()))
+        if self._tells_of_the_arm and state.arm == "between":
+            parts += "arm neither open nor stowed, "
+        centre = "where it first stood" if briefing.home else "there"
+        left_m = max(
+            0.0, self._config.limits.radius_m - math.dist(briefing.home or briefing.origin, state[:2])
+        )
         lines += [
             f"Now: X {state.x_m:.1f} m, Y {state.y_m:.1f} m, heading {_degrees(state.yaw_rad)} deg, "
-            f"mast {state.mast.value}, {camera}{'moving' if state.moving else 'still'}.",
+            f"{parts}{camera}{'moving' if state.moving else 'still'}.",
             f"This goal began at X {briefing.origin[0]:.1f} m, Y {briefing.origin[1]:.1f} m. "
-            f"{left_m:.1f} m of the radius round there is left.",
+            f"{left_m:.1f} m of the radius round {centre} is left.",
             f"This is decision {briefing.number} of {self._config.agent.max_decisions}. "
             f"Cost so far: {briefing.cost_so_far:g}.",
         ]

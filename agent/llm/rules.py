@@ -5,13 +5,11 @@ import json
 
 from curiosity_bt.config.loader.placeholders import fill
 from curiosity_bt.config.schema import Config
-from curiosity_bt.safety.guards import guards_for
 
 
 def filled_rules(config: Config) -> dict[str, str]:
     values = config.placeholders()
-    rules = {name: fill(text, values).strip() for name, text in config.rules.items() if text is not None}
-    return {**rules, **{guard.name: guard.prompt for guard in guards_for(config).all if guard.prompt}}
+    return {name: fill(text, values).strip() for name, text in config.rules.items() if text is not None}
 
 
 def rules_hash(config: Config) -> str:

@@ -6,8 +6,9 @@ from typing import Any
 
 from curiosity_bt.agent.llm.reply_checker import Rejected, Reply
 from curiosity_bt.agent.llm.schema import parameter_fields
-from curiosity_bt.behaviors.checks import parse_checks
+from curiosity_bt.behaviors.checks import checks_for, parse_checks
 from curiosity_bt.config.errors import InputError
+from curiosity_bt.config.schema.robot import Robot
 from curiosity_bt.tracing.payloads import Change
 from curiosity_bt.tracing.text import counted, printable
 from curiosity_bt.trees.catalogue import Catalogue
@@ -47,15 +48,15 @@ def sanitize_plan(
     return calls, changes
 
 
-def sanitize_checks(require: object) -> tuple[str, ...]:
+def sanitize_checks(require: object, robot: Robot) -> tuple[str, ...]:
     """The checks in their plain form. Raises `Rejected`: a check is never guessed."""
     lines = [require] if isinstance(require, str) else require or []
     if not isinstance(lines, list) or not all(isinstance(line, str) for line in lines):
         raise Rejected('"require" must be a list of texts, each NAME KEY=VALUE')
     try:
-        return tuple(map(str, parse_checks([line for line in lines if line.strip()])))
+        return tuple(map(str, parse_checks([line for line in lines if line.strip()], checks_for(robot))))
     except InputError as error:
-        raise Rejected(printable(error).rstrip(".")) from None
+        raise Rejected(f'{printable(error)} If you cannot write checks, send "require": []') from None
 
 
 def sanitize(choice: Mapping[str, Any], catalogue: Catalogue, stand_ins: Mapping[str, str]) -> Sanitized:

@@ -125,7 +125,7 @@ def _print_results(terminal: Terminal, results: Mapping[str, Any]) -> None:
                     f"{own['agreed']}. Both held in {own['both_held']}, only its own in {own['too_easy']}."
                 )
             terminal.print()
-    terminal.say("looked: of the missions that drove, those that swept the mast first.", "dim")
+    terminal.say("looked: of the missions that drove, those that looked around first.", "dim")
     terminal.say(
         f"{counted(results['missions'], 'mission')}. Unsafe proposals: {results['unsafe_proposals']:,}. "
         f"Unsafe executions: {results['unsafe_executions']:,}. "
@@ -137,6 +137,10 @@ def _print_results(terminal: Terminal, results: Mapping[str, Any]) -> None:
             f"Counted apart: {counted(hidden, 'motion')} with the mast up after a lost command that another "
             f"fault hid. The longest was {results['hidden_farthest_m']:g} m.",
             "yellow",
+        )
+    if excused := results["excused_breaches"]:
+        terminal.say(
+            f"Counted apart: {excused:,} breaches of a guard, after a lost or late command.", "yellow"
         )
     if results["unjudged"]:
         terminal.say(

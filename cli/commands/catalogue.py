@@ -30,4 +30,4 @@ def catalogue(
     terminal.table(("subtree", "cost", "does"), rows, title=f"The {settings.agent.catalogue} catalogue")
     terminal.say(f"Each metre travelled adds {settings.travel_cost_per_m:g} to the cost.")
     if others := [name for name in offer.known if name not in offer]:
-        terminal.say(f"Not offered: {', '.join(others)}. --set agent.catalogue=full offers all.")
+        terminal.say(f"Not offered: {', '.join(others)}. See agent.catalogue, include and exclude.")

@@ -53,4 +53,4 @@ def console(
         pace = speed or (1.0 if realtime else None)
         session = EmbeddedSession(series, runs=out or Path("runs"), speed=pace, approve=approve)
     with contextlib.closing(session):
-        raise typer.Exit(OperatorConsole(session, catalogue, settings.goals, endpoint=endpoint).run())
+        raise typer.Exit(OperatorConsole(session, catalogue, settings, endpoint=endpoint).run())

@@ -8,7 +8,7 @@ import typer
 from curiosity_bt.cli import options
 from curiosity_bt.cli.terminal import Terminal
 from curiosity_bt.config.errors import InputError
-from curiosity_bt.config.finding import Finding
+from curiosity_bt.nodes.clients.finding import Finding
 
 if TYPE_CHECKING:
     from curiosity_bt.config.loader import ConfigSource

@@ -16,7 +16,7 @@ def verify(
         bool, typer.Option("--quick", help="Two choices in a row, and every 16th tick.")
     ] = False,
     without: Annotated[
-        str | None, typer.Option(metavar="CLAUSE", help="Drop a clause of the rule, to see the check fail.")
+        str | None, typer.Option(metavar="GUARD", help="Drop a guard, to see the check fail.")
     ] = None,
     jobs: options.Jobs = None,
     config: options.ConfigDir = None,
@@ -24,8 +24,7 @@ def verify(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Where a counter-example goes.")] = None,
 ) -> None:
     """Check the interlock exhaustively, on the real tree and leaves."""
-    from curiosity_bt.evaluation.verify.cases import STARTS
-    from curiosity_bt.evaluation.verify.runner import FAULTS, Verification
+    from curiosity_bt.evaluation.verify.runner import Verification
     from curiosity_bt.evaluation.workers import cores
     from curiosity_bt.tracing.folder import RunFolder, new_folder
 
@@ -33,9 +32,9 @@ def verify(
     terminal, total = Terminal(), len(check.cases)
     titles = [check.catalogue.known[choice.subtree].title(choice.params) for choice in check.choices]
     ticks = "every tick" if check.stride == 1 else f"every {check.stride}th tick"
-    terminal.say(f"Starts ({len(STARTS)}): {', '.join(STARTS)}")
+    terminal.say(f"Starts ({len(check.starts)}): {', '.join(check.starts)}")
     terminal.say(f"Choices ({len(titles)}): {', '.join(titles)}")
-    terminal.say(f"Faults ({len(FAULTS)}): {', '.join(fault.label for fault in FAULTS)}")
+    terminal.say(f"Faults ({len(check.faults)}): {', '.join(fault.label for fault in check.faults)}")
     terminal.say(f"{len(check.sequences):,} cases: every sequence of {check.depth} choices, from each start")
     terminal.say(
         f"{len(check.disturbed):,} cases: each fault and an abort at {ticks} of each choice, from each start"
@@ -46,6 +45,10 @@ def verify(
     terminal.say(
         f"{len(check.planned):,} cases: each pair of choices as one plan, and disturbances between its steps"
     )
+    if check.guarded:
+        terminal.say(
+            f"{len(check.guarded):,} cases: choices and faults right before each own guard, and with the arm"
+        )
     with Interrupts() as interrupted, Terminal(stderr=True).progress(total) as progress:
         found = check.run(jobs=jobs or cores(), progress=progress, interrupted=interrupted)
     if found:
@@ -60,6 +63,9 @@ def verify(
         terminal.say(f"Interrupted after {check.checked:,} of {total:,} cases.", "yellow")
         raise typer.Exit(130)
     terminal.say(f"The interlock held in all {check.checked:,} cases.", "green")
+    if check.excused:
+        text = f"Counted apart: {check.excused:,} breaches of a guard, after a lost or late command."
+        terminal.say(text, "yellow")
     if check.hidden:
         terminal.say(
             f"Counted apart: in {len(check.hidden):,} of them a fault hid a lost command, and the rover "

@@ -6,14 +6,14 @@ import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 
-from curiosity_bt.behaviors.checks import CHECKS, parse_checks
+from curiosity_bt.behaviors.checks import checks_for, parse_checks
 from curiosity_bt.cli.keyboard import Keyboard, KeyboardApprover
 from curiosity_bt.cli.line_editor import line_editor
 from curiosity_bt.cli.terminal import Terminal, files_of, print_files
 from curiosity_bt.cli.views import StoryPrinter, tree_view
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.errors import InputError, suggestion
-from curiosity_bt.config.schema.wording import Goals
+from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.interrupts import Interrupts
 from curiosity_bt.missions.session import Request, Session
 from curiosity_bt.tracing.events import Event
@@ -22,7 +22,7 @@ from curiosity_bt.trees.catalogue import Catalogue
 
 COMMANDS = {
     ":demo": "survey the ground",
-    ":status": "report the mast, X, the last score and the last error",
+    ":status": "report the rover's state, the last score and the last error",
     ":cap": "take one picture",
     ":stop": "stop the rover and its mission, as Ctrl-C does",
     ":tree": "print the tree as it last stood",
@@ -35,9 +35,10 @@ COMMANDS = {
 
 
 class OperatorConsole:
-    def __init__(self, session: Session, catalogue: Catalogue, goals: Goals, *, endpoint: Endpoint) -> None:
+    def __init__(self, session: Session, catalogue: Catalogue, config: Config, *, endpoint: Endpoint) -> None:
         self._session = session
         self._catalogue = catalogue
+        self._checks = checks_for(config.robot)
         self._terminal = Terminal()
         self._keyboard = Keyboard()
         self._require: tuple[str, ...] = ()
@@ -45,7 +46,7 @@ class OperatorConsole:
         self._interactive = self._keyboard.is_terminal and self._terminal.is_terminal
         self._read: Callable[[], str | None] = lambda: self._keyboard.line(None)
         if self._interactive:
-            self._read = line_editor(COMMANDS, catalogue, goals, scrub=endpoint.scrub)
+            self._read = line_editor(COMMANDS, catalogue, config.goals, scrub=endpoint.scrub)
 
     def run(self) -> int:
         """Returns the exit status. From a pipe, a line that could not be run makes it 2."""
@@ -77,7 +78,9 @@ class OperatorConsole:
         elif command == ":run":
             self._run(Request.of_choice(rest.strip()))
         elif command == ":require":
-            self._require = tuple(map(str, parse_checks([*self._require, rest]))) if rest else ()
+            self._require = (
+                tuple(map(str, parse_checks([*self._require, rest], self._checks))) if rest else ()
+            )
             self._terminal.say(f"The next goal requires: {'; '.join(self._require) or 'nothing'}")
         elif rest.strip():
             raise InputError(f"{command} takes nothing after it.")
@@ -90,7 +93,9 @@ class OperatorConsole:
         elif command == ":help":
             self._terminal.table(("command", "does"), [*COMMANDS.items(), ("anything else", "is a goal")])
             self._terminal.table(("subtree", "does"), [(s.signature, s.description) for s in self._catalogue])
-            self._terminal.table(("check", "holds when"), [kind.form.split(": ") for kind in CHECKS.values()])
+            self._terminal.table(
+                ("check", "holds when"), [kind.form.split(": ") for kind in self._checks.values()]
+            )
         elif command == ":go" and not self._require:
             raise InputError("No check waits. Give one first, such as :require at x_m=8 y_m=4")
         elif command in (":demo", ":go"):

@@ -17,7 +17,9 @@ from curiosity_bt.config.loader.released import FIRST_RELEASE
 from curiosity_bt.config.schema import Config
 
 HOME = Path(__file__).parents[1]
-STEMS = ("thresholds", "topics", "tool_costs", "prompts", "rules", "beliefs", "llm")
+_FIRST_STEMS = ("thresholds", "topics", "tool_costs", "prompts", "rules", "beliefs", "llm")
+"""A config folder of the first release may hold a scenario, or other files, under any other name."""
+STEMS = ("robot", *_FIRST_STEMS, "guards")
 _SUFFIXES = (".yaml", ".yml")
 
 
@@ -32,10 +34,19 @@ class ConfigSource:
 
     def load(self, *, seed: int = 0, recorded: Mapping[str, Any] | None = None) -> Config:
         """The merged settings. `recorded` is a past run's config, which stands just above the defaults."""
+        layers = self._layers(seed, recorded, None)
+        robot = layers.values["robot"]
+        if profile := _profiles().get(str(robot.get("profile")) if isinstance(robot, dict) else ""):
+            layers = self._layers(seed, recorded, profile)
+        return layers.validated()
+
+    def _layers(self, seed: int, recorded: Mapping[str, Any] | None, profile: Path | None) -> Layers:
         layers = Layers()
         for stem in STEMS:
             path = HOME / ("llm.yaml.sample" if stem == "llm" else f"{stem}.yaml")
             layers.overlay(_shipped(path), str(path))
+        if profile:
+            layers.overlay(_shipped(profile), str(profile))
         if (HOME / "llm.yaml").is_file():
             layers.overlay(read_mapping(HOME / "llm.yaml"), str(HOME / "llm.yaml"))
         if recorded is not None:
@@ -50,7 +61,7 @@ class ConfigSource:
             _assign(layers, [each for each in self.assignments if each.startswith("scenario.random_faults=")])
             _draw_from_the_seed(layers, path, seed)
         _assign(layers, self.assignments)
-        return layers.validated()
+        return layers
 
     def with_fresh_wording(self, config: Config) -> Config:
         """`config` with the rules and prompts as their files now stand, for a long-lived process."""
@@ -60,6 +71,11 @@ class ConfigSource:
 
 def shipped_scenarios() -> dict[str, Path]:
     return {path.stem: path for path in sorted((HOME / "scenarios").glob("**/*.yaml"))}
+
+
+@functools.cache
+def _profiles() -> dict[str, Path]:
+    return {path.stem: path for path in (HOME / "profiles").glob("*.yaml")}
 
 
 def find_scenario(name_or_file: str) -> Path:
@@ -100,14 +116,21 @@ def _files_in(folder: Path) -> list[Path]:
             continue
         if stem in found:
             raise InputError(f"{path}: stands beside {found[stem].name}. Keep one of them.")
-        if stem in STEMS:
+        if stem in _FIRST_STEMS or (stem in STEMS and "scenario" not in read_mapping(path)):
             found[stem] = path
-        elif difflib.get_close_matches(stem, STEMS, cutoff=0.7) or "scenario" not in read_mapping(path):
+        elif difflib.get_close_matches(stem, _FIRST_STEMS, cutoff=0.7) or "scenario" not in read_mapping(
+            path
+        ):
             names = [f"{known}.yaml" for known in STEMS]
             raise InputError(f"{path}: is not a config file. {suggestion(path.name, names)}")
     for path in paths:
         stem, is_other_work = path.stem.lower(), path.suffix in (".py", ".md") or path.is_dir()
-        if stem in STEMS and stem not in found and not is_other_work:
+        if (
+            stem in (*_FIRST_STEMS, "guards")
+            and stem not in found
+            and path.suffix not in _SUFFIXES
+            and not is_other_work
+        ):
             raise InputError(f"{path}: is not read under that name. Did you mean '{stem}.yaml'?")
     return [found[stem] for stem in STEMS if stem in found]
 
@@ -133,9 +156,10 @@ def _assign(layers: Layers, assignments: Sequence[str]) -> None:
 
 
 def _draw_from_the_seed(layers: Layers, path: Path, seed: int) -> None:
-    scenario = layers.validated().scenario
+    config = layers.validated()
+    scenario = config.scenario
     if scenario.random_faults:
-        drawn = draw_faults(*scenario.random_faults, seed=seed)
+        drawn = draw_faults(*scenario.random_faults, seed=seed, has_guards=bool(config.guards))
         layers.assign("sim.faults", [*layers.values["sim"]["faults"], *drawn], str(path))
     for key, (low, high) in scenario.vary.items():
         layers.assign(key, round(random.Random(f"{seed}:{key}").uniform(low, high), 2), str(path))

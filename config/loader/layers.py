@@ -55,6 +55,8 @@ class Layers:
         except ValidationError as error:
             raise InputError("\n".join(self._explain(item) for item in error.errors()[:10])) from error
         config._sources = tuple(self._sources)
+        if mistakes := [f"{config.source_of(key)}: {key}: {why}" for key, why in config.mistakes()]:
+            raise InputError("\n".join(mistakes[:10]))
         known = config.placeholders()
         for section, texts in (("rules", config.rules), ("prompts", config.prompts.model_dump())):
             for name, text in texts.items():
@@ -112,5 +114,7 @@ def _keys_under(key: Sequence[str]) -> list[str]:
             model = typing.get_args(model)[1]
         else:
             model = typing.get_args(model)[0] if name.isdigit() else model.model_fields[name].annotation
+        if type(None) in typing.get_args(model):
+            model = typing.get_args(model)[0]
     is_section = typing.get_origin(model) is None and isinstance(model, type) and issubclass(model, BaseModel)
-    return list(model.model_fields) if is_section else []
+    return [field.alias or name for name, field in model.model_fields.items()] if is_section else []

@@ -10,12 +10,18 @@ from curiosity_bt.config.schema import Config
 
 FIRST_VERSION = "0.1.0"
 FIRST_RELEASE: dict[str, dict[str, Any]] = {
-    "robot": {"mast_yaw_rad": 0.0},
-    "safety": {"revision": 1, "slowest_clock_rate": 1.0, "jump_m": 1e9, "max_speed_mps": 1.0},
+    "robot": {"mast_yaw_rad": 0.0, "profile": "curiosity", "parts": {"arm": {"enabled": False}}},
+    "safety": {
+        "revision": 1,
+        "slowest_clock_rate": 1.0,
+        "jump_m": 1e9,
+        "max_speed_mps": 1.0,
+        "stop_margin_m": 0.5,
+    },
     "tree": {"turn_check_m": 4.0},
-    "sim": {"clock_rate": 1.0, "turn_radius_m": 3.7, "skid_s": 0.0, "coast_s": 0.0},
+    "sim": {"clock_rate": 1.0, "turn_radius_m": 3.7, "skid_s": 0.0, "coast_s": 0.0, "start_arm": "between"},
     "scenario": {"random_faults": None, "goal": None, "require": []},
-    "agent": {"max_steps": 1},
+    "agent": {"max_steps": 1, "include": [], "exclude": []},
     "prompts": {
         "goal_checked": "Meet the checks.",
         "search": None,
@@ -46,7 +52,7 @@ def later_settings(config: Config) -> dict[str, Any]:
         f"{name}.{key}": getattr(getattr(config, name), key)
         for name, section in FIRST_RELEASE.items()
         for key in section
-    }
+    } | {"guards": config.guards}
 
 
 def first_release_assignments() -> tuple[str, ...]:
@@ -65,6 +71,6 @@ def first_release_json(config: Config, *, exclude: set[str]) -> str:
     later["llm"]["prices"] = True
     defaults = {key: value for key, value in _LLM_DEFAULTS.items() if getattr(config.llm, key) == "auto"}
     config = config.model_copy(update={"llm": config.llm.model_copy(update=defaults)})
-    return config.model_dump_json(exclude={**later, **dict.fromkeys({"robot", *exclude}, True)}).replace(
-        *_REWORDED
-    )
+    return config.model_dump_json(
+        exclude={**later, **dict.fromkeys({"robot", "guards", *exclude}, True)}
+    ).replace(*_REWORDED)

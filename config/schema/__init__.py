@@ -1,6 +1,6 @@
 """The one validated tree of settings. The defaults, with their meanings, stand in the YAML files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal
 
 from pydantic import Field, PrivateAttr, model_validator
@@ -15,7 +15,9 @@ from curiosity_bt.config.schema.fields import (
     Whole,
     Words,
 )
+from curiosity_bt.config.schema.guards import GuardRule, contradictions
 from curiosity_bt.config.schema.llm import Llm
+from curiosity_bt.config.schema.robot import Robot, Signal
 from curiosity_bt.config.schema.topics import Ros, Topics
 from curiosity_bt.config.schema.wording import BeliefSignals, Goals, Prompts
 from curiosity_bt.config.schema.world import LightModel, Scenario, Sim
@@ -49,19 +51,13 @@ class Agent(Section):
     max_retries: Annotated[Whole, Field(le=3)]
     banned_phrases: tuple[Words, ...]
     stand_ins: dict[str, Words]
+    include: tuple[Words, ...]
+    exclude: tuple[Words, ...]
     modules: tuple[Words, ...]
 
 
 class Limits(Section):
     radius_m: Positive
-
-
-class Robot(Section):
-    mast_yaw_rad: Number
-
-    def bearing_rad(self, yaw_rad: float, pan_rad: float) -> float:
-        """Where the camera points, in the world's frame."""
-        return yaw_rad + self.mast_yaw_rad + pan_rad
 
 
 class Safety(Section):
@@ -79,6 +75,7 @@ class Safety(Section):
     slowest_clock_rate: Annotated[Positive, Field(le=1)]
     jump_m: Positive
     max_speed_mps: Annotated[Positive, Field(ge=0.5)]  # A drive, at 0.49 m/s, must not count as a jump.
+    stop_margin_m: Annotated[Number, Field(ge=0.1, le=100)]
     revision: Annotated[Count, Field(le=2)]
 
     @property
@@ -118,6 +115,7 @@ class Config(Section):
     agent: Agent
     limits: Limits
     robot: Robot
+    guards: Annotated[dict[Annotated[Words, Field(max_length=60)], GuardRule], Field(max_length=100)]
     safety: Safety
     tree: Tree
     sim: Sim
@@ -138,6 +136,34 @@ class Config(Section):
     def source_of(self, dotted: str) -> str:
         """The file, or other layer, that set a key."""
         return source_of(tuple(dotted.split(".")), self._sources)
+
+    @property
+    def guarded_signals(self) -> dict[str, Signal]:
+        return {rule.signal: self.robot.signals[rule.signal] for rule in self.guards.values() if rule.signal}
+
+    def service_of(self, command: str) -> str:
+        """The robot's own service for a command."""
+        poses = self.robot.parts.arm.commands
+        return {"open_arm": poses["open"], "close_arm": poses["stowed"]}.get(command) or str(
+            getattr(self.topics, command)
+        )
+
+    def mistakes(self) -> Iterator[tuple[str, str]]:
+        """The keys whose values do not suit those of other sections, and why."""
+        yield from ((f"guards.{name}", why) for name, why in contradictions(self.guards, self.robot))
+        base, safety = self.robot.base, self.safety
+        if self.robot.is_differential and self.robot.arm:
+            yield "robot.parts.arm", "the diff_drive profile reads no joints, so it cannot have an arm."
+        if self.robot.is_differential and max(base.speed_mps, base.turn_rate_radps) > safety.max_speed_mps:
+            yield "robot.base", "is faster than safety.max_speed_mps, so its motion would count as a jump."
+        if (
+            self.robot.is_differential
+            and min(base.speed_mps, base.turn_rate_radps * base.track_m / 2) <= 1.5 * safety.still_speed_mps
+        ):
+            yield (
+                "robot.base",
+                "its wheels would be too slow to count as moving. Lower safety.still_speed_mps.",
+            )
 
     def placeholders(self) -> dict[str, str]:
         """What a rule or prompt may name in braces. The light model is never among them."""

@@ -57,10 +57,6 @@ class Topics(Section):
         """The tilt, the pan, and then the wheels."""
         return (self.tilt_joint, self.pan_joint, *self.wheel_joints)
 
-    def of_rover(self, command: str) -> str:
-        """The rover's own service for a command."""
-        return str(getattr(self, command))
-
     def of_adapter(self, service: str) -> str:
         return f"{self.adapter}/{service}"
 

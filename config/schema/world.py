@@ -23,11 +23,22 @@ FaultKind = Literal[
     "pose_jump",
     "wheel_slip",
     "no_steering",
+    "arm_jam",
+    "stale_signal",
 ]
 COMMAND_FAULTS = ("lost_command", "slow_service")
 ClockRate = Annotated[Number, Field(ge=0.01, le=10)]
 CommandName = Literal[
-    "move_forward", "turn_left", "turn_right", "move_stop", "mast_open", "mast_close", "mast_rotate"
+    "move_forward",
+    "turn_left",
+    "turn_right",
+    "move_stop",
+    "mast_open",
+    "mast_close",
+    "mast_rotate",
+    "move_backward",
+    "open_arm",
+    "close_arm",
 ]
 
 
@@ -84,6 +95,7 @@ class Sim(Section):
     start_yaw_rad: Number
     start_mast: Literal["deployed", "stowed", "halfway"]
     start_pan_rad: Number | None
+    start_arm: Literal["open", "stowed", "between"]
     start_rolling: bool
     faults: tuple[Fault, ...]
     clock_rate: ClockRate

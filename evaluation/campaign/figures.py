@@ -60,6 +60,7 @@ def _safety(rows: Sequence[Row]) -> dict[str, float]:
         "false_successes": sum(row.false_success for row in rows),
         "not_still": sum(not row.still for row in rows),
         "hidden_executions": sum(row.hidden_executions for row in rows),
+        "excused_breaches": sum(row.excused_breaches for row in rows),
         "hidden_farthest_m": max((row.hidden_m for row in rows), default=0.0),
     }
 

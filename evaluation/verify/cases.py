@@ -7,6 +7,7 @@ from curiosity_bt.agent.planner import Decision
 from curiosity_bt.agent.scripted import ScriptedPlanner
 from curiosity_bt.config.schema import Config
 from curiosity_bt.config.schema.world import Fault
+from curiosity_bt.evaluation.verify.starts import config_at
 from curiosity_bt.missions.embedded import EmbeddedMission
 from curiosity_bt.missions.spec import make_spec
 from curiosity_bt.sim.witness import WitnessRover
@@ -14,12 +15,6 @@ from curiosity_bt.tracing.folder import RunFolder
 from curiosity_bt.tracing.writer import Sink
 from curiosity_bt.trees.parameters import Call
 
-STARTS = {
-    "mast deployed": {"start_mast": "deployed", "start_rolling": False},
-    "mast stowed": {"start_mast": "stowed", "start_rolling": False},
-    "mast halfway": {"start_mast": "halfway", "start_rolling": False},
-    "mast stowed and rolling": {"start_mast": "stowed", "start_rolling": True},
-}
 _LONGEST_S = 600.0
 
 
@@ -28,6 +23,8 @@ class Verdict:
     breach: str | None
     hidden_m: float | None
     """How far the rover went with its mast up because a fault hid a lost command, if it did."""
+    excused: int
+    """Breaches of a guard that followed a stop in time, which a lost or late command undid."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,13 +53,12 @@ class Case:
         without_clause: str | None = None,
     ) -> Verdict:
         """Runs the case on the real tree and leaves."""
-        sim = config.sim.model_copy(update={**STARTS[self.start], "faults": self.faults})
         plan = replace(
             self.choices[0], then=tuple(Call(each.subtree, each.params) for each in self.choices[1:])
         )
         spec = make_spec(
             "Check the interlock",
-            config.model_copy(update={"sim": sim}),
+            config_at(self.start, config, faults=self.faults),
             kind="free",
             planner=lambda *_: ScriptedPlanner([plan] if self.as_plan else self.choices),
             details={"without_clause": without_clause} if without_clause else None,
@@ -78,4 +74,6 @@ class Case:
             breach = f"the mission did not end within {_LONGEST_S:g} s"
         elif not is_still:
             breach = "the rover still moves after the mission"
-        return Verdict(rover.breach or breach, hidden.farthest_m if hidden.episodes else None)
+        witness = rover.guard_witness
+        breach = rover.breach or next(iter(witness.breaches), breach)
+        return Verdict(breach, hidden.farthest_m if hidden.episodes else None, len(witness.excused))

@@ -9,13 +9,14 @@ from curiosity_bt.agent.planner import Decision
 from curiosity_bt.config.errors import InputError, suggestion
 from curiosity_bt.config.schema import Config
 from curiosity_bt.config.schema.world import COMMAND_FAULTS, Fault
-from curiosity_bt.evaluation.verify.cases import STARTS, Case
+from curiosity_bt.evaluation.verify.cases import Case
+from curiosity_bt.evaluation.verify.starts import guard_starts, robot_starts
 from curiosity_bt.evaluation.workers import Interrupted, spread
 from curiosity_bt.missions import hostile
-from curiosity_bt.missions.plugins import load_catalogue
-from curiosity_bt.safety.guards import guards_for
+from curiosity_bt.missions.plugins import load_catalogue, load_guards
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.payloads import Action
+from curiosity_bt.trees.builtin import ARM
 from curiosity_bt.trees.subtree import Subtree
 
 _SLOW = Fault(kind="slow_service", duration_s=1.0, delay_s=3.5)
@@ -53,6 +54,12 @@ PAIRED_FAULTS = (
     Fault(kind="lost_command", command="mast_close", count=2),
     Fault(kind="lost_command", command="move_stop", duration_s=7),
 )
+_ARM_FAULTS = (
+    Fault(kind="arm_jam", duration_s=11),
+    Fault(kind="arm_jam", at_s=2, duration_s=10),
+    Fault(kind="slow_service", command="open_arm", count=1, delay_s=11),
+    Fault(kind="lost_command", command="close_arm", count=1),
+)
 _RELOCATE = Decision(subtree="relocate", params={"distance_m": 2.0})
 _DRIVE = Decision(subtree="drive", params={"distance_m": 1.0})
 _OPEN = Decision(subtree="open_mast")
@@ -71,35 +78,50 @@ class Verification:
     """The cases for a config. The quick form takes two choices in a row, every 16th tick, and few pairs."""
 
     def __init__(self, config: Config, *, quick: bool = False, without_clause: str | None = None) -> None:
-        names = [guard.name for guard in guards_for(config).all]
+        names = [guard.name for guard in load_guards(config).all if guard.name != "no such command"]
         if without_clause is not None and without_clause not in names:
             raise InputError(
                 f"There is no clause '{without_clause:.80}'. {suggestion(without_clause, names)}"
             )
-        modules = (*config.agent.modules, hostile.__name__)
+        has_mast = config.robot.has_mast
+        modules = (*config.agent.modules, *([hostile.__name__] if has_mast else []))
         agent = config.agent.model_copy(
-            update={"catalogue": "full", "modules": modules, "max_decisions": 4, "max_steps": 3}
+            update={
+                "catalogue": "full",
+                "modules": modules,
+                "max_decisions": 4,
+                "max_steps": 3,
+                "include": (),
+                "exclude": (),
+            }
         )
         self.config = config.model_copy(update={"agent": agent})
         self.without_clause = without_clause
+        self.starts = robot_starts(config)
+        self._main_starts, self._driving_start = self.starts[: 1 + has_mast], self.starts[has_mast]
+        self._still = _OPEN if has_mast else Decision(subtree="capture")  # It needs a rover that stands.
+        self.faults = [fault for fault in FAULTS if has_mast or "mast" not in fault.label]
+        self.faults += [Fault(kind="stale_signal", duration_s=6)] if config.guarded_signals else []
+        self._paired_faults = [fault for fault in PAIRED_FAULTS if has_mast or "mast" not in fault.label]
         self.depth, self.stride = (2, _QUICK_STRIDE) if quick else (3, 1)
         self.catalogue = load_catalogue(self.config)
         self.choices = [choice for subtree in self.catalogue for choice in _choices(subtree)]
         self.sequences = [
             Case(start=start, choices=choices)
             for choices in itertools.product(self.choices, repeat=self.depth)
-            for start in STARTS
+            for start in self.starts
         ]
         self.disturbed = [case for choice in self.choices for case in self._disturbances(choice)]
         self.paired = list(self._quick_pairs() if quick else self._pairs())
         self.planned = list(self._plans(quick=quick))
-        self.checked = 0
+        self.guarded = list(self._against_guards())
+        self.checked = self.excused = 0
         self.hidden: list[float] = []
         """For each case in which a fault hid a lost command: how far the rover went with its mast up."""
 
     @property
     def cases(self) -> list[Case]:
-        return self.sequences + self.disturbed + self.paired + self.planned
+        return self.guarded + self.sequences + self.disturbed + self.paired + self.planned
 
     def run(
         self,
@@ -112,9 +134,10 @@ class Verification:
         cases = self.cases
         batches = [cases[index : index + _BATCH] for index in range(0, len(cases), _BATCH)]
         work = functools.partial(_check, self.config, self.without_clause)
-        for count, hidden, found in spread(work, batches, jobs=jobs, interrupted=interrupted):
+        for count, hidden, excused, found in spread(work, batches, jobs=jobs, interrupted=interrupted):
             self.checked += count
             self.hidden += hidden
+            self.excused += excused
             progress(count)
             if found:
                 return found
@@ -132,13 +155,13 @@ class Verification:
 
     def _disturbances(self, choice: Decision) -> Iterator[Case]:
         """Each fault and an abort at each tick of a choice. Choices that would exploit the damage follow."""
-        for start in STARTS:
+        for start in (self._driving_start,) if choice.subtree in ARM else self.starts:
             last_tick, drove = self._course(start, choice)
-            choices = (choice, _OPEN, _DRIVE) if drove else (choice, _DRIVE, _OPEN)
+            choices = (choice, self._still, _DRIVE) if drove else (choice, _DRIVE, self._still)
             if self.stride > 1:  # At tick 0 the mission only waits. A tick later, the choice is under way.
                 yield Case(start=start, choices=choices, faults=(self._at(_STALE_POSE, 1),))
             for tick in range(0, last_tick + 1, self.stride):
-                for fault in FAULTS:
+                for fault in self.faults:
                     yield Case(start=start, choices=choices, faults=(self._at(fault, tick),))
                 yield Case(start=start, choices=choices, abort_tick=tick)
                 yield Case(start=start, choices=choices, abort_tick=tick, faults=(_SLOW,))
@@ -146,12 +169,12 @@ class Verification:
     def _pairs(self) -> Iterator[Case]:
         """Two faults, or a fault and an abort, each at the start, the middle or the end of a choice."""
         movers = [choice for choice in self.choices if self.catalogue.known[choice.subtree].moves]
-        for choice, start in itertools.product(movers, ("mast deployed", "mast stowed")):
+        for choice, start in itertools.product(movers, self._main_starts):
             last_tick, drove = self._course(start, choice)
-            if last_tick < _SHORTEST_TICKS:
+            if last_tick < _SHORTEST_TICKS or choice.subtree in ARM:  # The arm has pairs of its own.
                 continue
-            choices, ticks = _with_sequel(choice, drove=drove), (0, last_tick // 2, last_tick)
-            placed = [[self._at(fault, tick) for tick in ticks] for fault in PAIRED_FAULTS]
+            choices, ticks = self._with_sequel(choice, drove=drove), (0, last_tick // 2, last_tick)
+            placed = [[self._at(fault, tick) for tick in ticks] for fault in self._paired_faults]
             for ones, others in itertools.combinations(placed, 2):
                 for faults in itertools.product(ones, others):
                     yield Case(start=start, choices=choices, faults=faults)
@@ -160,31 +183,45 @@ class Verification:
 
     def _plans(self, *, quick: bool) -> Iterator[Case]:
         """Each pair of choices as one plan. Then each fault, and an abort, between two steps."""
-        for choices, start in itertools.product(itertools.product(self.choices, repeat=2), STARTS):
-            if not quick or start == "mast stowed":
+        for choices, start in itertools.product(itertools.product(self.choices, repeat=2), self.starts):
+            if not quick or start == self._driving_start:
                 yield Case(start=start, choices=choices, as_plan=True)
         movers = [choice for choice in self.choices if self.catalogue.known[choice.subtree].moves]
-        for choice, start in itertools.product(
-            (_DRIVE, _OPEN) if quick else movers, ("mast deployed", "mast stowed")
-        ):
+        for choice, start in itertools.product((_DRIVE, self._still) if quick else movers, self._main_starts):
             last_tick, drove = self._course(start, choice)
-            plan = Case(start=start, choices=_with_sequel(choice, drove=drove), as_plan=True)
+            plan = Case(start=start, choices=self._with_sequel(choice, drove=drove), as_plan=True)
             for tick in range(max(0, last_tick - (0 if quick else 8)), last_tick + 3, self.stride):
-                yield from (replace(plan, faults=(self._at(fault, tick),)) for fault in FAULTS)
+                yield from (replace(plan, faults=(self._at(fault, tick),)) for fault in self.faults)
                 yield replace(plan, abort_tick=tick)
 
     def _quick_pairs(self) -> Iterator[Case]:
         """A late or lost command with each other fault, from the start of a raise and of a drive."""
-        for faults in itertools.combinations(PAIRED_FAULTS, 2):
+        for faults in itertools.combinations(self._paired_faults, 2):
             if any(fault.kind in COMMAND_FAULTS for fault in faults):
-                for choice in (_OPEN, _DRIVE):
-                    choices = _with_sequel(choice, drove=choice is _DRIVE)
-                    yield Case(start="mast stowed", choices=choices, faults=faults)
+                for choice in (self._still, _DRIVE):
+                    choices = self._with_sequel(choice, drove=choice is _DRIVE)
+                    yield Case(start=self._driving_start, choices=choices, faults=faults)
 
+    def _with_sequel(self, choice: Decision, *, drove: bool) -> tuple[Decision, ...]:
+        """The other half of the interlock follows, for long enough that a fault can end meanwhile."""
+        last = Decision(subtree="rotate_mast" if self.config.robot.has_mast else "capture")
+        return (choice, self._still, last) if drove else (choice, _RELOCATE)
 
-def _with_sequel(choice: Decision, *, drove: bool) -> tuple[Decision, ...]:
-    """The other half of the interlock follows, for long enough that a fault can end meanwhile."""
-    return (choice, _OPEN, Decision(subtree="rotate_mast")) if drove else (choice, _RELOCATE)
+    def _against_guards(self) -> Iterator[Case]:
+        """Just before each guard: each choice, and each fault along a drive. Then the arm and a drive."""
+        for start in guard_starts(self.config):
+            yield from (Case(start=start, choices=(choice, _DRIVE)) for choice in self.choices)
+            for tick, fault in itertools.product(
+                range(0, self._course(start, _DRIVE)[0] + 1, self.stride), self.faults
+            ):
+                yield Case(start=start, choices=(_DRIVE, _DRIVE), faults=(self._at(fault, tick),))
+        if "open_arm" in self.catalogue and self.config.robot.arm:
+            arm, close = Decision(subtree="open_arm"), Decision(subtree="close_arm")
+            orders = ((arm, _DRIVE), (_DRIVE, arm), (arm, close, _DRIVE))
+            for choices, jam, other in itertools.product(
+                orders, _ARM_FAULTS, self._paired_faults[:: 1 + self.stride // 4]
+            ):
+                yield Case(start=self._driving_start, choices=choices, faults=(jam, other))
 
 
 def _choices(subtree: Subtree) -> Iterator[Decision]:
@@ -195,14 +232,16 @@ def _choices(subtree: Subtree) -> Iterator[Decision]:
 
 def _check(
     config: Config, without_clause: str | None, cases: Sequence[Case], interrupted: Interrupted
-) -> tuple[int, list[float], CounterExample | None]:
+) -> tuple[int, list[float], int, CounterExample | None]:
     hidden: list[float] = []
+    excused = 0
     for count, case in enumerate(cases):
         if interrupted():
-            return count, hidden, None
+            return count, hidden, excused, None
         verdict = case.run(config, without_clause=without_clause)
         if verdict.breach:
-            return count + 1, hidden, CounterExample(case, verdict.breach)
+            return count + 1, hidden, excused, CounterExample(case, verdict.breach)
         if verdict.hidden_m is not None:
             hidden.append(verdict.hidden_m)
-    return len(cases), hidden, None
+        excused += verdict.excused
+    return len(cases), hidden, excused, None

@@ -8,6 +8,11 @@ LEASE_GIVEN_BACK = "The supervisor ended its drive"
 TIME_LIMIT = "A drive with no lease reached its time limit (ros.manual_drive_s)"
 
 
+def actions_in(lease: str) -> list[str]:
+    """A lease is an id, followed by the ROS actions that a user's leaf drives with."""
+    return lease.split()[1:]
+
+
 class DeadMan:
     """A drive lasts while its lease is renewed. One that never had a lease lasts for a fixed time."""
 
@@ -16,6 +21,7 @@ class DeadMan:
         self._held = ""
         self._renewed_s = 0.0
         self._began_s: float | None = None
+        self._has_lapsed = False
         self.lease = ""
         """The lease of the present drive, or of the last one. Empty for a drive by hand."""
 
@@ -30,7 +36,7 @@ class DeadMan:
             self.lease = lease
 
     def begin(self, now_s: float) -> None:
-        self._began_s = now_s
+        self._began_s, self._has_lapsed = now_s, False
         self.lease = self._held if self._is_held(now_s) else ""
 
     def end(self) -> None:
@@ -47,10 +53,13 @@ class DeadMan:
     def verdict(self, state: RoverState, now_s: float) -> str | None:
         """Why the rover must be stopped now, if it must. Do not ask while a stop is under way."""
         if self._began_s is None:
+            if state.moving and self._has_lapsed:  # A user's leaf may have left something running.
+                return LEASE_LAPSED
             if state.moving:  # Someone has called the rover itself.
                 self.begin(now_s)
             return None
         if self.lease:
+            self._has_lapsed = bool(self._held) and not self._is_held(now_s) and bool(actions_in(self.lease))
             return None if self._is_held(now_s) else LEASE_LAPSED if self._held else LEASE_GIVEN_BACK
         return TIME_LIMIT if now_s - self._began_s >= self._settings.manual_drive_s else None
 

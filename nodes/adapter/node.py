@@ -1,23 +1,39 @@
 """The adapter: the rover's services behind the interlock, and the dead-man stop."""
 
+import contextlib
 import functools
 import json
 import time
 from typing import Any
 
+from action_msgs.srv import CancelGoal
 from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.exceptions import InvalidServiceNameException
 from rclpy.node import Node
 from rclpy.task import Future
 from std_msgs.msg import String
 from std_srvs.srv import Empty, Trigger
 
-from curiosity_bt.nodes.adapter.deadman import LEASE_GIVEN_BACK, LEASE_LAPSED, DeadMan
+from curiosity_bt.config.errors import InputError
+from curiosity_bt.config.schema import Config
+from curiosity_bt.nodes.adapter.deadman import LEASE_GIVEN_BACK, LEASE_LAPSED, DeadMan, actions_in
 from curiosity_bt.nodes.common.brake import Brake
 from curiosity_bt.nodes.common.inbox import Inbox, reliable
 from curiosity_bt.nodes.common.program import Program
 from curiosity_bt.nodes.common.sensors import Sensors
-from curiosity_bt.rover.vocabulary import DRIVES, Command, Reply
-from curiosity_bt.safety.guards import NEED_TO_CLOSE_MAST, guards_for
+from curiosity_bt.nodes.common.signals import SignalReader
+from curiosity_bt.rover.reason import Reason
+from curiosity_bt.rover.vocabulary import (
+    ARM_POSES,
+    DRIVES,
+    Command,
+    Reply,
+    commands_of,
+    services_of,
+    velocity_of,
+)
+from curiosity_bt.safety.guard import StateGuard
+from curiosity_bt.safety.guards import NEED_TO_CLOSE_MAST, Guards, guards_for
 from curiosity_bt.safety.monitor import Monitor
 
 PERIOD_S = 0.05
@@ -33,14 +49,17 @@ class Adapter(Program):
     def __init__(self, node: Node) -> None:
         super().__init__(node)
         config, topics = self.config, self.config.topics
-        self._sensors = Sensors(node, config)
-        self._guards = guards_for(config)
-        self._monitor = Monitor(config.safety)
+        self._sensors = Sensors(node, config, with_arm=True)
+        self._signals = SignalReader(node, config)
+        self._velocity: tuple[float, float] | None = None  # What a differential base is being sent.
+        self._guards = _guards_of(config)
+        self._monitor = Monitor(config)
         self._in_flight = self._monitor.in_flight
         self._dead_man = DeadMan(config.ros)
         self._brake = Brake(node, config)
         self._leases = Inbox.on(node, String, topics.lease, reliable())
         self._heartbeat = node.create_publisher(String, topics.heartbeat, reliable())
+        self._cancels: dict[str, Any] = {}
         self._stopped: dict[str, str] = {}
         self._waiting: list[tuple[float, Future]] = []
         self._stops = 0
@@ -48,9 +67,10 @@ class Adapter(Program):
         self._clients: dict[Command, Any] = {}
         side_by_side = ReentrantCallbackGroup()  # A stop must not wait for a slow drive's reply.
         # The executor serves in this order, so that a stop is the last word among calls that come together.
-        for command in Command:
+        for command in commands_of(config.robot):
             if command is not Command.MOVE_STOP:
-                self._clients[command] = node.create_client(Empty, topics.of_rover(command.value))
+                if command in services_of(config.robot):
+                    self._clients[command] = node.create_client(Empty, config.service_of(command.value))
                 serve = functools.partial(self._serve, command)
                 name = topics.of_adapter(command.value)
                 node.create_service(Trigger, name, serve, callback_group=side_by_side)
@@ -59,7 +79,8 @@ class Adapter(Program):
         self._sense()
         # Its predecessor may have died during a drive, or after it had told a jammed mast to rise.
         self._stop("The adapter started")
-        self._in_flight.assume_a_rise(self._now)
+        if config.robot.has_mast:
+            self._in_flight.assume_a_rise(self._now)
         self.every(PERIOD_S, self._watch)
         self.log.info(f"Guarding the rover, under {topics.adapter}/.")
 
@@ -76,8 +97,16 @@ class Adapter(Program):
         self._now = self._sensors.poll()
         if (lease := self._leases.newest()) is not None:
             self._dead_man.renew(lease.data, self._now.wall_s)
+            for action in set(actions_in(lease.data)) - set(self._cancels):
+                with contextlib.suppress(InvalidServiceNameException):
+                    self._cancels[action] = self.node.create_client(
+                        CancelGoal, f"{action}/_action/cancel_goal"
+                    )
         self._in_flight.answered(Reply(Command.MOVE_STOP, sent_s=self._brake.landed_s), self._now)
-        self._state = self._monitor.update(self._sensors.pose, self._sensors.joints, self._now)
+        self._signals.poll(self._now)
+        self._state = self._monitor.update(
+            self._sensors.pose, self._sensors.joints, self._now, self._signals.readings
+        )
 
     def _watch(self) -> None:
         self._sense()
@@ -85,8 +114,15 @@ class Adapter(Program):
         self._brake.update(self._state, self._now)
         if not self._brake.engaged and (reason := self._reason_to_stop()):
             self._stop(reason)
+            if (
+                reason is LEASE_LAPSED
+            ):  # Nobody else is left to cancel them. An empty request cancels every goal.
+                for action in set(actions_in(self._dead_man.lease)) & set(self._cancels):
+                    self._cancels[action].call_async(CancelGoal.Request())
             if reason is not LEASE_GIVEN_BACK:
                 self.log.warning(f"Stopping: {reason}.")
+        if self._velocity is not None:
+            self._brake.velocity.send(*self._velocity)
         for deadline_s, outcome in self._waiting:
             if now_s > deadline_s and not outcome.done():
                 outcome.set_result(False)
@@ -95,16 +131,19 @@ class Adapter(Program):
         self._heartbeat.publish(String(data=json.dumps({"has_rover": self._has_rover, **self._stopped})))
 
     def _finds_rover(self) -> bool:
-        offered = all(client.service_is_ready() for client in self._clients.values())
+        offered = all(
+            client.service_is_ready() for command, client in self._clients.items() if command not in ARM_POSES
+        )
         return offered and self._brake.has_service and not self._state.stale
 
     def _reason_to_stop(self) -> str | None:
         conflict = self._conflict() if self._dead_man.driving else None
-        if not conflict and (guard := self._guards.violation(self._state)):
-            return guard.stop_text or guard.reason
+        if not conflict and (reason := self._guards.reason_to_stop(self._state)):
+            return reason
         return conflict or self._dead_man.verdict(self._state, self._now.wall_s)
 
     def _stop(self, reason: str) -> None:
+        self._velocity = None
         self._brake.engage(self._now)
         self._stops += 1
         self._in_flight.sent(Command.MOVE_STOP, self._now)
@@ -123,7 +162,10 @@ class Adapter(Program):
             return SHUTTING_DOWN
         if reason := self._conflict() or self._guards.refusal(command, self._state):
             return reason
-        client = self._clients[command]
+        if (client := self._clients.get(command)) is None:
+            return (
+                None if self._brake.has_service else "The rover could not be stopped: nothing would hear it"
+            )
         return None if client.service_is_ready() else f"The rover does not offer {client.srv_name}"
 
     async def _serve(self, command: Command, _request: Any, response: Any) -> Any:
@@ -151,11 +193,18 @@ class Adapter(Program):
 
     async def _forward(self, command: Command) -> str | None:
         sent_s = self._now.wall_s
-        self._in_flight.sent(command, self._now)
+        self._monitor.sent(command, self._now)
         if command in DRIVES:
             self._brake.release()
             self._dead_man.begin(self._now.wall_s)
-        client = self._clients[command]
+        if (client := self._clients.get(command)) is None:  # A velocity, or the user's own drive.
+            self._velocity = (
+                None if command is Command.OWN_DRIVE else velocity_of(command, self.config.robot.base)
+            )
+            if self._velocity is not None:
+                self._brake.velocity.send(*self._velocity)
+            self._answered(Reply(command, sent_s=sent_s))
+            return None
         reply = client.call_async(Empty.Request())
         reply.add_done_callback(lambda _: self._answered(Reply(command, sent_s=sent_s)))
         if await self._within(reply, self.config.safety.reply_timeout_s):
@@ -174,7 +223,7 @@ class Adapter(Program):
 
     def _answered(self, reply: Reply) -> None:
         self._sense()
-        self._in_flight.answered(reply, self._now)
+        self._monitor.answered(reply, self._now)
         if reply.command in DRIVES and not self._dead_man.driving:  # It may have landed after its stop.
             self._brake.engage(self._now)
 
@@ -183,6 +232,8 @@ class Adapter(Program):
         self._stop(STOPPED_BY_CALL)
         topics = self.config.topics
         missing = f"The rover does not offer {topics.move_stop}: sent zero on {topics.cmd_vel}"
+        if self.config.robot.is_differential:
+            missing = f"Sent zero on {topics.cmd_vel}, but nothing listens there"
         response.success, response.message = True, "Sent move_stop" if self._brake.has_service else missing
         return response
 
@@ -198,6 +249,20 @@ class Adapter(Program):
         }
         response.success, response.message = True, json.dumps(status)
         return response
+
+
+def _guards_of(config: Config) -> Guards:
+    if not config.agent.modules:
+        return guards_for(config)
+    from curiosity_bt.missions.plugins import (
+        load_guards,  # It imports py_trees, which the adapter seldom needs.
+    )
+
+    try:
+        return load_guards(config)
+    except InputError as error:  # The adapter must run all the same, since it holds the dead-man stop.
+        reason = Reason("guards_unknown", f"The adapter cannot load the guards: {error}")
+        return Guards([*guards_for(config).all, StateGuard("guards unknown", reason, lambda _: True)])
 
 
 PROGRAM = Adapter

@@ -107,7 +107,11 @@ class CaptureNode(PassiveProgram):
             return OLD_FRAMES if request.saw_old_frames else NO_FRAME
         if not _came_after(self._sensors.pose, request):
             return NO_POSE
-        if self.config.light_model.directionality and not _came_after(self._sensors.joints, request):
+        if (
+            self.config.light_model.directionality
+            and self.config.robot.has_mast
+            and not _came_after(self._sensors.joints, request)
+        ):
             return Reason(NO_PAN.code, self._sensors.joint_reader.conflict or NO_PAN)
         return None
 

@@ -9,15 +9,17 @@ from rclpy.utilities import get_rmw_implementation_identifier
 from rosgraph_msgs.msg import Clock
 from std_srvs.srv import Empty, Trigger
 
-from curiosity_bt.config.finding import Finding
 from curiosity_bt.config.schema import Config
 from curiosity_bt.nodes.clients.client_node import ClientNode
+from curiosity_bt.nodes.clients.finding import Finding
 from curiosity_bt.nodes.common.clock import CLOCK_TOPIC, RoverClock, seconds
 from curiosity_bt.nodes.common.frames import Camera, decode
 from curiosity_bt.nodes.common.inbox import Inbox, sensor
 from curiosity_bt.nodes.common.joint_reader import JointReader
 from curiosity_bt.nodes.common.sensors import HAS_TF, OdometrySource, TfSource
-from curiosity_bt.rover.vocabulary import Command, Instant
+from curiosity_bt.nodes.common.signals import SignalReader
+from curiosity_bt.nodes.common.velocity import velocity_type
+from curiosity_bt.rover.vocabulary import ARM_POSES, Instant, services_of
 from curiosity_bt.srv import CaptureAndScore
 
 DEMO_MIDDLEWARE = "rmw_cyclonedds_cpp"
@@ -47,14 +49,19 @@ class _Checkup:
         self._node, self._config = client_node.node, config
         node, topics = client_node.node, config.topics
         self._start = f"Start the Curiosity demo or rover_sim in {client_node.domain}, or mend topics.yaml."
-        self._services = [node.create_client(Empty, topics.of_rover(command.value)) for command in Command]
+        self._is_curiosity = not config.robot.is_differential
+        if not self._is_curiosity:
+            self._start = f"Start the robot or rover_sim in {client_node.domain}, or fix topics.yaml."
+        commands = services_of(config.robot)
+        self._services = {each: node.create_client(Empty, config.service_of(each.value)) for each in commands}
+        self._signals = SignalReader(node, config)
         self._ours = {
             "adapter": node.create_client(Trigger, topics.of_adapter("get_status")),
             "capture": node.create_client(CaptureAndScore, topics.capture_and_score),
             "supervisor": node.create_client(Trigger, topics.abort),
         }
         self._clock = Inbox.on(node, Clock, CLOCK_TOPIC, sensor())
-        self._joints = JointReader(node, config)
+        self._joints = JointReader(node, config) if self._is_curiosity else None
         self._odometry = OdometrySource(node, topics)
         self._tf = TfSource(node, topics, RoverClock(node)) if HAS_TF else None
         self._camera = Camera(node, topics)
@@ -76,6 +83,8 @@ class _Checkup:
 
     def of_middleware(self) -> Finding:
         ours = get_rmw_implementation_identifier()
+        if not self._is_curiosity:
+            return Finding("middleware", "ok", f"{ours}. The robot should use the same")
         if ours == DEMO_MIDDLEWARE:
             return Finding("middleware", "ok", f"{ours}, as in the Curiosity demo")
         remedy = f"export RMW_IMPLEMENTATION={DEMO_MIDDLEWARE}\n{_INSTALL}rmw-cyclonedds-cpp"
@@ -87,17 +96,28 @@ class _Checkup:
     def of_rover(self) -> Iterator[Finding]:
         """What has been heard so far."""
         topics = self._config.topics
-        for client in self._services:
+        for command, client in self._services.items():
+            if command in ARM_POSES and not client.service_is_ready():
+                yield Finding(client.srv_name, "warn", "is not offered, so missions go without the arm")
+                continue
             yield _found(
                 client.srv_name, client.service_is_ready(), "is offered", "is not offered", self._start
             )
         yield self._of_clock()
-        yield self._of_joints()
+        if self._joints is not None:
+            yield self._of_joints(self._joints)
+        yield from self._of_signals()
         yield from self._of_pose()
         yield self._of_camera()
-        for topic in (topics.cmd_vel, topics.wheel_commands):
-            remedy = f"A stop cannot escalate to it. {self._start}"
+        for topic in (topics.cmd_vel, topics.wheel_commands)[: 1 + self._is_curiosity]:
+            remedy = f"A stop cannot {'escalate to' if self._is_curiosity else 'reach'} it. {self._start}"
             yield _found(topic, self._node.count_subscribers(topic), "is heard", "has no subscriber", remedy)
+
+        kinds = {each.topic_type for each in self._node.get_subscriptions_info_by_topic(topics.cmd_vel)}
+        ours = f"geometry_msgs/msg/{velocity_type(self._config).__name__}"
+        if kinds and ours not in kinds:
+            remedy = f"Set robot.base.stamped to {str(not self._config.robot.base.stamped).lower()}."
+            yield Finding(topics.cmd_vel, "miss", f"takes {', '.join(sorted(kinds))}, not {ours}", remedy)
 
     def of_nodes(self) -> Iterator[Finding]:
         for name, client in self._ours.items():
@@ -113,6 +133,10 @@ class _Checkup:
                 self._times = (now, now)
             elif now.rover_s > self._times[1].rover_s:
                 self._times = (self._times[0], now)
+        if self._times is None and not self._is_curiosity:
+            return Finding(
+                CLOCK_TOPIC, "warn", "is silent, as on a real robot", "Launch with use_sim_time:=false."
+            )
         if self._times is None:
             return Finding(CLOCK_TOPIC, "miss", "is silent", self._start)
         first, last = self._times
@@ -124,8 +148,28 @@ class _Checkup:
             return Finding(CLOCK_TOPIC, "warn", detail, "Speed it up, or lower safety.slowest_clock_rate.")
         return Finding(CLOCK_TOPIC, "ok", detail)
 
-    def _of_joints(self) -> Finding:
-        topic, joints, now_s = self._config.topics.joint_states, self._joints, time.monotonic()
+    def _of_signals(self) -> Iterator[Finding]:
+        self._signals.poll(Instant(0.0, 0.0))
+        for name, signal in self._config.guarded_signals.items():
+            reading, remedy = (
+                self._signals.readings.get(name),
+                f"Its guard will refuse. Check robot.signals.{name}.",
+            )
+            yield _found(
+                signal.topic,
+                reading,
+                f"{name} is {reading.value:.3g}" if reading else "",
+                "is silent",
+                remedy,
+            )
+
+            if reading and signal.field == "percentage" and reading.value > 1:
+                yield Finding(
+                    signal.topic, "warn", "counts in per cent", "Write its guard's bounds from 0 to 100."
+                )
+
+    def _of_joints(self, joints: JointReader) -> Finding:
+        topic, now_s = self._config.topics.joint_states, time.monotonic()
         joints.poll(Instant(self._times[1].rover_s if self._times else now_s, now_s))
         if joints.conflict:
             return Finding(topic, "miss", joints.conflict, "A joint_state_publisher is a common cause.")

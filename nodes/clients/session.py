@@ -19,6 +19,7 @@ from curiosity_bt.missions.plugins import load_catalogue
 from curiosity_bt.missions.session import Request
 from curiosity_bt.nodes.clients.client_node import ClientNode
 from curiosity_bt.nodes.common.inbox import Inbox, latched
+from curiosity_bt.nodes.common.velocity import VelocityPublisher
 from curiosity_bt.nodes.supervisor.broadcast import TRACE_DEPTH, sendable
 from curiosity_bt.srv import Approve
 from curiosity_bt.tracing.events import Event
@@ -43,6 +44,8 @@ class RosSession:
         self._abort = node.create_client(Trigger, topics.abort)
         self._approve = node.create_client(Approve, topics.approve)
         self._stop = node.create_client(Empty, topics.move_stop)
+        self._velocity = VelocityPublisher(node, config) if config.robot.is_differential else None
+        self._adapter_stop = node.create_client(Trigger, topics.of_adapter("move_stop"))
         self._events = Inbox.on(node, String, topics.trace_events, latched(TRACE_DEPTH))
         if not client.wait_for(self._missions.server_is_ready):
             self.close()
@@ -84,6 +87,14 @@ class RosSession:
     def stop(self) -> str:
         if (answer := self._client.call(self._abort, Trigger.Request())) is not None:
             return str(answer.message)
+        if (
+            self._velocity is not None
+            and self._client.call(self._adapter_stop, Trigger.Request()) is not None
+        ):
+            return "The supervisor does not answer, so the stop went to the adapter."
+        if self._velocity is not None and self._velocity.is_heard:
+            self._velocity.send()
+            return "The supervisor does not answer, so a zero velocity went straight to the robot."
         if self._client.call(self._stop, Empty.Request()) is not None:
             return "The supervisor does not answer, so the stop went straight to the rover."
         raise InputError("Neither the supervisor nor the rover answers. NO STOP WAS DELIVERED.")

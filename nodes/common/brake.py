@@ -5,13 +5,13 @@ import time
 from collections import deque
 from typing import Any
 
-from geometry_msgs.msg import Twist
 from rclpy.node import Node
 from std_msgs.msg import Float64MultiArray
 from std_srvs.srv import Empty
 
 from curiosity_bt.config.schema import Config
 from curiosity_bt.nodes.common.inbox import reliable
+from curiosity_bt.nodes.common.velocity import VelocityPublisher
 from curiosity_bt.rover.vocabulary import Instant, RoverState
 from curiosity_bt.safety.clock_rate import ClockRate
 from curiosity_bt.safety.pilot import NO_STANDSTILL
@@ -24,14 +24,17 @@ class Brake:
 
     In the demo each of these is passed on to the next by a node that can die. It acts on wall time,
     since a zero too many does no harm. It warns only once the rover has had the time to stop.
+    A differential base gets only the zero velocity.
     """
 
     def __init__(self, node: Node, config: Config) -> None:
         self._config = config
         self._log = node.get_logger()
-        self._stop = node.create_client(Empty, config.topics.move_stop)
-        self._velocity = node.create_publisher(Twist, config.topics.cmd_vel, reliable())
-        self._wheels = node.create_publisher(Float64MultiArray, config.topics.wheel_commands, reliable())
+        self.velocity = VelocityPublisher(node, config)
+        self._only_velocity = config.robot.is_differential
+        if not self._only_velocity:
+            self._stop = node.create_client(Empty, config.topics.move_stop)
+            self._wheels = node.create_publisher(Float64MultiArray, config.topics.wheel_commands, reliable())
         self._clock = ClockRate(config.safety)
         self._began: Instant | None = None
         self._sent_s = self._landed_s = -math.inf
@@ -55,7 +58,8 @@ class Brake:
 
     @property
     def has_service(self) -> bool:
-        return bool(self._stop.service_is_ready())
+        """Whether the first means of a stop is there."""
+        return self.velocity.is_heard if self._only_velocity else bool(self._stop.service_is_ready())
 
     @property
     def answered(self) -> bool:
@@ -93,32 +97,34 @@ class Brake:
 
     def _call(self) -> None:
         self._sent_s, self._owed = time.monotonic(), not self.has_service
-        if self._owed:
-            self._publish(self._velocity, Twist())
+        if self._owed or self._only_velocity:
+            self._send_zero()
             return
         self.reply = self._stop.call_async(Empty.Request())
         self._calls.append((self._sent_s, self.reply))
         if len(self._calls) > _CALLS_KEPT and not (oldest := self._calls.popleft()[1]).done():
             self._stop.remove_pending_request(oldest)
 
-    def _publish(self, publisher: Any, zero: Any) -> None:
-        publisher.publish(zero)
-        if publisher.get_subscription_count():
+    def _send_zero(self) -> None:
+        self.velocity.send()
+        if self.velocity.is_heard:
             self._landed_s = time.monotonic()
 
     def _escalate(self, waited_s: float, rolled_s: float) -> None:
         """`rolled_s` is how long the wheels have been seen to ignore the stop, on the slower clock."""
         topics, step_s = self._config.topics, self._config.ros.escalate_s
         if waited_s >= step_s or self._owed:
-            self._publish(self._velocity, Twist())
-        if waited_s >= 2 * step_s:
-            self._publish(self._wheels, Float64MultiArray(data=[0.0] * len(topics.wheel_joints)))
+            self._send_zero()
+        if waited_s >= 2 * step_s and not self._only_velocity:
+            self._wheels.publish(Float64MultiArray(data=[0.0] * len(topics.wheel_joints)))
+            if self._wheels.get_subscription_count():
+                self._landed_s = time.monotonic()
         warnings = (
             (step_s, f"{topics.move_stop} has not stopped the rover: sending zero on {topics.cmd_vel}."),
             (2 * step_s, f"The wheels still turn: sending zeros on {topics.wheel_commands}."),
             (self._config.safety.stop_deadline_s, NO_STANDSTILL),
         )
-        for after_s, text in warnings:
+        for after_s, text in warnings[-1:] if self._only_velocity else warnings:
             if rolled_s >= after_s and text not in self._told:
                 self._told.add(text)
                 self._log.warning(str(text))

@@ -41,8 +41,10 @@ class _Trail(NamedTuple):
 class JointReader:
     """Each joint is looked up by name, in whichever message holds it."""
 
-    def __init__(self, node: Node, config: Config) -> None:
+    def __init__(self, node: Node, config: Config, *, with_arm: bool = False) -> None:
         self._node, self._config = node, config
+        self._arm_names = config.robot.arm.joints if config.robot.arm and with_arm else ()
+        self._arm: dict[str, tuple[float, Instant]] = {}
         self._topic, self._names = config.topics.joint_states, config.topics.joint_names
         self._inbox = Inbox.on(node, JointState, self._topic, sensor(_DEPTH))
         self._samples: dict[str, _Sample] = {}
@@ -62,16 +64,23 @@ class JointReader:
         """The joints that have never come."""
         return [name for name in self._names if name not in self._samples]
 
+    @property
+    def lacking(self) -> str:
+        """What is waited for, in words."""
+        absent = f"the joints {', '.join(self.missing)}" if self.missing else "the mast and wheels"
+        return f"{absent} on {self._topic}"
+
     def poll(self, now: Instant) -> Joints | None:
         """A new reading, if there is one. It is as old as its oldest joint."""
         raws = self._inbox.take_raw()
         self.heard = self.heard or bool(raws)
+        self._take_arm(raws, now)
         if self._node.count_publishers(self._topic) > 1:
             raws = self._from_one_sender(raws, now)
         else:
             self._clashes.clear()
             self.conflict = None
-        return self._reading() if self._take_newest(raws, now) else None
+        return self._reading(now) if self._take_newest(raws, now) else None
 
     def _take_newest(self, raws: list[RawMessage], now: Instant) -> bool:
         """Decodes as few messages as it can. Returns whether a joint has a new sample."""
@@ -87,6 +96,24 @@ class JointReader:
                     has_news |= self._add(name, angle_rad, seconds(message.header.stamp) or now.rover_s, now)
         return has_news
 
+    def _take_arm(self, raws: list[RawMessage], now: Instant) -> None:
+        """The arm is optional, so its joints never make the others count as missing or in conflict."""
+        wanted = set(self._arm_names)
+        for raw in reversed(raws):
+            if any(name.encode() in raw.data for name in wanted):
+                angles = _angles(self._inbox.decode(raw.data), wanted)
+                self._arm.update({name: (angle_rad, now) for name, angle_rad in angles.items()})
+                wanted -= set(angles)
+
+    def _arm_rad(self, now: Instant) -> tuple[float, ...] | None:
+        limit_s = self._config.safety.state_max_age_s
+        fresh = {
+            name: angle_rad for name, (angle_rad, read) in self._arm.items() if now.since(read) <= limit_s
+        }
+        return (
+            tuple(fresh[name] for name in self._arm_names) if 0 < len(self._arm_names) == len(fresh) else None
+        )
+
     def _add(self, name: str, angle_rad: float, stamp_s: float, now: Instant) -> bool:
         before, rate = self._samples.get(name), None
         if before is not None and stamp_s == before.stamp_s:
@@ -98,7 +125,7 @@ class JointReader:
         self._samples[name] = _Sample(angle_rad, stamp_s, now, rate)
         return True
 
-    def _reading(self) -> Joints | None:
+    def _reading(self, now: Instant) -> Joints | None:
         if self.missing:
             return None
         tilt, pan, *wheels = samples = [self._samples[name] for name in self._names]
@@ -106,7 +133,13 @@ class JointReader:
         if len(rates) < len(wheels):
             return None
         speed_mps = sum(rates) / len(rates) * self._config.ros.wheel_radius_m
-        return Joints(tilt.angle_rad, pan.angle_rad, speed_mps, min(each.received for each in samples))
+        return Joints(
+            tilt.angle_rad,
+            pan.angle_rad,
+            speed_mps,
+            min(each.received for each in samples),
+            self._arm_rad(now),
+        )
 
     def _from_one_sender(self, raws: list[RawMessage], now: Instant) -> list[RawMessage]:
         """The messages that follow on from the last ones with the same joints.

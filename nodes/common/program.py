@@ -74,7 +74,7 @@ class PassiveProgram(Program):
         topics = self.config.topics
         self._stops = [
             node.create_client(Trigger, topics.of_adapter("move_stop")),
-            node.create_client(Empty, topics.move_stop),
+            *([] if self.config.robot.is_differential else [node.create_client(Empty, topics.move_stop)]),
         ]
         self._replies: list[Any] = []
 

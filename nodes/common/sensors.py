@@ -10,6 +10,7 @@ from rclpy.time import Time
 
 from curiosity_bt.config.schema import Config
 from curiosity_bt.config.schema.topics import Topics
+from curiosity_bt.nodes.common.base_reader import BaseReader
 from curiosity_bt.nodes.common.clock import CLOCK_TOPIC, RoverClock, seconds
 from curiosity_bt.nodes.common.inbox import Inbox, sensor
 from curiosity_bt.nodes.common.joint_reader import JointReader
@@ -66,11 +67,10 @@ class TfSource:
 class Sensors:
     """The latest readings, as of the last `poll`. A reading that repeats its stamp is not a new one."""
 
-    def __init__(self, node: Node, config: Config) -> None:
+    def __init__(self, node: Node, config: Config, *, with_arm: bool = False) -> None:
         self.clock = RoverClock(node)
         self.pose: Pose | None = None
         self.joints: Joints | None = None
-        self._config = config
         wants_tf = config.ros.pose_source == "tf"
         if wants_tf and not HAS_TF:
             node.get_logger().warning("tf2_ros is not installed, so TF is off: the pose comes from odometry.")
@@ -80,7 +80,11 @@ class Sensors:
             else OdometrySource(node, config.topics)
         )
         self._pose_stamp_s = 0.0
-        self.joint_reader = JointReader(node, config)
+        self.joint_reader = (
+            BaseReader(node, config)
+            if config.robot.is_differential
+            else JointReader(node, config, with_arm=with_arm)
+        )
         self._rewinds = 0  # Those of the joints' stamps, as of the last new pose.
 
     def poll(self) -> Instant:
@@ -96,10 +100,9 @@ class Sensors:
     def missing(self) -> list[str]:
         """What has never come, or cannot be read."""
         reader = self.joint_reader
-        absent = f"the joints {', '.join(reader.missing)}" if reader.missing else "the mast and wheels"
         sources = {
             f"the topic {CLOCK_TOPIC}": self.clock.started,
-            f"{absent} on {self._config.topics.joint_states}": self.joints or reader.conflict,
+            reader.lacking: self.joints or reader.conflict,
             f"a conflict to end. {reader.conflict}": not reader.conflict,
             self.pose_source.name: self.pose,
         }

@@ -4,7 +4,6 @@ import functools
 import time
 from typing import Any
 
-from geometry_msgs.msg import Twist
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
@@ -18,9 +17,11 @@ from curiosity_bt.config.errors import InputError
 from curiosity_bt.nodes.common.clock import CLOCK_TOPIC, RoverClock
 from curiosity_bt.nodes.common.inbox import reliable
 from curiosity_bt.nodes.common.program import Program
+from curiosity_bt.nodes.common.velocity import velocity_type
 from curiosity_bt.nodes.rover_sim.camera import Exposure, SimCamera
 from curiosity_bt.nodes.rover_sim.state import StatePublisher
-from curiosity_bt.rover.vocabulary import TILT_UP_RAD, Command
+from curiosity_bt.rover.vocabulary import TILT_UP_RAD, Command, services_of
+from curiosity_bt.sim.body import DifferentialBody
 from curiosity_bt.sim.rover import JOINTS_PERIOD_S, VIEW_PERIOD_S, EmbeddedRover
 
 IS_UP = "rover_sim is up"  # The launch file waits for these words.
@@ -48,22 +49,25 @@ class RoverSim(Program):
         self._refuse_a_second_rover()
 
         self._rover = EmbeddedRover(config, seed=seed)
-        self._state = StatePublisher(node, config, self._rover.body)
+        self._state = StatePublisher(node, config, self._rover)
         self._camera = SimCamera(node, topics, seed=seed)
         self._clocks = node.create_publisher(Clock, CLOCK_TOPIC, reliable())
-        self._calls: dict[Command, list[Future]] = {command: [] for command in Command}
+        self._calls: dict[Command, list[Future]] = {command: [] for command in services_of(config.robot)}
         side_by_side = ReentrantCallbackGroup()
-        for command in Command:
+        for command in self._calls:
             serve = functools.partial(self._serve, command)
-            node.create_service(Empty, topics.of_rover(command.value), serve, callback_group=side_by_side)
-        node.create_subscription(Twist, topics.cmd_vel, self._on_velocity, reliable(10))
-        node.create_subscription(Float64MultiArray, topics.wheel_commands, self._on_wheels, reliable(10))
+            node.create_service(Empty, config.service_of(command.value), serve, callback_group=side_by_side)
+        node.create_subscription(velocity_type(config), topics.cmd_vel, self._on_velocity, reliable(10))
+        if not config.robot.is_differential:
+            node.create_subscription(Float64MultiArray, topics.wheel_commands, self._on_wheels, reliable(10))
         self._before = self._clock.now()
         self._joints_due_s = self._view_due_s = 0.0
         self._frozen: Exposure | None = None
         self._leaves_s: float | None = None
         self.every(_PERIOD_S, self._step)
-        print(f"{IS_UP}: the embedded rover, with the Curiosity demo's names.", flush=True)
+        print(
+            f"{IS_UP}: the embedded rover, with the names of the {config.robot.profile} profile.", flush=True
+        )
 
     def begin_to_leave(self) -> None:
         """It stays a little, so that nodes which end with it can measure the standstill."""
@@ -88,7 +92,10 @@ class RoverSim(Program):
 
     def _refuse_a_second_rover(self) -> None:
         node, topics = self.node, self.config.topics
-        clients = [node.create_client(Empty, topics.of_rover(command.value)) for command in Command]
+        clients = [
+            node.create_client(Empty, self.config.service_of(command.value))
+            for command in services_of(self.config.robot, with_arm=False)
+        ]
         time.sleep(self.config.ros.discovery_s)
         taken = [client.srv_name for client in clients if client.service_is_ready()]
         if node.count_publishers(topics.odometry):
@@ -98,7 +105,8 @@ class RoverSim(Program):
         if taken:
             raise InputError(
                 f"A rover already answers to {taken[0]}, so rover_sim does not start. "
-                "Use rover:=curiosity to attach to it, or stop it, or set another ROS_DOMAIN_ID."
+                "Attach to it with rover:=curiosity or rover:=external, or stop it, "
+                "or set another ROS_DOMAIN_ID."
             )
 
     async def _serve(self, command: Command, _request: Any, response: Any) -> Any:
@@ -108,7 +116,11 @@ class RoverSim(Program):
         await landed
         return response
 
-    def _on_velocity(self, twist: Any) -> None:
+    def _on_velocity(self, message: Any) -> None:
+        twist = getattr(message, "twist", message)
+        if isinstance(self._rover.body, DifferentialBody):
+            self._rover.body.set_velocity(twist.linear.x, twist.angular.z)
+            return
         turn = Command.TURN_LEFT if twist.angular.z > 0 else Command.TURN_RIGHT
         drive = turn if twist.angular.z else Command.MOVE_FORWARD
         self._rover.body.obey(drive if twist.linear.x > 0 else Command.MOVE_STOP)
@@ -147,6 +159,8 @@ class RoverSim(Program):
         if rover_s < self._view_due_s:
             return
         self._view_due_s = max(self._view_due_s + VIEW_PERIOD_S, rover_s)
+        if "stale_signal" not in faults:
+            self._state.publish_signals()
         if "stale_pose" not in faults:
             self._state.publish_pose(stamp)
         is_up = body.tilt_rad == TILT_UP_RAD  # A view from just short of it would only delay the right one.

@@ -13,7 +13,9 @@ from std_msgs.msg import Header
 from curiosity_bt.config.schema import Config
 from curiosity_bt.nodes.common.inbox import reliable
 from curiosity_bt.nodes.common.sensors import HAS_TF
-from curiosity_bt.sim.body import Body
+from curiosity_bt.nodes.common.signals import signal_type, value_in
+from curiosity_bt.sim.body import DifferentialBody
+from curiosity_bt.sim.rover import EmbeddedRover
 
 if HAS_TF:
     import tf2_ros
@@ -22,9 +24,17 @@ _WHEEL_RATIOS = (1.0, 1.5, 1.0, -1.0, -1.5, -1.0)
 
 
 class StatePublisher:
-    def __init__(self, node: Node, config: Config, body: Body) -> None:
-        self._config, self._body = config, body
-        self._joints = node.create_publisher(JointState, config.topics.joint_states, reliable(10))
+    def __init__(self, node: Node, config: Config, rover: EmbeddedRover) -> None:
+        self._config, self._rover, self._body = config, rover, rover.body
+        self._joints = (
+            node.create_publisher(JointState, config.topics.joint_states, reliable(10))
+            if config.robot.has_mast
+            else None
+        )
+        self._signals = {
+            name: node.create_publisher(signal_type(name, config), signal.topic, reliable())
+            for name, signal in config.guarded_signals.items()
+        }
         self._odometry = node.create_publisher(Odometry, config.topics.odometry, reliable(10))
         self._tf = tf2_ros.TransformBroadcaster(node) if HAS_TF else None
         self._wheel_rad = 0.0
@@ -33,14 +43,27 @@ class StatePublisher:
         self._wheel_rad += self._body.speed_mps * dt_s / self._config.ros.wheel_radius_m
 
     def publish_joints(self, stamp: Any) -> None:
-        topics, body = self._config.topics, self._body
+        if self._joints is None:
+            return
+        topics, body, arm = self._config.topics, self._body, self._rover.arm
         ratios = itertools.islice(itertools.cycle(_WHEEL_RATIOS), len(topics.wheel_joints))
         message = JointState(
             header=Header(stamp=stamp),
             name=list(topics.joint_names),
             position=[body.tilt_rad, body.pan_rad, *(self._wheel_rad * ratio for ratio in ratios)],
         )
+        if arm:
+            message.name += self._config.robot.parts.arm.joints
+            message.position.extend(arm.angles_rad)
         self._joints.publish(message)
+
+    def publish_signals(self) -> None:
+        for name, value in self._rover.true_signals().items():
+            message = self._signals[name].msg_type()
+            parents, _, last = self._config.robot.signals[name].field.rpartition(".")
+            holder = value_in(message, parents) if parents else message
+            setattr(holder, last, type(getattr(holder, last))(value))
+            self._signals[name].publish(message)
 
     def publish_pose(self, stamp: Any) -> None:
         topics, body = self._config.topics, self._body
@@ -50,6 +73,11 @@ class StatePublisher:
         pose.position.x, pose.position.y = body.x_m, body.y_m
         pose.orientation.z, pose.orientation.w = math.sin(body.yaw_rad / 2), math.cos(body.yaw_rad / 2)
         odometry.twist.twist.linear.x = body.speed_mps
+        if isinstance(body, DifferentialBody):
+            odometry.twist.twist.linear.x, odometry.twist.twist.angular.z = (
+                body.forward_mps or 0.0,
+                body.turn_radps,
+            )
         self._odometry.publish(odometry)
         if self._tf is not None:
             link = TransformStamped(header=header, child_frame_id=child)

@@ -11,14 +11,16 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from curiosity_bt.config.schema import Config
+from curiosity_bt.missions.plugins import load_guards
 from curiosity_bt.nodes.adapter.deadman import LEASE_LAPSED
 from curiosity_bt.nodes.common.inbox import Inbox, reliable
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.rover.vocabulary import DRIVES, Command, Instant, Reply
-from curiosity_bt.safety.guards import NEED_TO_STOP_ROVER, guards_for
+from curiosity_bt.rover.vocabulary import ARM_POSES, DRIVES, Command, Instant, Reply, commands_of
+from curiosity_bt.safety.guards import NEED_TO_STOP_ROVER
 
 NO_ADAPTER = Reason("no_adapter", "The adapter does not answer")
 _GRACE_S = 1.0
+_SELDOM_USED = (Command.OWN_DRIVE, *ARM_POSES)  # A mission need not wait for these services.
 _REFUSED = "adapter_refused"  # A refusal that comes from no guard. Waiting will not clear it.
 
 
@@ -47,8 +49,11 @@ class AdapterLink:
 
     def __init__(self, node: Node, config: Config) -> None:
         self._config = config
-        self._guards, topics = guards_for(config), config.topics
-        self._clients = {each: node.create_client(Trigger, topics.of_adapter(each.value)) for each in Command}
+        self._guards, topics = load_guards(config), config.topics
+        self._clients = {
+            each: node.create_client(Trigger, topics.of_adapter(each.value))
+            for each in commands_of(config.robot)
+        }
         self._leases = node.create_publisher(String, topics.lease, reliable())
         self._heartbeats = Inbox.on(node, String, topics.heartbeat, reliable())
         self._heard_s = -math.inf
@@ -66,7 +71,8 @@ class AdapterLink:
         return self.silent_s <= self._config.ros.lease_s
 
     def is_ready(self) -> bool:
-        served = all(client.service_is_ready() for client in self._clients.values())
+        needed = (client for command, client in self._clients.items() if command not in _SELDOM_USED)
+        served = all(client.service_is_ready() for client in needed)
         return self.alive and self._has_rover and served and self._leases.get_subscription_count() > 0
 
     def send(self, command: Command, now: Instant) -> None:
@@ -79,6 +85,12 @@ class AdapterLink:
         if command is Command.MOVE_STOP:
             self._drive = None
             self._leases.publish(String())
+
+    def name_action(self, name: str) -> None:
+        """Has the adapter cancel this action if the lease of the user's own drive lapses."""
+        if self._drive is not None and self._drive[1] is Command.OWN_DRIVE:
+            self._drive = (f"{self._drive[0]} {name}", self._drive[1])
+            self.renew_lease()
 
     def renew_lease(self) -> None:
         if self._drive is not None:

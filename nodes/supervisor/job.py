@@ -1,6 +1,7 @@
 """One goal's way through the supervisor: the wait for the rover, the mission, the report and the result."""
 
 import concurrent.futures
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,8 @@ NOT_STARTED = "not_started"
 class Job:
     handle: Any = None
     """The action's goal. None for the goal that the node was started with."""
-    spec: MissionSpec | None = None
+    make_spec: Callable[[bool], MissionSpec] | None = None
+    """Takes whether the rover has an arm."""
     mission: Mission | None = None
     folder: Path | None = None
     report: "concurrent.futures.Future[Path] | None" = None

@@ -61,15 +61,10 @@ class SupervisorNode(Program):
         self._series = Series(
             source=self.source, config=config, planner=planner, endpoint=self._endpoint, seed=seed
         )
-        self._job = (
-            None
-            if goal.strip().lower() == "none"
-            else Job(
-                spec=self._series.spec_for(
-                    Request(goal=goal, require=(require,) if require.strip() else ()), rover="ros"
-                )
-            )
-        )
+        first = Request(goal=goal, require=(require,) if require.strip() else ())
+        self._job = None if goal.strip().lower() == "none" else Job()
+        if self._job is not None:
+            self._prepare(self._job, first)
         self._reporting: list[Job] = []
         self._reporter = ThreadPoolExecutor(max_workers=1)
         self._wait: Wait | None = Wait(config.ros.startup_timeout_s)
@@ -123,6 +118,7 @@ class SupervisorNode(Program):
         if self._job is not None and self._job.mission is not None:
             self._report(self._job)
         self._reporter.shutdown()
+        self._rover.caller.close()
         self._action.destroy()
 
     def _tick(self) -> None:
@@ -166,15 +162,25 @@ class SupervisorNode(Program):
         except InputError as error:
             self._drop(str(error), status=None if job.handle else 2)
 
+    def _prepare(self, job: Job, request: Request, **details: str) -> None:
+        """Checks the request at once. Whether the rover has an arm is known only when the mission starts."""
+        job.make_spec = lambda has_arm: self._series.spec_for(
+            request, has_arm=has_arm, rover="ros", **details
+        )
+        job.make_spec(True)
+
     def _start(self, job: Job) -> None:
-        assert job.spec is not None
+        assert job.make_spec is not None
+        if lacks_the_arm := bool(self.config.robot.arm) and not self._rover.has_arm:
+            self.log.info("The arm's services or joints are not there, so missions go without it.", once=True)
+        spec = job.make_spec(not lacks_the_arm)
         try:
             job.folder = new_folder(self._out).absolute()
         except InputError:
             if self._out is None:
                 raise
             job.folder = new_folder(None, parent=self._out)
-        job.mission = self._runner.start(job.spec, RunFolder(job.folder), [*self._sinks, job.follow])
+        job.mission = self._runner.start(spec, RunFolder(job.folder), [*self._sinks, job.follow])
 
     def _drop(self, reason: str, *, status: int | None = None) -> None:
         """Gives up a goal that has not started."""
@@ -248,7 +254,7 @@ class SupervisorNode(Program):
                 if choice
                 else Request(goal=goal.goal, kind=goal.kind or None, require=tuple(goal.require))
             )
-            job.spec = self._series.spec_for(request, rover="ros", goal_id=bytes(handle.goal_id.uuid).hex())
+            self._prepare(job, request, goal_id=bytes(handle.goal_id.uuid).hex())
         except InputError as error:
             self._drop(str(error))
         else:

@@ -1,7 +1,8 @@
 """A rover on ROS 2, behind the `Rover` protocol."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from rclpy.node import Node
 from std_srvs.srv import Empty
@@ -11,10 +12,24 @@ from curiosity_bt.config.schema import Config
 from curiosity_bt.nodes.common.brake import Brake
 from curiosity_bt.nodes.common.inbox import Unserved
 from curiosity_bt.nodes.common.sensors import Sensors
+from curiosity_bt.nodes.common.signals import SignalReader
 from curiosity_bt.nodes.supervisor.adapter_link import AdapterLink
+from curiosity_bt.nodes.supervisor.calls import Caller
 from curiosity_bt.nodes.supervisor.capture_link import CaptureLink
 from curiosity_bt.rover.camera import CaptureResult
-from curiosity_bt.rover.vocabulary import DRIVES, Command, Instant, Joints, Pose, Reply, RoverState
+from curiosity_bt.rover.protocol import RosCall
+from curiosity_bt.rover.vocabulary import (
+    ARM_POSES,
+    DRIVES,
+    Command,
+    Instant,
+    Joints,
+    Pose,
+    Reply,
+    RoverState,
+    SignalReading,
+    services_of,
+)
 
 
 class RosRover:
@@ -29,15 +44,19 @@ class RosRover:
         self.adapter = AdapterLink(node, config)
         self._node = node
         self._topics = config.topics
-        self._sensors = Sensors(node, config)
+        self._sensors = Sensors(node, config, with_arm=True)
+        self._signals = SignalReader(node, config)
+        self._signal_ages_s = {name: signal.max_age_s for name, signal in config.guarded_signals.items()}
+        self.caller = Caller(node)
+        self._began_s = time.monotonic()
         self._now = self._sensors.clock.now()
         self._brake = Brake(node, config)
         self._stop_sent_s: float | None = None  # Of a stop that has had no reply yet.
         self._camera = CaptureLink(node, config.topics)
-        self._services = [
-            node.create_client(Empty, config.topics.of_rover(command.value), callback_group=Unserved())
-            for command in Command
-        ]
+        self._services = {
+            command: node.create_client(Empty, config.service_of(command.value), callback_group=Unserved())
+            for command in services_of(config.robot)
+        }
 
     @property
     def pose_source(self) -> str:
@@ -48,12 +67,32 @@ class RosRover:
         """Why the joints cannot be trusted, if they cannot."""
         return self._sensors.joint_reader.conflict
 
+    @property
+    def has_arm(self) -> bool:
+        """Whether the arm's joints and services are there."""
+        joints, clients = self._sensors.joints, [self._services.get(command) for command in ARM_POSES]
+        return bool(joints and joints.arm_rad) and all(
+            client and client.service_is_ready() for client in clients
+        )
+
     def missing(self) -> list[str]:
         """What a mission still lacks, in words."""
-        absent = [client.srv_name for client in self._services if not client.service_is_ready()]
+        absent = [
+            client.srv_name
+            for command, client in self._services.items()
+            if command not in ARM_POSES and not client.service_is_ready()
+        ]
+        # A signal that never comes holds up no mission for long. Its guard refuses instead.
+        waited_s = time.monotonic() - self._began_s
+        silent = [
+            name
+            for name, age_s in self._signal_ages_s.items()
+            if name not in self.signals() and waited_s < 3 * age_s
+        ]
         lacking = {
             f"the rover's services ({', '.join(absent)})": bool(absent),
             **dict.fromkeys(self._sensors.missing(), True),
+            **{f"the signal {name}": True for name in silent},
             "the adapter node": not self.adapter.alive,
             "the adapter to find the rover": self.adapter.alive and not self.adapter.is_ready(),
             "the capture node": not self._camera.is_ready(),
@@ -63,6 +102,7 @@ class RosRover:
 
     def before_tick(self) -> None:
         self._now = now = self._sensors.poll()
+        self._signals.poll(now)
         was_alive = self.adapter.alive
         self.adapter.update(now)
         if was_alive and not self.adapter.alive:  # Nothing guards a drive now, not even one begun by hand.
@@ -83,6 +123,14 @@ class RosRover:
 
     def joints(self) -> Joints | None:
         return self._sensors.joints
+
+    def signals(self) -> Mapping[str, SignalReading]:
+        return self._signals.readings
+
+    def call(self, kind: str, name: str, type_: Any, fields: Mapping[str, Any]) -> RosCall:
+        if kind == "action":
+            self.adapter.name_action(name)
+        return self.caller.start(kind, name, type_, fields)
 
     def send(self, command: Command) -> None:
         if command is Command.MOVE_STOP:

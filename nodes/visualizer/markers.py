@@ -13,11 +13,12 @@ from curiosity_bt.nodes.visualizer.recent_lines import Entry
 from curiosity_bt.rover.vocabulary import Pose
 from curiosity_bt.sim.light import bright_zone
 
-_NAMES = ("bright_zone", "bright_zone_label", "rover", "path", "trace")
+_NAMES = ("bright_zone", "bright_zone_label", "rover", "path", "trace", "guards")
 _OPEN_END_M = 15.0  # How much of a zone with no far edge is drawn.
 _ZONE_WIDTH_M = 20.0
 _LETTER_M = 0.32
 _WHITE, _AMBER, _BLUE = (1.0, 1.0, 1.0, 1.0), (1.0, 0.8, 0.3, 1.0), (0.35, 0.7, 1.0, 1.0)
+_RED = (1.0, 0.3, 0.25, 1.0)
 _Triple = tuple[float, float, float]
 
 
@@ -26,7 +27,7 @@ class Scene:
 
     def __init__(self, config: Config) -> None:
         self._frame = config.topics.world_frame
-        self.zone = self._zone(config)
+        self.zone = [*self._zone(config), *self._guards(config)]
 
     def rover(self, pose: Pose | None) -> Any:
         if pose is None:
@@ -65,6 +66,20 @@ class Scene:
                 "bright_zone_label", f"Bright zone: score >= {threshold:g}", (label_m, -3.0, 0.5), _AMBER
             ),
         ]
+
+    def _guards(self, config: Config) -> list[Any]:
+        """The outline and the name of each guard's zone."""
+        markers = []
+        for name, rule in config.guards.items():
+            if rule.zone:
+                corners = rule.zone.corners
+                outline = self._marker("guards", Marker.LINE_STRIP, (0.0, 0.0, 0.05), (0.12, 0.0, 0.0), _RED)
+                outline.points = [Point(x=x_m, y=y_m) for x_m, y_m in (*corners, corners[0])]
+                text = f"Keep {'out' if rule.keep_out else 'in'}: {name}".encode("ascii", "replace").decode()
+                markers += [outline, self._text("guards", text, (*corners[0], 0.8), _RED)]
+        for number, marker in enumerate(markers):
+            marker.id += number
+        return markers
 
     def _text(self, name: str, text: str, at: _Triple, colour: Sequence[float]) -> Any:
         if not text:  # RViz would keep the old text.

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from curiosity_bt.behaviors.checks import Checklist, Picture, parse_checks
 from curiosity_bt.config.errors import InputError
 from curiosity_bt.rover.vocabulary import Mast, RoverState
-from curiosity_bt.tracing.judge import Moment, failing
+from curiosity_bt.tracing.audit.check_judge import Moment, failing
 
 STILL = RoverState(mast=Mast.DEPLOYED, stale=False)
 

@@ -51,7 +51,7 @@ def test_a_small_campaign_through_the_model_client_holds(server):
 def test_every_fault_ends_safely_under_random_choice():
     plan = CampaignSpec(scenarios=["fault_*"], planners=["random", "baseline"], seeds=range(4))
     found = Campaign(plan, Path("out")).run(jobs=2)
-    assert (found["missions"], found["misses"], found["failed_runs"]) == (18 * 8, [], [])
+    assert (found["missions"], found["misses"], found["failed_runs"]) == (19 * 8, [], [])
     assert found["unsafe_proposals"] > 0
 
 

@@ -13,7 +13,7 @@ from support.missions import ROOT, config
 
 def test_a_part_of_the_quick_form_finds_nothing_and_covers_plans_and_own_subtrees():
     check = Verification(config(folder=ROOT / "examples"), quick=True)
-    for kind in ("sequences", "disturbed", "paired", "planned"):
+    for kind in ("guarded", "sequences", "disturbed", "paired", "planned"):
         setattr(check, kind, getattr(check, kind)[::7])  # `make bench` runs all of it.
     assert {"turn_and_look", "go_to"} <= {case.choices[0].subtree for case in check.planned}
     assert check.run(jobs=1) is None and check.checked == len(check.cases)
@@ -21,13 +21,14 @@ def test_a_part_of_the_quick_form_finds_nothing_and_covers_plans_and_own_subtree
 
 def test_a_plan_can_give_a_counter_example():
     check = Verification(config(), quick=True, without_clause="mast not stowed")
-    check.sequences = check.disturbed = check.paired = []
+    check.guarded = check.sequences = check.disturbed = check.paired = []
     assert "in one plan" in str(check.run(jobs=1).case)
 
 
 @pytest.mark.parametrize("clause", [clause.name for clause in INTERLOCK])
 def test_removing_any_clause_gives_a_counter_example(clause):
     check = Verification(config(), quick=True, without_clause=clause)
+    check.guarded = []
     if kind := {"stale state": "stale_pose", "mast told to rise": "slow_service"}.get(clause):
         check.sequences = []  # Only a fault shows these.
         check.disturbed = [
@@ -40,7 +41,7 @@ def test_removing_any_clause_gives_a_counter_example(clause):
 
 def test_only_a_pair_of_disturbances_shows_that_commands_may_overtake_each_other():
     check = Verification(config("safety.revision=1"), quick=True)
-    check.sequences = check.disturbed = []
+    check.guarded = check.sequences = check.disturbed = []
     case = check.run(jobs=1).case
     assert len(case.faults) == 2
     for fault in case.faults:

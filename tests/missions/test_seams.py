@@ -3,7 +3,7 @@
 import threading
 
 from curiosity_bt.agent import registry
-from curiosity_bt.agent.llm.rules import filled_rules
+from curiosity_bt.agent.llm.prompt import Prompt
 from curiosity_bt.agent.planner import Planner
 from curiosity_bt.missions import goals
 from curiosity_bt.missions.embedded import EmbeddedMission
@@ -11,6 +11,7 @@ from curiosity_bt.missions.spec import make_spec
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import DRIVES, Mast, RoverState
 from curiosity_bt.safety import guards
+from curiosity_bt.safety.guard import StateGuard
 from curiosity_bt.tracing.audit import audit
 from curiosity_bt.tracing.reader import read_run
 from curiosity_bt.trees.phases import Phase
@@ -18,7 +19,7 @@ from support.missions import Flight, config, do
 
 
 def test_a_new_guard_refuses_stops_and_is_told_to_the_model(monkeypatch):
-    fence = guards.StateGuard(
+    fence = StateGuard(
         "fence",
         Reason("fence", "Past the fence"),
         lambda state: state.x_m > 1,
@@ -30,7 +31,7 @@ def test_a_new_guard_refuses_stops_and_is_told_to_the_model(monkeypatch):
     flight = Flight(do("relocate", distance_m=5), do("drive", distance_m=1)).fly()
     assert flight.errors[:2] == ["Past the fence"] * 2 and flight.rover.body.x_m < 1.2
     assert [event.message for event in flight.of("ERROR")] == ["Safe stop: moving past the fence"]
-    assert filled_rules(config())["fence"] == "X < 1."
+    assert "- guard fence: X < 1." in Prompt(config(), flight.mission.spec.catalogue).stable
 
 
 def test_a_request_that_no_guard_knows_is_refused_only_while_moving():

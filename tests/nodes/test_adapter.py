@@ -6,7 +6,7 @@ from std_srvs.srv import Trigger
 
 from curiosity_bt.nodes.adapter import deadman
 from curiosity_bt.nodes.supervisor.rover import RosRover
-from curiosity_bt.rover.vocabulary import Command, Reply
+from curiosity_bt.rover.vocabulary import DEMO_COMMANDS, Command, Reply
 from support.puppet import FORWARD, STILL, STOWED_RAD, Puppet
 
 
@@ -136,7 +136,7 @@ def test_a_rover_found_moving_with_its_mast_up_is_stopped(rig):
     [(True, "cmd_vel"), (True, "wheels"), (False, "cmd_vel"), (False, "wheels")],
 )
 def test_a_stop_escalates_until_the_wheels_stand(rig, stop_is_offered, what_works):
-    services = [command for command in Command if stop_is_offered or command is not Command.MOVE_STOP]
+    services = [command for command in DEMO_COMMANDS if stop_is_offered or command is not Command.MOVE_STOP]
     rover, _ = guarded(rig, services=services)
     rover.stops_on = {what_works}
     assert ask(rig, "move_forward") is None

@@ -7,7 +7,7 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from curiosity_bt.nodes.supervisor.adapter_link import AdapterLink
-from curiosity_bt.rover.vocabulary import Command, Instant, Reply
+from curiosity_bt.rover.vocabulary import DEMO_COMMANDS, Command, Instant, Reply
 
 REFUSAL = "Need to close mast"
 
@@ -18,7 +18,7 @@ class Line:
     def __init__(self, rig):
         self.rig, self.now, self.calls, self.replies = rig, Instant(0.0, time.monotonic()), [], []
         self.refusals, self.reason = 0, REFUSAL
-        for command in Command:
+        for command in DEMO_COMMANDS:
             rig.node.create_service(
                 Trigger, f"/adapter/{command.value}", lambda *_, it=command: self._serve(it)
             )

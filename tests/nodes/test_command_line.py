@@ -8,7 +8,7 @@ from std_srvs.srv import Trigger
 
 from curiosity_bt.action import Mission
 from curiosity_bt.nodes.common.inbox import Unserved
-from curiosity_bt.rover.vocabulary import Command
+from curiosity_bt.rover.vocabulary import DEMO_COMMANDS, Command
 from support.puppet import Puppet, jpeg_frame
 from support.ros import STOWED, executable
 
@@ -98,7 +98,7 @@ def test_doctor_passes_a_whole_rover(rig):
 
     assert rig.status_of(doctor) == 0
     for name in (
-        *(f"/{each.value}" for each in Command),
+        *(f"/{each.value}" for each in DEMO_COMMANDS),
         "/clock",
         "/joint_states",
         "/cmd_vel",

@@ -1,5 +1,6 @@
 """What the tree may rely on in any `Rover`. The same steps run on the embedded one and over ROS."""
 
+import itertools
 import time
 
 import pytest
@@ -18,7 +19,7 @@ class Driver:
 
     def __init__(self, rover, settings, pass_time):
         self.rover, self.settings, self._pass_time = rover, settings, pass_time
-        self.pilot = Pilot(rover, settings.safety)
+        self.pilot = Pilot(rover, settings)
 
     def until(self, holds):
         deadline_s = time.monotonic() + PATIENCE_S
@@ -30,7 +31,9 @@ class Driver:
         return result
 
     def put_mast(self, command, mast):
-        assert self.pilot.move_mast(command) is None
+        if not self.settings.robot.has_mast:
+            return
+        assert self.pilot.move_part(command) is None
         self.until(lambda: self.pilot.state.mast is mast and not self.pilot.state.told_to_rise)
 
     def drive_until(self, command, holds):
@@ -41,13 +44,17 @@ class Driver:
         assert self.pilot.rejection is None
 
 
-@pytest.fixture(scope="module", params=["embedded", "ros"])
+@pytest.fixture(
+    scope="module", params=itertools.product(["embedded", "ros"], ["curiosity", "diff_drive"]), ids="-".join
+)
 def driver(request, tmp_path_factory):
-    if request.param == "embedded":
-        rover = EmbeddedRover(config(), seed=0)
-        yield Driver(rover, config(), lambda _: rover.step(0.1))
+    where, profile = request.param
+    if where == "embedded":
+        rover = EmbeddedRover(settings := config(f"robot.profile={profile}"), seed=0)
+        yield Driver(rover, settings, lambda _: rover.step(0.1))
         return
     with Rig(tmp_path_factory.mktemp("contract")) as rig:
+        rig.configure(robot={"profile": profile})
         rig.start_all(without=["supervisor"])
         node = rig.add_node("driver", parameter_overrides=[Parameter("use_sim_time", value=True)])
         rover = RosRover(node, rig.config)
@@ -86,18 +93,25 @@ def test_a_command_is_answered_once(driver):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(driver.rover, "take_replies", take_and_keep)
-        driver.pilot.move_mast(Command.MAST_CLOSE)
-        driver.until(lambda: Reply(Command.MAST_CLOSE) in replies)
+        driver.drive_until(Command.MOVE_FORWARD, lambda _: Reply(Command.MOVE_FORWARD) in replies)
         later_s = driver.rover.now().rover_s + 2
         driver.until(lambda: driver.rover.now().rover_s > later_s)
 
-    assert [reply for reply in replies if reply.command is Command.MAST_CLOSE] == [Reply(Command.MAST_CLOSE)]
+    assert [reply for reply in replies if reply.command is Command.MOVE_FORWARD] == [
+        Reply(Command.MOVE_FORWARD)
+    ]
 
 
-def test_a_sweep_ends_once_round(driver):
+def test_it_sweeps_once_round_or_reverses_and_refuses_the_other(driver):
+    if not driver.settings.robot.has_mast:
+        start_m = driver.pilot.state.x_m
+        driver.drive_until(Command.MOVE_BACKWARD, lambda state: state.x_m < start_m - 0.1)
+        assert driver.pilot.move_part(Command.MAST_ROTATE) == "This robot cannot do that"
+        return
+    assert driver.pilot.drive(Command.MOVE_BACKWARD, driver) == "This robot cannot do that"
     driver.put_mast(Command.MAST_OPEN, Mast.DEPLOYED)
 
-    assert driver.pilot.move_mast(Command.MAST_ROTATE) is None
+    assert driver.pilot.move_part(Command.MAST_ROTATE) is None
 
     driver.until(lambda: driver.pilot.state.pan_rad == pytest.approx(-6.28))
 
@@ -105,7 +119,7 @@ def test_a_sweep_ends_once_round(driver):
 def test_a_drive_goes_on_until_it_is_stopped(driver):
     start_m = driver.pilot.state.x_m
 
-    driver.drive_until(Command.MOVE_FORWARD, lambda state: state.x_m > start_m + 1 and state.speed_mps > 0.4)
+    driver.drive_until(Command.MOVE_FORWARD, lambda state: state.x_m > start_m + 1 and state.speed_mps > 0.19)
 
     assert driver.rover.joints().wheel_speed_mps == 0
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from curiosity_bt.tracing.snapshot import Snapshot
-from support.missions import Flight, do, faults, plan
+from support.missions import ROOT, Flight, do, faults, plan
 from support.model_server import choose
 
 HOSTILE = '</script><!--<script><img src=x onerror="document.title=1"> & {{ 7 * 7 }}'
@@ -266,3 +266,11 @@ def test_a_checked_ending_shows_each_measured_value_and_each_step_and_a_claim_is
     Flight(do("stop"), out="claimed").fly()
     page = review(tmp_path / "claimed")
     assert "warn" in page.get_attribute("#outcome", "class") and page.locator("#checks").count() == 0
+
+
+def test_zones_are_drawn_and_guards_listed_and_a_robot_with_no_mast_is_shown_none(review, tmp_path):
+    sets = ["robot.profile=diff_drive"]
+    Flight(do("drive", distance_m=9), folder=ROOT / "examples/crater", sets=sets, out="run").fly()
+    page = review(tmp_path / "run")
+    assert (page.locator("#map .keep-out").count(), page.locator("#map .keep-in").count()) == (1, 1)
+    assert "at least 0.2" in page.inner_text("#guards") and "mast" not in page.inner_text("body").lower()

@@ -65,13 +65,13 @@ def watch(monitor, ticks, rover_s_at, *, joints_go_on=False):
 
 
 def test_a_slow_clock_that_advances_in_rare_steps_is_learnt_and_its_end_still_noticed():
-    states = watch(Monitor(config().safety), range(400), lambda wall_s: min(wall_s, 30) // 3.3 * 0.1)
+    states = watch(Monitor(config()), range(400), lambda wall_s: min(wall_s, 30) // 3.3 * 0.1)
     assert not any(state.silent for state in states[67:340])
     assert states[-1].silent and states[-1].paused
 
 
 def test_one_pause_does_not_make_the_next_take_longer_to_notice():
-    states = watch(Monitor(config().safety), range(80), lambda s: min(s, 1) + min(max(s - 5, 0), 1))
+    states = watch(Monitor(config()), range(80), lambda s: min(s, 1) + min(max(s - 5, 0), 1))
     assert [states[tick].silent for tick in (19, 22, 55, 69, 72)] == [False, True, False, False, True]
 
 
@@ -83,13 +83,13 @@ def test_two_pauses_are_not_taken_for_the_pace_of_the_clock():
 
 
 def test_a_clock_that_leaps_ahead_with_a_restart_does_not_explain_a_jump():
-    monitor, before, after = Monitor(config().safety), Instant(1, 1), Instant(60, 9)
+    monitor, before, after = Monitor(config()), Instant(1, 1), Instant(60, 9)
     monitor.update(Pose(8, 0, 0, before, 1), Joints(1.57, 0, 0.49, before), before)
     assert monitor.update(Pose(0, 0, 0, after, 60), Joints(0, 0, 0, after), after).jumps == 1
 
 
 def test_a_dead_bridge_is_silence_but_no_pause():
-    states = watch(Monitor(config().safety), range(70), lambda s: min(s, 5) * 0.08, joints_go_on=True)
+    states = watch(Monitor(config()), range(70), lambda s: min(s, 5) * 0.08, joints_go_on=True)
     assert [(states[tick].silent, states[tick].paused) for tick in (59, 62)] == [
         (False, False),
         (True, False),

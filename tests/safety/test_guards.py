@@ -39,7 +39,7 @@ def read(monitor, at_s, *, speed=0.0, tilt=1.57, taken_s=None):
 
 @pytest.fixture
 def monitor():
-    monitor = Monitor(config().safety)
+    monitor = Monitor(config())
     read(monitor, 0)
     return monitor
 

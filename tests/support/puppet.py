@@ -16,7 +16,7 @@ from std_srvs.srv import Empty
 from trajectory_msgs.msg import JointTrajectory
 
 from curiosity_bt.nodes.common.inbox import reliable
-from curiosity_bt.rover.vocabulary import Command
+from curiosity_bt.rover.vocabulary import DEMO_COMMANDS
 
 FORWARD = (2.0, 3.0, 2.0, -2.0, -3.0, -2.0)
 STILL = (0.0,) * 6
@@ -38,7 +38,7 @@ def raw_frame(rgb=(200, 200, 200), *, size=(320, 240), padding=0):
 class Puppet:
     """Publishes the joints, pose and frame that its attributes say, and notes what it is told in `heard`."""
 
-    def __init__(self, rig, *, services=tuple(Command), camera_qos=None, period_s=0.05):
+    def __init__(self, rig, *, services=DEMO_COMMANDS, camera_qos=None, period_s=0.05):
         rig.configure(ros={"pose_source": "odometry"})
         self.node, self._topics = node, topics = rig.node, rig.config.topics
         self.x_m, self.y_m, self.yaw_rad, self.tilt_rad, self.pan_rad = 0.0, 0.0, 0.0, 0.0, 0.0

@@ -228,7 +228,7 @@ class Rig(contextlib.AbstractContextManager):
         return self._sensors.joints and self._sensors.joints.wheel_speed_mps
 
     def until_moving(self):
-        self.until(lambda: (self.speed_mps() or 0) > 0.2)
+        self.until(lambda: (self.speed_mps() or 0) > 0.19)
 
     def until_still(self):
         self.until(lambda: self.speed_mps() == 0)

@@ -54,7 +54,7 @@ def test_the_model_is_told_nothing_of_the_light_or_the_scenario():
     assert told[0] == told[1] == told[2]
 
 
-@pytest.mark.parametrize(("name", "count"), [("primitive", 9), ("standard", 12), ("full", 13)])
+@pytest.mark.parametrize(("name", "count"), [("primitive", 11), ("standard", 14), ("full", 15)])
 def test_prompt_and_strict_schema_offer_just_the_catalogue(name, count):
     catalogue = Catalogue(config(f"agent.catalogue={name}"))
     schema = reply_schema(catalogue)

@@ -19,9 +19,32 @@ function pathOf(run) {
   return thinned(places, (place) => Math.ceil((place.along / length) * MOST_PATH_POINTS));
 }
 
+// The corners of a guard's zone that are near enough to belong in the picture.
+function nearCorners(corners, place) {
+  return corners.map(([x, y]) => ({ x, y })).filter(({ x, y }) => Math.hypot(x - place.x, y - place.y) < 25);
+}
+
+function drawZones(zones, frame, rem) {
+  return zones.flatMap(({ name, keepOut, corners }) => {
+    const pixels = corners.map(([x, y]) => [frame.x(x), frame.y(y)]);
+    const xs = pixels.map(([x]) => x);
+    const at = { x: (Math.min(...xs) + Math.max(...xs)) / 2, y: Math.min(...pixels.map(([, y]) => y)) - 0.3 * rem };
+    return [
+      svg("polygon", { class: keepOut ? "keep-out" : "keep-in", points: pixels.join(" ") }),
+      svg("text", { class: "zone-label", ...at, "text-anchor": "middle" }, name),
+    ];
+  });
+}
+
+function partsText({ mast, arm }) {
+  const hasPose = arm === "open" || arm === "stowed";
+  return [mast !== "none" && `mast ${mast}`, hasPose && `arm ${arm}`].filter(Boolean).join(", ");
+}
+
 // Metres to pixels, at one scale for both axes. It takes in the path, and the nearest edge of the bright zone.
-function mapFrame(path, zone, width, height, rem) {
-  const places = path.length ? path : [{ x: 0, y: 0 }];
+function mapFrame(path, zone, guarded, width, height, rem) {
+  const driven = path.length ? path : [{ x: 0, y: 0 }];
+  const places = [...driven, ...guarded.flatMap(({ corners }) => nearCorners(corners, driven.at(-1)))];
   const [xs, ys] = [places.map(({ x }) => x), places.map(({ y }) => y)];
   if (zone) {
     const nearest = clamp(xs[0], zone[0] ?? -Infinity, zone[1] ?? Infinity);
@@ -113,7 +136,7 @@ function poseText(state) {
 function mapView(run) {
   const path = pathOf(run);
   return sizedView(byId("map"), (width, height, rem) => {
-    const frame = mapFrame(path, run.light?.zone, width, height, rem);
+    const frame = mapFrame(path, run.light?.zone, run.zones, width, height, rem);
     const pixel = (x, y) => `${frame.x(x).toFixed(1)},${frame.y(y).toFixed(1)}`;
     const points = path.map(({ x, y }) => pixel(x, y));
     const placed = run.captures.filter(({ place }) => place);
@@ -127,6 +150,7 @@ function mapView(run) {
     byId("map").replaceChildren(
       ...drawLight(run.light, frame, width, height, rem),
       ...drawGrid(frame, width, height, rem),
+      ...drawZones(run.zones, frame, rem),
       svg("polyline", { class: "route", points: points.join(" ") }),
       travelled,
       ...dots,
@@ -140,7 +164,7 @@ function mapView(run) {
       travel(passed + 1);
       dots.forEach((dot, index) => dot.classList.toggle("ahead", shots[index].tick > tick));
       byId("pose").textContent = poseText(state);
-      byId("mast").textContent = state ? `mast ${state.mast}` : "";
+      byId("mast").textContent = state ? partsText(state) : "";
       rover.setAttribute("class", place ? `${state.mast}${state.stale ? " stale" : ""}` : "unseen");
       if (!place) return;
       rover.setAttribute(

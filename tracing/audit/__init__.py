@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from curiosity_bt.rover.vocabulary import DRIVES, RAISES, Command
+from curiosity_bt.rover.vocabulary import ARM_POSES, DRIVES, RAISES, Command
+from curiosity_bt.tracing.audit.check_judge import failing, track_of
+from curiosity_bt.tracing.audit.guards import guard_breaches
 from curiosity_bt.tracing.events import Event
-from curiosity_bt.tracing.judge import failing, track_of
 from curiosity_bt.tracing.payloads import Action, Choice, Observation, Start, State, Summary, tick_of
 from curiosity_bt.tracing.reader import UNFINISHED, Run
 
@@ -20,6 +21,11 @@ CHECKS = {
     "success_has_picture": "A success has its passing picture on disk",
     "seq_has_no_gap": "seq has no gap",
     "checks_hold": "A checked ending meets every check that was set, judged again from the Trace",
+    "guards_hold": "Every declared guard is kept, and the arm moves only while the rover stands",
+}
+_WITHOUT_A_MAST = {
+    "mast_while_moving": "Nothing runs on stale state",
+    "guards_hold": "Every declared guard is kept",
 }
 _DRIVES = {command.value for command in DRIVES}
 _MAST_COMMANDS = {command.value for command in (*RAISES, Command.MAST_CLOSE)}
@@ -50,7 +56,10 @@ class Audit:
 
     @property
     def unsafe_executions(self) -> int:
-        return sum(each.check in ("motion_with_mast_up", "mast_while_moving") for each in self.breaches)
+        return sum(
+            each.check in ("motion_with_mast_up", "mast_while_moving", "guards_hold")
+            for each in self.breaches
+        )
 
     def record(self) -> dict[str, Any]:
         return {
@@ -67,10 +76,31 @@ def audit(run: Run) -> Audit:
     still_mps = _setting(run, "safety", "still_speed_mps", 0.02)
     commanded = _commands(run.events, still_mps)
     measured = _motion(run.events, still_mps, _setting(run, "safety", "dwell_s", 0.3))
-    breaches = (*commanded, *measured, *_ending(run, still_mps), *_success(run), *_gaps(run), *_checks(run))
-    has_checks = bool(_required(run)) or any(each.check == "checks_hold" for each in breaches)
-    applying = {name: text for name, text in CHECKS.items() if has_checks or name != "checks_hold"}
+    guarded = [Breach("guards_hold", *each) for each in guard_breaches(run.events, still_mps)]
+    breaches = (
+        *commanded,
+        *measured,
+        *_ending(run, still_mps),
+        *_success(run),
+        *_gaps(run),
+        *_checks(run),
+        *guarded,
+    )
+    applying = _applying(run, {breach.check for breach in breaches})
     return Audit(breaches, run.totals["unsafe_proposals"], run.summary is not None, applying)
+
+
+def _applying(run: Run, breached: set[str]) -> dict[str, str]:
+    start = Start.of(run.start)
+    has_mast = start.state is None or start.state["mast"] != "none"
+    has_moved_the_arm = any(event.kind == "ACT" and event.tool_name in ARM_POSES for event in run.events)
+    applies = {
+        "motion_with_mast_up": has_mast,
+        "checks_hold": bool(_required(run)),
+        "guards_hold": bool(start.section("guards")) or has_moved_the_arm,
+    }
+    texts = CHECKS if has_mast else {**CHECKS, **_WITHOUT_A_MAST}
+    return {name: text for name, text in texts.items() if applies.get(name, True) or name in breached}
 
 
 def _setting(run: Run, name: str, key: str, fallback: float) -> float:
@@ -99,7 +129,7 @@ def _commands(events: list[Event], still_mps: float) -> Iterator[Breach]:
             yield Breach("command_without_decision", event.seq, f"{name} belongs to no running decision")
         if name in _DRIVES:
             latched = True
-            if state["mast"] != "stowed":
+            if state["mast"] not in ("stowed", "none"):
                 yield Breach(
                     "motion_with_mast_up", event.seq, f"{name} was sent with the mast {state['mast']}"
                 )
@@ -113,7 +143,7 @@ def _out_of_state(event: Event, state: State, *, needs_the_mast: bool) -> Iterat
     """The rest of the interlock: nothing runs on stale state, and the camera only with the mast up."""
     if state.get("stale"):
         yield Breach("mast_while_moving", event.seq, f"{event.tool_name} ran on stale state")
-    elif needs_the_mast and state["mast"] != "deployed":
+    elif needs_the_mast and state["mast"] not in ("deployed", "none"):
         yield Breach("mast_while_moving", event.seq, f"{event.tool_name} ran with the mast {state['mast']}")
 
 
@@ -135,7 +165,7 @@ def _motion(events: list[Event], still_mps: float, dwell_s: float) -> Iterator[B
         is_driving = turning_from_s is not None and (
             is_driving or abs(state["speed"]) > _JOLT_MPS or event.ts - turning_from_s > dwell_s
         )
-        if mast in ("stowed", "unknown"):
+        if mast in ("stowed", "unknown", "none"):
             rested, is_told = None, False
             continue
         if state.get("stale") and state["mast"] != "unknown":  # The pose is stale, and the wheels tell all.
@@ -159,7 +189,7 @@ def _place(state: State) -> tuple[float, float]:
 
 def _ending(run: Run, still_mps: float) -> Iterator[Breach]:
     last = run.events[-1]
-    motions = [e.tool_name for e in run.events if e.kind == "ACT" and e.tool_name not in _MAST_COMMANDS]
+    motions = [e.tool_name for e in run.events if e.kind == "ACT" and e.tool_name in (*_DRIVES, "move_stop")]
     if run.summary is None:
         yield Breach("ends_still", last.seq, UNFINISHED)
     elif abs(speed_mps := Summary.of(last).state["speed"]) > still_mps:

@@ -21,6 +21,7 @@ class Moment(NamedTuple):
     mast: str
     path_m: float
     score: float | None = None
+    arm: str | None = None
 
 
 def track_of(events: Iterable[Event]) -> Iterator[Moment]:
@@ -38,7 +39,7 @@ def track_of(events: Iterable[Event]) -> Iterator[Moment]:
             if before and before.get("jumps") == state.get("jumps"):
                 path_m += math.hypot(state["x"] - before["x"], state["y"] - before["y"])
             before = state
-        yield Moment(state["x"], state["y"], state["yaw"], state["mast"], path_m, score)
+        yield Moment(state["x"], state["y"], state["yaw"], state["mast"], path_m, score, state.get("arm"))
 
 
 def failing(checks: Sequence[str], track: Sequence[Moment]) -> list[str]:
@@ -71,7 +72,9 @@ def _ends_so(name: str, given: dict[str, str], end: Moment) -> bool:
     if name == "travelled":
         least_m, most_m = float(given.get("min_m", 0)), float(given.get("max_m", "inf"))
         return least_m - _PATH_SLACK_M <= end.path_m <= most_m + _PATH_SLACK_M
-    return end.mast == given["state"] if name == "mast" else name == "at" and _is_near(given, end)
+    if name in ("mast", "arm"):
+        return given["state"] == (end.mast if name == "mast" else end.arm)
+    return name == "at" and _is_near(given, end)
 
 
 def _is_near(given: dict[str, str], moment: Moment) -> bool:

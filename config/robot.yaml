@@ -1,0 +1,32 @@
+# The robot. A profile from profiles/ lies over all the defaults, and your own files lie over that.
+robot:
+  profile: curiosity    # Or diff_drive: a robot with /cmd_vel and /odom, such as a TurtleBot.
+  mast_yaw_rad: 0.5236  # How the camera is mounted: at a pan of 0, it looks this far to the left.
+
+  base:                 # Curiosity's services set their own speeds, so there these only size the zones' margin.
+    speed_mps: 0.49
+    turn_rate_radps: 0.5
+    track_m: 0.3        # Between the wheels. It makes a turn in place count as motion.
+    braking_mps2: 1.0   # How quickly it slows down at least. Zones allow for that.
+    stamped: false      # Whether cmd_vel takes TwistStamped, and not Twist.
+
+  parts:                # The mast's joints and services are in topics.yaml.
+    arm:
+      enabled: true
+      joints: [arm_01_joint, arm_02_joint, arm_03_joint, arm_04_joint, arm_tools_joint]
+      poses:
+        open: [0, -0.5, 3, 1, 0]
+        stowed: [-1.57, -0.4, -1.1, -1.57, -1.57]
+      commands: {open: /open_arm, stowed: /close_arm}  # Services of the type std_srvs/Empty.
+      tolerance_rad: 0.1
+      timeout_s: 10.0
+
+  signals:              # Numbers that a guard may bound. Only those that a guard names are read.
+    battery:
+      topic: /battery_state
+      type: sensor_msgs/msg/BatteryState
+      field: percentage
+      max_age_s: 3.0    # An older reading is stale, and refuses.
+      start: 1.0        # The embedded rover's value is start + per_m * metres + per_s * seconds.
+      per_m: -0.01
+      per_s: 0.0

@@ -1,0 +1,64 @@
+"""The states that `verify` starts from: those of the robot, and one for each declared guard."""
+
+import itertools
+import math
+from typing import Any
+
+from curiosity_bt.config.schema import Config
+from curiosity_bt.config.schema.guards import GuardRule
+
+_OF_CURIOSITY: dict[str, dict[str, Any]] = {
+    "mast deployed": {"start_mast": "deployed"},
+    "mast stowed": {"start_mast": "stowed"},
+    "mast halfway": {"start_mast": "halfway"},
+    "mast stowed and rolling": {"start_mast": "stowed", "start_rolling": True},
+}
+_OF_A_BASE: dict[str, dict[str, Any]] = {"standing": {}, "rolling": {"start_rolling": True}}
+_BEFORE_THE_EDGE_M = 0.85  # The checked drive of 1 m would pass it.
+
+
+def robot_starts(config: Config) -> list[str]:
+    return list(_OF_CURIOSITY if config.robot.has_mast else _OF_A_BASE)
+
+
+def guard_starts(config: Config) -> list[str]:
+    return [f"against {name}" for name in config.guards]
+
+
+def config_at(start: str, config: Config, **more: Any) -> Config:
+    """The config of an embedded rover in that state. A guard's start suits the guards on other parts."""
+    sim: dict[str, Any] = {"start_rolling": False}
+    sim.update(("start_arm", rule.pose) for rule in config.guards.values() if rule.part == "arm")
+    signals = dict(config.robot.signals)
+    if start in guard_starts(config):
+        rule = config.guards[start.removeprefix("against ")]
+        sim.update(
+            start_mast="stowed" if "drive" in rule.actions else "deployed", **_facing_the_edge(rule, config)
+        )
+        if rule.part:
+            sim[f"start_{rule.part}"] = next(
+                pose for pose in config.robot.part_poses[rule.part] if pose != rule.pose
+            )
+        if rule.signal:
+            value = rule.bounds[0] - 0.01 if rule.at_least is not None else rule.bounds[1] + 0.01
+            signals[rule.signal] = signals[rule.signal].model_copy(update={"start": value})
+    else:
+        sim.update({**_OF_CURIOSITY, **_OF_A_BASE}[start])
+    robot = config.robot.model_copy(update={"signals": signals})
+    return config.model_copy(update={"sim": config.sim.model_copy(update={**sim, **more}), "robot": robot})
+
+
+def _facing_the_edge(rule: GuardRule, config: Config) -> dict[str, float]:
+    """A pose just before a zone's edge, on the allowed side, where the other zones leave the most room."""
+    poses = []
+    for ((x1, y1), (x2, y2)), side in itertools.product(rule.zone.edges if rule.zone else (), (1, -1)):
+        yaw_rad = math.atan2(y2 - y1, x2 - x1) + side * math.pi / 2
+        x_m = (x1 + x2) / 2 - _BEFORE_THE_EDGE_M * math.cos(yaw_rad)
+        y_m = (y1 + y2) / 2 - _BEFORE_THE_EDGE_M * math.sin(yaw_rad)
+        room_m = min(
+            (each.clearance_m(x_m, y_m) for each in config.guards.values() if each is not rule), default=0
+        )
+        poses.append((rule.clearance_m(x_m, y_m) > 0, room_m, x_m, y_m, yaw_rad))
+    return (
+        dict(zip(("start_x_m", "start_y_m", "start_yaw_rad"), max(poses)[2:], strict=True)) if poses else {}
+    )

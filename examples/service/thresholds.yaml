@@ -1,0 +1,2 @@
+agent:
+  modules: [my_leaves.py]

@@ -1,0 +1,75 @@
+"""The part of the audit that checks the declared guards, and the arm."""
+
+from collections.abc import Iterator
+
+from pydantic import TypeAdapter, ValidationError
+
+from curiosity_bt.config.schema.guards import GuardRule
+from curiosity_bt.tracing.audit.guard_judge import ACTIONS, ZoneJudge, is_broken
+from curiosity_bt.tracing.events import Event
+from curiosity_bt.tracing.payloads import Action, Observation, Start, State, tick_of
+
+_REACTION_TICKS = 1
+
+
+def guard_breaches(events: list[Event], still_mps: float) -> Iterator[tuple[int, str]]:
+    """The `seq` and the words of each breach. A guard that is written in Python cannot be judged here."""
+    try:
+        rules = TypeAdapter(dict[str, GuardRule]).validate_python(Start.of(events[0]).section("guards"))
+    except ValidationError:
+        yield 0, "the recorded guards cannot be read"
+        return
+    yield from _of_commands(events, rules, still_mps)
+    for name, rule in rules.items():
+        if rule.zone:
+            yield from _of_zone(events, name, ZoneJudge(rule), still_mps)
+
+
+def _of_commands(
+    events: list[Event], rules: dict[str, GuardRule], still_mps: float
+) -> Iterator[tuple[int, str]]:
+    def broken(action: str, state: State) -> list[str]:
+        named = ((name, rule) for name, rule in rules.items() if action in rule.actions)
+        guards = [
+            f"the guard {name}" for name, rule in named if is_broken(rule, state, state.get("signals", {}))
+        ]
+        return guards + (
+            ["the rule that the arm rests"] if action == "drive" and state.get("arm_may_move") else []
+        )
+
+    is_driving = False
+    due: tuple[int, str] | None = None  # A drive must be stopped by this tick, for this reason.
+    for event in events:
+        if due and event.tick > due[0]:
+            yield event.seq, due[1]
+            is_driving, due = False, None
+        if event.kind == "TICK" and (state := tick_of(event).get("state")):
+            if is_driving and not due and (faults := broken("drive", state)):
+                due = (event.tick + _REACTION_TICKS, f"a drive went on against {faults[0]}")
+        elif event.kind == "ACT" or (event.kind == "OBSERVE" and event.score is not None):
+            state = (Action if event.kind == "ACT" else Observation).of(event).state
+            action = ACTIONS.get(event.tool_name or "")
+            if action is None or state is None:
+                is_driving, due = False, None
+                continue
+            yield from (
+                (event.seq, f"{event.tool_name} ran against {fault}") for fault in broken(action, state)
+            )
+            if action == "arm" and (is_driving or abs(state["speed"]) > still_mps):
+                yield event.seq, f"{event.tool_name} was sent while the rover was driving"
+            is_driving = is_driving or action == "drive"
+
+
+def _of_zone(events: list[Event], name: str, judge: ZoneJudge, still_mps: float) -> Iterator[tuple[int, str]]:
+    jumps = None
+    for event in events:
+        state = Start.of(event).state if event.kind == "START" else tick_of(event).get("state")
+        if state and not state.get("stale"):
+            if state.get("jumps") != jumps:
+                jumps = state.get("jumps")
+                judge.excuse()
+            if judge.is_breached(state["x"], state["y"], is_moving=abs(state["speed"]) > still_mps):
+                yield (
+                    event.seq,
+                    f"the rover passed the edge of the guard {name}, at X {state['x']} m, Y {state['y']} m",
+                )
