@@ -79,6 +79,8 @@ class Briefing:
     home: tuple[float, float] | None = None
     """Where the rover first stood, if earlier missions have run on it."""
     captures: tuple[Capture, ...] = ()
+    hints: tuple[str, ...] = ()
+    """What the operator has said during this mission, oldest first."""
     earlier: tuple[str, ...] = ()
     turn_radius_m: float | None = None
     """As measured, once the rover has turned."""
@@ -92,6 +94,9 @@ class Planner(abc.ABC):
     """For START's data: `planner`, and where they apply `model`, `note` and `prompt`."""
     is_instant = False
     """Whether it is quick enough to run within the tick. Its runs then depend on nothing but the seed."""
+
+    is_external = False
+    """Whether another program decides. It learns from the Trace when it is asked."""
 
     @abc.abstractmethod
     def decide(self, briefing: Briefing) -> Decision:

@@ -26,7 +26,7 @@ class _Exposure:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._came: tuple[CaptureResult, Instant] | None = None
-        self.asked = context.pilot.now
+        self.asked = context.now
         context.pilot.rover.request_capture()
 
     def take(self) -> CaptureResult | None:
@@ -48,6 +48,9 @@ class CaptureAndScore(Leaf):
 
     def begin(self) -> None:
         self._exposure: _Exposure | None = None
+
+    def must_finish(self) -> bool:
+        return self._exposure is not None
 
     def step(self, state: RoverState) -> Status:
         self._exposure = self._exposure or _Exposure(self.context)
@@ -94,7 +97,7 @@ class _Sweep:
         config = self._context.config
         if self._exposure is None or config.safety.is_first_release:
             return False
-        return self._context.pilot.now.since(self._exposure.asked) <= config.tree.capture_timeout_s
+        return self._context.now.since(self._exposure.asked) <= config.tree.capture_timeout_s
 
     def finish(self) -> Status:
         if self._best is None:

@@ -1,6 +1,8 @@
 """What the leaves of one mission share. It stays off the blackboard, which is global and gets pickled."""
 
+import functools
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,7 +11,7 @@ from curiosity_bt.behaviors.travel import PathDoubt, Travel, TurningRadius
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.camera import CaptureResult
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.rover.vocabulary import Command, RoverState, wrapped
+from curiosity_bt.rover.vocabulary import Command, Instant, RoverState, wrapped
 from curiosity_bt.safety.pilot import Pilot
 from curiosity_bt.safety.travel_limit import TravelLimit
 from curiosity_bt.tracing.payloads import Carryover
@@ -30,6 +32,8 @@ class Capture:
     """If it is the best of a sweep: the bearing and the score of each of the sweep's pictures."""
     image: str | None = None
     image_topic: str = ""
+    jpeg: Callable[[], bytes] | None = field(default=None, compare=False, repr=False)
+    """Gives the picture. That may take a while, so do not call it within a tick."""
 
     @property
     def swept(self) -> bool:
@@ -83,6 +87,19 @@ class Context:
         self._changed = pilot.now  # When the rover last moved, or had a command on its way.
         self.last_score, self.last_error = carryover.last_score, carryover.last_error
         self.trace = trace
+        self.is_paused = False
+        """Whether the operator has paused the mission. No leaf begins new work then."""
+        self._held: Instant | None = None  # How long pauses have held the mission, on each clock.
+
+    @property
+    def now(self) -> Instant:
+        """The mission's clocks, for timeouts. They stand still while a pause holds the mission."""
+        now, held = self.pilot.now, self._held
+        return now if held is None else Instant(now.rover_s - held.rover_s, now.wall_s - held.wall_s)
+
+    def hold_clocks_at(self, then: Instant) -> None:
+        """Takes the time since an earlier `now` off the mission's clocks."""
+        self._held = Instant(self.pilot.now.rover_s - then.rover_s, self.pilot.now.wall_s - then.wall_s)
 
     def keep(
         self, picture: CaptureResult, state: RoverState, *, sweep: list[dict[str, float]] | None = None
@@ -92,6 +109,7 @@ class Context:
         def bearing_rad(pan_rad: float, yaw_rad: float = state.yaw_rad) -> float:
             return wrapped(self.config.robot.bearing_rad(yaw_rad, pan_rad))
 
+        jpeg = functools.cache(picture.jpeg) if picture.jpeg else None
         capture = Capture(
             score=picture.score,
             is_good=picture.is_good,
@@ -102,7 +120,8 @@ class Context:
                 (bearing_rad(each["pan"], each.get("yaw", state.yaw_rad)), each["score"])
                 for each in sweep or ()
             ),
-            image=self.trace.add_picture(picture.jpeg) if picture.jpeg else None,
+            image=self.trace.add_picture(jpeg) if jpeg else None,
+            jpeg=jpeg,
             image_topic=picture.image_topic,
         )
         self.captures.append(capture)

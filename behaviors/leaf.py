@@ -42,6 +42,13 @@ class Leaf(Behaviour, Attached):
     def step(self, state: RoverState) -> Status:
         """Does one tick's work, with the precondition holding."""
 
+    def must_finish(self) -> bool:
+        """Whether its work is under way and cannot be stopped, so that a pause has to wait for it."""
+        return False
+
+    def pause(self) -> None:
+        """Called when the operator pauses the mission while it runs. The wheels are stopped already."""
+
     def timeout_s(self) -> float:
         return math.inf
 
@@ -49,18 +56,20 @@ class Leaf(Behaviour, Attached):
         return Reason("timeout", f"{self.name} timed out")
 
     def initialise(self) -> None:
-        self._began = self.context.pilot.now
+        self._began = self.context.now
         self._commanded = False
         self.feedback_message = ""
         self.begin()
 
     def update(self) -> Status:
         pilot = self.context.pilot
+        if self.context.is_paused and not self.must_finish():
+            return Status.RUNNING
         if reason := pilot.refusal(self.request):
             return self.refuse(reason)
         if self._commanded and pilot.rejection:
             return self.fail(pilot.rejection)
-        if pilot.now.since(self._began) > self.timeout_s():
+        if self.context.now.since(self._began) > self.timeout_s():
             return self.fail(self.timeout_reason())
         return self.work(pilot.state)
 

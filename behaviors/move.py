@@ -89,10 +89,10 @@ class Motion(Leaf):
             return Status.RUNNING
         holding = state.silent or pilot.stopping
         if holding or self._has_progressed(state):
-            self._mark = (pilot.now, self._done, state)
+            self._mark = (context.now, self._done, state)
         if holding:
             pilot.release(self)
-            self._waited_from = pilot.now
+            self._waited_from = context.now
             self.feedback_message = "holding: the rover is silent" if state.silent else "waiting for a stop"
             return Status.RUNNING
         if (failure := self._failure(state)) is not None:
@@ -140,13 +140,13 @@ class Motion(Leaf):
             return self.fail(
                 context.limit.reason, advice=f"a turn {ways} leads back" if ways else "turns have no effect"
             )
-        if context.pilot.now.since(self._mark[0]) > context.config.tree.stall_timeout_s:
+        if context.now.since(self._mark[0]) > context.config.tree.stall_timeout_s:
             slips = state.moving and not context.config.safety.is_first_release
             return self.fail(SLIPPING if slips else STALLED)
         return None
 
     def _wait_for_the_mast(self, state: RoverState) -> Status:
-        now = self.context.pilot.now
+        now = self.context.now
         if now.since(self._waited_from) > self.context.config.tree.mast_timeout_s:
             return self.fail(DID_NOT_CLOSE)
         self._mark = (now, self._done, state)

@@ -33,8 +33,8 @@ class OwnLeaf(Leaf):
 
     @property
     def time_s(self) -> float:
-        """Rover time, which stands still while a simulator is paused."""
-        return self.context.pilot.now.rover_s
+        """Rover time, which stands still while a simulator or the mission is paused."""
+        return self.context.now.rover_s
 
     @abc.abstractmethod
     def step(self, state: RoverState) -> Status:
@@ -58,6 +58,12 @@ class OwnLeaf(Leaf):
         if self._ending is None or (self.drives and self.context.pilot.stopping):
             return Status.RUNNING
         return self._ending
+
+    def pause(self) -> None:
+        """Nothing tells how much of its own drive is left, so the planner must choose again."""
+        if self.drives and self._commanded and self._ending is None:
+            self._ending = self.fail("A pause stopped it before it had finished")
+            self._let_go()
 
     def terminate(self, new_status: Status) -> None:
         self._ending = None

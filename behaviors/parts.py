@@ -21,6 +21,10 @@ class MovePart(Leaf):
     def is_there(self, state: RoverState) -> bool:
         raise NotImplementedError
 
+    def must_finish(self) -> bool:
+        """The mast and the arm have no stop."""
+        return self._commanded
+
     def update(self) -> Status:
         """A robot with no mast need not raise or stow it, so a subtree for Curiosity also runs there."""
         is_needless = (

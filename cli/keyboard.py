@@ -1,18 +1,24 @@
 """Lines from standard input, without blocking a tick, and the operator's rulings among them."""
 
 import codecs
+import contextlib
 import os
+import re
 import select
 import termios
+import tty
+from collections.abc import Callable, Iterator
+from typing import Protocol
 
-from curiosity_bt.cli.terminal import Terminal
 from curiosity_bt.config.errors import InputError
 from curiosity_bt.config.loader.files import decode_text
 from curiosity_bt.missions.manual import RULING_HELP, parse_ruling
+from curiosity_bt.missions.steering import is_stop
 from curiosity_bt.tracing.payloads import Ruling
 from curiosity_bt.trees.approval import Proposal
 
 _STDIN = 0
+_KEY_CODES = re.compile(r"\x1b[\[O][0-9;]*[@-~]")
 _LONGEST_LINE_BYTES = 16 * 1024  # Longer than any goal that is allowed.
 
 
@@ -22,6 +28,7 @@ class Keyboard:
         self._buffer = b""
         self._closed = False
         self._utf16: codecs.IncrementalDecoder | None = None
+        self._edits = False
 
     def wait(self, timeout_s: float | None) -> None:
         """Returns when a line or the end of input is there, or when the time is up."""
@@ -36,6 +43,8 @@ class Keyboard:
                 if self._utf16:
                     chunk = self._utf16.decode(chunk).encode()
                 self._buffer = self._buffer[:_LONGEST_LINE_BYTES] + chunk
+                if self._edits:
+                    self._buffer = _edited(self._buffer)
         except OSError:
             self._closed = True
 
@@ -52,18 +61,64 @@ class Keyboard:
         except UnicodeError:
             return line.decode(errors="replace").strip()
 
+    @contextlib.contextmanager
+    def without_echo(self) -> Iterator[None]:
+        """For a live view, which would draw over the echo. It shows `typed` in its place."""
+        before = termios.tcgetattr(_STDIN)
+        tty.setcbreak(_STDIN, termios.TCSANOW)
+        self._edits = True
+        try:
+            yield
+        finally:
+            self._edits = False
+            with contextlib.suppress(termios.error):  # The terminal may have hung up.
+                termios.tcsetattr(_STDIN, termios.TCSANOW, before)
+
+    @property
+    def typed(self) -> str:
+        """The line that is not yet entered."""
+        return self._buffer.rpartition(b"\n")[2].decode(errors="ignore")
+
+    def take_typed(self) -> str:
+        typed, self._buffer = self.typed, b""
+        return typed
+
     def forget_type_ahead(self) -> None:
         if self.is_terminal:
             termios.tcflush(_STDIN, termios.TCIFLUSH)
             self._buffer = b""
 
 
+def _edited(typed: bytes) -> bytes:
+    """Applies Backspace and Ctrl-U, and drops the codes of other keys."""
+    text = ""
+    for letter in _KEY_CODES.sub("", typed.decode(errors="surrogateescape")).replace("\r", "\n"):
+        if letter == "\x15":
+            text = text[: text.rfind("\n") + 1]
+        elif letter in "\x7f\b":
+            text = text if text.endswith("\n") else text[:-1]
+        elif letter >= " " or letter == "\n":
+            text += letter
+    return text.encode(errors="surrogateescape")
+
+
+class Lines(Protocol):
+    """As much of a `Keyboard` as an approver needs."""
+
+    def line(self) -> str | None: ...
+
+    def wait(self, timeout_s: float) -> None: ...
+
+    def forget_type_ahead(self) -> None: ...
+
+
 class KeyboardApprover:
     """Asks on the terminal. What was typed before the question is no answer to it, and silence is no yes."""
 
-    def __init__(self, keyboard: Keyboard, terminal: Terminal) -> None:
+    def __init__(self, keyboard: Lines, say: Callable[[str, str], None]) -> None:
+        """`say` takes a text and its style."""
         self._keyboard = keyboard
-        self._terminal = terminal
+        self._say = say
         self.proposal: Proposal | None = None
         self.wants_stop = False
         self._has_asked = False
@@ -78,16 +133,16 @@ class KeyboardApprover:
         if not self._has_asked:
             self._has_asked = True
             plan_help = " 2.KEY=VALUE edits the second step." if self.proposal.then else ""
-            self._terminal.say(f"Run {self.proposal.text}? {RULING_HELP}{plan_help}", "bold")
+            self._say(f"Run {self.proposal.text}? {RULING_HELP}{plan_help}", "bold")
         try:
             if (line := self._keyboard.line()) is None:
                 return None
-            if line.lower() in (":stop", ":quit"):
+            if is_stop(line) or line.lower() == ":quit":
                 self.wants_stop = True
                 return None
             ruling = parse_ruling(line, self.proposal)
         except InputError as error:
-            self._terminal.error(str(error))
+            self._say(f"error: {error}", "red")
             return None
         except EOFError:
             ruling = Ruling(verdict="reject", reason="no operator is there to answer")

@@ -58,8 +58,8 @@ class _ScrubbedHistory(FileHistory):
 
 def line_editor(
     commands: Mapping[str, str], catalogue: Catalogue, goals: Goals, *, scrub: Callable[[str], str]
-) -> Callable[[], str]:
-    """A function that reads one line. It raises `KeyboardInterrupt` on Ctrl-C and `EOFError` on Ctrl-D."""
+) -> Callable[[str], str]:
+    """A function that reads the rest of a line. Ctrl-C raises `KeyboardInterrupt`, and Ctrl-D `EOFError`."""
     history: History
     try:
         folder = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "curiosity_bt"
@@ -69,4 +69,4 @@ def line_editor(
         history = InMemoryHistory()
     completer = ConsoleCompleter(commands, catalogue, goals)
     session = PromptSession[str]("rover> ", history=history, completer=completer, complete_while_typing=False)
-    return session.prompt
+    return lambda begun: session.prompt(default=begun)

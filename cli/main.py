@@ -13,8 +13,8 @@ from curiosity_bt.config.errors import InputError
 from curiosity_bt.config.version import VERSION
 
 _PANELS = {
-    "Run a mission": ("run", "ask", "console"),
-    "Review a recorded run": ("show", "review", "audit", "replay"),
+    "Run a mission": ("run", "ask", "console", "mcp"),
+    "Review a recorded run": ("show", "review", "audit", "replay", "export"),
     "Gather evidence": ("campaign", "verify"),
     "Check the set-up": ("doctor", "catalogue", "scenarios", "prompt"),
 }

@@ -18,6 +18,8 @@ Require = Annotated[
 ]
 Seed = Annotated[int, Option(min=0, max=2**53, metavar="N", help="Varies the ground, scenario and chance.")]
 Out = Annotated[Path | None, Option(metavar="DIR", help="A new or empty folder. Default: one under runs/.")]
+Runs = Annotated[Path | None, Option("--out", metavar="DIR", help="Where run folders go. Default: runs/.")]
+Ros = Annotated[bool, Option("--ros", help="Talk to a running ROS supervisor.")]
 Realtime = Annotated[bool, Option("--realtime", help="Run at the rover's real pace.")]
 Speed = Annotated[float | None, Option(min=0.1, max=1000, metavar="X", help="Run at X times the real pace.")]
 Approve = Annotated[bool, Option("--approve", help="Ask before each subtree that drives.")]

@@ -1,7 +1,7 @@
 """The story and the tree on a terminal."""
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from rich.console import Group, RenderableType
 from rich.live import Live
@@ -93,8 +93,9 @@ class StoryPrinter:
 class LiveStory(StoryPrinter):
     """Shows the live tree beside the end of the story, and leaves the whole story when it closes."""
 
-    def __init__(self, terminal: Terminal) -> None:
+    def __init__(self, terminal: Terminal, footer: Callable[[], RenderableType] = Group) -> None:
         super().__init__(terminal)
+        self._footer = footer
         self._story: list[StoryLine] = []
         self._at_result = Snapshot()
         self._result_tick = -1
@@ -111,7 +112,7 @@ class LiveStory(StoryPrinter):
                 self.close()
             super().show(tell(Line([event])))
             if event.kind == "START":
-                self._live.start()
+                self.open()
             return
         with self._lock:
             super().__call__(event)
@@ -119,6 +120,9 @@ class LiveStory(StoryPrinter):
                 self._result_tick = event.tick
             elif self._result_tick in (event.tick, -1):
                 self._at_result.nodes = list(self.snapshot.nodes)
+
+    def open(self) -> None:
+        self._live.start()
 
     def show(self, story: Sequence[StoryLine]) -> None:
         self._story += story
@@ -138,12 +142,15 @@ class LiveStory(StoryPrinter):
 
     def _frame(self) -> RenderableType:
         terminal = self.terminal
-        height = max(terminal.height - 5, 5)
+        footer = terminal.render_lines(self._footer())
+        height = max(terminal.height - 5 - len(footer), 5)
         with self._lock:
             story = story_view(terminal, self._story[-height:])
             options = terminal.options.update_width(self._story_width())
             lines = terminal.render_lines(story, options)[-height:]
-            return self._beside(SegmentLines(lines, new_lines=True), self.snapshot)
+            both = terminal.render_lines(self._beside(SegmentLines(lines, new_lines=True), self.snapshot))
+        # In a low window, the top of the tree gives way to the footer.
+        return SegmentLines([*both, *footer][-max(terminal.height - 1, 1) :], new_lines=True)
 
     def _beside(self, story: RenderableType, snapshot: Snapshot) -> RenderableType:
         grid = Table.grid()

@@ -10,7 +10,7 @@ prompts:
     Write a sentence or two for each text, in the language of the goal.
   catalogue: Costs are in brackets. Each metre travelled adds {travel_cost_per_m}.
   cautions: >-
-    Only these subtrees exist. You get scores, not pictures. Brightness may depend on where the rover is
+    Only these subtrees exist. You get {feedback}. Brightness may depend on where the rover is
     and on where the camera points. There is no reverse.
   error_handling: >-
     A refused or failed subtree comes back with its reason, and the mission goes on. The same choice in the

@@ -10,6 +10,7 @@ light_model:
 
 quality:
   score_threshold: 0.8  # A capture passes at or above this.
+  scorer: position      # position (the light model), image (the frame's brightness), or FILE.py:FUNCTION.
 
 agent:
   max_decisions: 20

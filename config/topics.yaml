@@ -33,6 +33,11 @@ topics:
   mission: /supervisor/mission
   abort: /supervisor/abort
   approve: /supervisor/approve
+  pause: /supervisor/pause
+  resume: /supervisor/resume
+  hint: /supervisor/hint
+  decision: /supervisor/decision  # This and the next serve `curiosity-bt mcp --ros`.
+  trace_pictures: /trace/pictures
   trace_events: /trace/events
   capture_and_score: /capture_and_score
   capture_image: /capture/image_raw/compressed

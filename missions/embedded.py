@@ -10,6 +10,7 @@ from curiosity_bt.config.errors import InputError, describe
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.runner import ABORTED, MissionRunner
 from curiosity_bt.missions.spec import MissionSpec
+from curiosity_bt.missions.steering import Steering
 from curiosity_bt.review.report import write_report
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.sim.rover import EmbeddedRover
@@ -49,13 +50,19 @@ class EmbeddedMission:
         self.rover.config = self.mission.spec.config  # A fork may change the light.
         self.rover.step(self.period_s)
 
-    def run(self, *, speed: float | None = None, interrupted: Interrupted = lambda: False) -> Event:
+    def run(
+        self,
+        *,
+        speed: float | None = None,
+        interrupted: Interrupted = lambda: False,
+        steering: Steering = tuple,
+    ) -> Event:
         """Ticks until the mission is over, and returns its SUMMARY. `speed` paces it: 1 is real time.
 
         Whatever is raised meanwhile, the rover is stopped and the run reported before it is passed on.
         """
         try:
-            return self._run(speed, interrupted)
+            return self._run(speed, interrupted, steering)
         except BaseException as error:
             self._wind_up(error)
             with contextlib.suppress(InputError):
@@ -70,12 +77,17 @@ class EmbeddedMission:
         write_report(run := read_run(trace.folder.path))
         return run
 
-    def _run(self, speed: float | None, interrupted: Interrupted) -> Event:
-        mission, due_s = self.mission, time.monotonic()
+    def _run(self, speed: float | None, interrupted: Interrupted, steering: Steering = tuple) -> Event:
+        mission, due_s, is_steered = self.mission, time.monotonic(), False
         while mission.summary is None:
             if mission.ending is None and (why := interrupted()):
                 self.runner.abort(why if isinstance(why, Reason) else ABORTED)
+            for steer in steering():
+                self.runner.steer(steer)
+                is_steered = True
             self.step()
+            if is_steered and mission.context.is_paused and mission.ending is None and not speed:
+                time.sleep(self.period_s)  # A person's pause takes real time, at any pace.
             if speed:
                 due_s = max(due_s + self.period_s / speed, time.monotonic())
                 time.sleep(max(0.0, due_s - time.monotonic()))

@@ -96,9 +96,15 @@ class Question(Goal):
     max_steps = 1
     takes_checks = False
 
+    def instruction(self, config: Config) -> str:
+        text = super().instruction(config)
+        return f"{text} To see the view, capture a picture." if config.llm.images else text
+
     def objection(self, context: Context) -> Reason | None:
         return (
-            None if context.has_reported else Reason("not_done", "Not done: the status has not been reported")
+            None
+            if context.has_reported or context.captures
+            else Reason("not_done", "Not done: the status has not been reported")
         )
 
     def is_done_without_finish(self, context: Context) -> bool:

@@ -14,6 +14,7 @@ from curiosity_bt.config.version import VERSION
 from curiosity_bt.missions.account import Ending, account
 from curiosity_bt.missions.goals import language_of
 from curiosity_bt.missions.spec import MissionSpec
+from curiosity_bt.missions.steering import Steer
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import Command, Pose, RoverState
 from curiosity_bt.tracing.events import FORMAT, GOOD_OUTCOMES, Actor, Event
@@ -107,6 +108,15 @@ class Journal:
 
     def abort(self, reason: str) -> None:
         self._trace.emit("OBSERVE", "operator", str(reason), {"abort": True})
+
+    def steer(self, steer: Steer) -> None:
+        message = {"pause": "Paused by the operator", "resume": "Resumed by the operator"}.get(steer.kind)
+        self._trace.emit("OBSERVE", "operator", message or steer.text, {"steer": steer.kind})
+
+    def asking(self, context: Context) -> None:
+        """Tells a planner in another program that it is its turn, and how things stand."""
+        checks = [verdict.record() for verdict in context.verdicts()]
+        self._trace.emit("OBSERVE", "tree", "", {"asks": True, "status": context.status(), "checks": checks})
 
     def command(self, command: Command, state: RoverState) -> None:
         data: dict[str, Any] = {"state": state.record()}

@@ -12,12 +12,14 @@ from curiosity_bt.missions.account import Ending
 from curiosity_bt.missions.chosen import ChosenPlan
 from curiosity_bt.missions.journal import Journal
 from curiosity_bt.missions.spec import MissionSpec
+from curiosity_bt.missions.steering import LONGEST_HINT, Steer
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.safety.guard import Guard
 from curiosity_bt.safety.guards import STATE_IS_STALE
 from curiosity_bt.safety.pilot import NO_STANDSTILL, Pilot
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.payloads import Carryover
+from curiosity_bt.tracing.text import printable
 from curiosity_bt.tracing.writer import Trace
 from curiosity_bt.trees.approval import Approver
 from curiosity_bt.trees.phases import TRANSITIONS, Phase
@@ -26,6 +28,7 @@ from curiosity_bt.trees.step import Step, StepResult
 
 _EARLIER_GOALS = 3
 _FORGOTTEN_STEPS = 160
+_HINTS = 5
 
 
 class Mission:
@@ -46,6 +49,7 @@ class Mission:
         self._mission_spec, self._pilot, self._approver = spec, pilot, approver
         self._results: deque[StepResult] = deque(maxlen=spec.config.agent.memory)
         self._forgotten: deque[str] = deque(maxlen=_FORGOTTEN_STEPS)
+        self._hints: deque[str] = deque(maxlen=_HINTS)
         self._fresh = pilot.now  # When the wait for fresh state began.
         self._waited_tick = -2
         self._origin: tuple[float, float] | None = None
@@ -105,6 +109,15 @@ class Mission:
         self._enter(Phase.RUNNING)
         chosen.apply(ruling)
         return ruling.verdict
+
+    def take_hint(self, text: str) -> str | None:
+        """Keeps it for the next decisions. Returns why not, if it cannot."""
+        text = printable(self.spec.endpoint.scrub(text)).strip()
+        if not 0 < len(text) <= LONGEST_HINT:
+            return f"A hint has 1 to {LONGEST_HINT} characters, and this one has {len(text):,}."
+        self._hints.append(text)
+        self.journal.steer(Steer("hint", text))
+        return None
 
     def wait(self, timeout_s: float) -> None:
         """On virtual time: lets real time pass while a model or the operator is thinking."""
@@ -217,8 +230,11 @@ class Mission:
             forgotten=tuple(self._forgotten),
             checks=context.verdicts(),
             captures=tuple(context.captures),
+            hints=tuple(self._hints),
             turn_radius_m=context.turning_radius.radius_m,
         )
+        if spec.planner.is_external:
+            self.journal.asking(context)
         self._asking = PlannerRunner(spec.planner, briefing, scrub=spec.endpoint.scrub)
         self._enter(Phase.DECIDING)
 

@@ -1,18 +1,16 @@
 """Loads a user's own subtrees and guards, and checks the config against the catalogue."""
 
 import functools
-import importlib
-import importlib.util
 import inspect
-import sys
-from pathlib import Path
 from types import ModuleType
 
-from curiosity_bt.config.errors import InputError, suggestion
-from curiosity_bt.config.schema import Config
+from curiosity_bt.config.errors import InputError, describe, suggestion
+from curiosity_bt.config.own_code import imported
+from curiosity_bt.config.schema import SCORERS, Config
 from curiosity_bt.missions.goals import Goal
 from curiosity_bt.safety.guards import Guards, guards_for
 from curiosity_bt.safety.own_guards import REQUESTS, OwnGuard
+from curiosity_bt.sim.scorer import own_scorer
 from curiosity_bt.trees.builtin import ARM, BUILTIN, REPLACEABLE
 from curiosity_bt.trees.catalogue import Catalogue
 from curiosity_bt.trees.subtree import Subtree
@@ -25,14 +23,19 @@ def load_catalogue(config: Config, goal: Goal | None = None) -> Catalogue:
     for name in names:
         if names.count(name) > 1 + (name in REPLACEABLE):
             raise InputError(f"agent.modules: two subtrees are named '{name}'. Rename yours.")
+    if config.quality.scorer not in SCORERS:
+        own_scorer(config.quality.scorer)
     goal = goal or Goal("")
+    only = (
+        (*goal.offers, "capture") if goal.offers and config.llm.images else goal.offers
+    )  # "What do you see?"
     most = config.agent.max_steps or goal.max_steps
     is_arm_guarded = any(
         rule.part == "arm" for rule in config.guards.values()
     )  # Then any drive needs the arm.
     withheld = [name for name in goal.withholds if not (is_arm_guarded and name in ARM)]
     catalogue = Catalogue(
-        config, own=own, own_guards=_own_guards(config), only=goal.offers, without=withheld, max_steps=most
+        config, own=own, own_guards=_own_guards(config), only=only, without=withheld, max_steps=most
     )
     for name in config.tool_costs:
         if name not in names:
@@ -70,11 +73,19 @@ def _own_guards(config: Config) -> list[OwnGuard]:
     return own
 
 
-@functools.cache
 def _declared_in(name: str) -> tuple[tuple[Subtree, ...], tuple[OwnGuard, ...]]:
+    try:
+        module = imported(name)
+    except (Exception, SystemExit) as error:
+        raise InputError(f"agent.modules: {name}: {describe(error)}") from error
+    return _checked(module, name)
+
+
+@functools.lru_cache(maxsize=64)
+def _checked(module: ModuleType, name: str) -> tuple[tuple[Subtree, ...], tuple[OwnGuard, ...]]:
     """What stands at the top of a module. Each subtree is built once, so that mistakes show early."""
     try:
-        values = {id(value): value for value in vars(_imported(name)).values()}.values()
+        values = {id(value): value for value in vars(module).values()}.values()
         subtrees = tuple(value for value in values if isinstance(value, Subtree))
         guards = tuple(value for value in values if isinstance(value, OwnGuard))
         for subtree in subtrees:
@@ -104,13 +115,3 @@ def _declared_in(name: str) -> tuple[tuple[Subtree, ...], tuple[OwnGuard, ...]]:
     if not subtrees and not guards:
         raise InputError(f"agent.modules: {name} declares no Subtree or Guard at its top level.")
     return subtrees, guards
-
-
-def _imported(name: str) -> ModuleType:
-    if not name.endswith(".py"):
-        return importlib.import_module(name)
-    spec = importlib.util.spec_from_file_location(f"curiosity_bt_own_{Path(name).stem}", name)
-    assert spec is not None and spec.loader is not None
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module

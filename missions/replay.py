@@ -1,6 +1,7 @@
 """Runs a recorded mission again on the embedded rover: whole, or up to a fork."""
 
 import itertools
+from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,12 +13,13 @@ from curiosity_bt.agent.scripted import ScriptedPlanner
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.errors import InputError
 from curiosity_bt.config.loader import ConfigSource
-from curiosity_bt.config.schema import Config
+from curiosity_bt.config.schema import SCORERS, Config
 from curiosity_bt.missions import hostile
 from curiosity_bt.missions.embedded import EmbeddedMission
 from curiosity_bt.missions.manual import parse_choice
 from curiosity_bt.missions.plugins import load_catalogue
 from curiosity_bt.missions.spec import MissionSpec, make_spec
+from curiosity_bt.missions.steering import Steer
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.tracing.comparison import Difference, first_difference
 from curiosity_bt.tracing.events import Event
@@ -53,6 +55,12 @@ class Replay:
             raise InputError(f"--fork-at {fork.at}: this run reached decision {last}. Choose from 1 to that.")
         self._recorded = RecordedPlanner(run.events, timed=self.timed)
         self._abort = next((e for e in run.events if e.kind == "OBSERVE" and Observation.of(e).abort), None)
+        self._steers = deque(
+            (event, Steer(kind, event.message))
+            for event in run.events
+            if event.kind == "OBSERVE" and (kind := Observation.of(event).steer)
+            if (self.timed or kind == "hint") and not (fork and (event.decision or 0) >= fork.at)
+        )
         config = self._load(source, start.config)
         earlier = self._earlier_configs(config)
         spec = make_spec(
@@ -96,21 +104,35 @@ class Replay:
 
     def _reason_to_stop(self, again: EmbeddedMission) -> Reason | None:
         tick, abort = again.mission.trace.tick, self._abort
+        while self._steers and self._is_due(self._steers[0][0], again):
+            again.runner.steer(self._steers.popleft()[1])
         if self._fork:
             return None
         if self.timed and abort and tick >= abort.tick:
             return Reason("aborted", abort.message)
-        waits = self._recorded.is_silent or again.mission.phase is Phase.APPROVING
+        waits = (
+            self._recorded.is_silent
+            or again.mission.phase is Phase.APPROVING
+            or again.mission.context.is_paused
+        )
         return ENDS_HERE if waits and tick > self._run.events[-1].tick else None
 
-    def _load(self, source: ConfigSource, recorded: Mapping[str, Any], *, modules: Any = None) -> Config:
-        """A recorded config, less the modules that it names: a run folder must not run code."""
-        values = dict(recorded)
+    def _is_due(self, event: Event, again: EmbeddedMission) -> bool:
+        trace = again.mission.trace
+        return event.tick <= trace.tick if self.timed else (event.decision or 0) <= (trace.decision or 0)
+
+    def _load(self, source: ConfigSource, recorded: Mapping[str, Any], given: Config | None = None) -> Config:
+        """A recorded config, with `given`'s code for that which it names: a run folder must not run code."""
+        values, modules = dict(recorded), given.agent.modules if given else ()
         agent = values.get("agent")
         named = agent.get("modules") if isinstance(agent, dict) else None
         foreign = [name for name in named if name != hostile.__name__] if isinstance(named, list) else []
         if isinstance(agent, dict) and (foreign or modules):
-            values["agent"] = {**agent, "modules": list(modules or ())}
+            values["agent"] = {**agent, "modules": list(modules)}
+        quality = values.get("quality")
+        scorer = quality.get("scorer", "position") if isinstance(quality, dict) else "position"
+        if isinstance(quality, dict) and scorer not in SCORERS:
+            values["quality"] = {**quality, "scorer": given.quality.scorer if given else "position"}
         if not self.timed and (state := self._start.state):
             mast = state["mast"] if state["mast"] in ("stowed", "deployed") else "halfway"
             values["sim"] = {"start_x_m": state["x"], "start_y_m": state["y"], "start_yaw_rad": state["yaw"]}
@@ -119,6 +141,16 @@ class Replay:
                 state.get("arm") if state.get("arm") in ("open", "stowed") else "between"
             )
         config = source.load(recorded=values)
+        if (
+            scorer not in SCORERS
+            and config.quality.scorer in SCORERS
+            and not given
+            and config.source_of("quality.scorer") == "the recorded config"
+        ):
+            raise InputError(
+                f"This run used an own scorer ({scorer!s:.200}), and a replay never imports "
+                "what a Trace names. Name it again, with --config or --set quality.scorer=..."
+            )
         if foreign and not config.agent.modules:
             raise InputError(
                 f"This run used own modules ({', '.join(map(str, foreign))}), and a replay never imports "
@@ -132,8 +164,7 @@ class Replay:
         phases = [(each.until, each.config) for each in start.earlier_configs]
         if fork:
             phases = [(min(until, fork.at), each) for until, each in (*phases, (fork.at, start.config))]
-        modules = config.agent.modules
-        earlier = [(n, self._load(ConfigSource(), each, modules=modules)) for n, each in phases if n > 1]
+        earlier = [(n, self._load(ConfigSource(), each, config)) for n, each in phases if n > 1]
         if earlier and _fixed(earlier[0][1]) != _fixed(config):
             raise InputError(
                 "safety, sim, guards, robot, tree.rate_hz and agent.memory can change only with --fork-at 1."

@@ -7,14 +7,17 @@ from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 from py_trees.trees import BehaviourTree
 
+from curiosity_bt.behaviors.context import Context
 from curiosity_bt.config.errors import describe
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.account import Ending
 from curiosity_bt.missions.mission import Mission
 from curiosity_bt.missions.plugins import load_guards
 from curiosity_bt.missions.spec import MissionSpec
+from curiosity_bt.missions.steering import Steer
 from curiosity_bt.rover.protocol import Rover
 from curiosity_bt.rover.reason import Reason
+from curiosity_bt.rover.vocabulary import Instant
 from curiosity_bt.safety.pilot import NO_STANDSTILL, Pilot
 from curiosity_bt.tracing.folder import RunFolder
 from curiosity_bt.tracing.ticks import TickRecorder
@@ -48,6 +51,7 @@ class MissionRunner:
         self._supervisor = Supervisor(self.pilot, approve=approver is not None, make_tree=make_tree)
         self.tree = self._supervisor.tree
         self._step_began_s = 0.0
+        self._held_at: Instant | None = None  # What the mission's clocks show while a pause holds it.
 
     def start(
         self, spec: MissionSpec, folder: RunFolder | None = None, sinks: Sequence[Sink] = ()
@@ -79,6 +83,26 @@ class MissionRunner:
         mission.journal.abort(reason)
         return True
 
+    def steer(self, steer: Steer) -> str | None:
+        """Pauses, resumes, or passes on a hint. Returns why not, if that changes nothing."""
+        mission = self.mission
+        if mission is None or mission.ending is not None:
+            return "No mission is running."
+        if steer.kind == "hint":
+            return mission.take_hint(steer.text)
+        if mission.context.is_paused == (steer.kind == "pause"):
+            return "The mission is paused already." if steer.kind == "pause" else "The mission is not paused."
+        mission.context.is_paused = steer.kind == "pause"
+        if steer.kind == "pause":
+            self.pilot.halt()
+        mission.journal.steer(steer)
+        for leaf in self._supervisor.running_leaves() if steer.kind == "pause" else ():
+            try:
+                leaf.pause()
+            except (Exception, SystemExit) as error:
+                mission.fail(Reason("tree_raised", f"The tree raised {describe(error)}"))
+        return None
+
     def tick(self) -> None:
         """Never blocks. An error in a subtree stops the rover and fails the mission."""
         mission, pilot = self.mission, self.pilot
@@ -104,7 +128,7 @@ class MissionRunner:
         if mission is not None:
             self._recorder.record(pilot.state)
             if mission.phase is Phase.RUNNING and mission.plan and mission.plan.is_between_steps:
-                self._step_began_s = pilot.now.rover_s
+                self._step_began_s = mission.context.now.rover_s
                 if not mission.go_on():
                     self.tree.root.stop(Status.INVALID)
             mission.trace.flush()
@@ -126,6 +150,8 @@ class MissionRunner:
 
     def _before_tick(self, mission: Mission) -> None:
         pilot, supervisor, trace = self.pilot, self._supervisor, mission.trace
+        if mission.context.is_paused or self._held_at:
+            self._hold_if_paused(mission.context)
         if mission.context.checklist.checks:
             mission.context.watch()
         has_jumped = pilot.state.jumps != self._jumps
@@ -149,14 +175,24 @@ class MissionRunner:
         elif supervisor.slot.status is Status.RUNNING:
             self._cut_short_if_due(mission)
         if supervisor.slot.status is not Status.RUNNING:
-            self._step_began_s = pilot.now.rover_s
+            self._step_began_s = mission.context.now.rover_s
+
+    def _hold_if_paused(self, context: Context) -> None:
+        """The hold begins once no leaf is left that has to finish first."""
+        if self._held_at:
+            context.hold_clocks_at(self._held_at)
+        if not context.is_paused:
+            self._held_at = None
+        elif not any(leaf.must_finish() for leaf in self._supervisor.running_leaves()):
+            self._held_at = context.now
+        self._supervisor.set_held(self._held_at is not None)
 
     def _cut_short_if_due(self, mission: Mission) -> None:
         """A user's own subtree may go on after the goal is achieved, or never end."""
         timeout_s = mission.spec.config.tree.subtree_timeout_s
         if mission.is_achieved:
             mission.conclude(None)
-        elif self.pilot.now.rover_s - self._step_began_s > timeout_s:
+        elif mission.context.now.rover_s - self._step_began_s > timeout_s:
             text = f"Not finished in {timeout_s:g} s (tree.subtree_timeout_s)"
             self._cut_short(mission, Reason("timeout", text))
 
@@ -165,5 +201,6 @@ class MissionRunner:
         self.tree.root.stop(Status.INVALID)
 
     def _close(self, mission: Mission, unconfirmed: str) -> None:
-        self.mission = self._supervisor.mission = self.pilot.on_command = None
+        self.mission = self._supervisor.mission = self.pilot.on_command = self._held_at = None
+        self._supervisor.set_held(False)
         mission.close(Reason("standstill_unconfirmed", unconfirmed))

@@ -1,9 +1,10 @@
 """A series of missions on one rover, as the console runs them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
+from curiosity_bt.agent.external import ExternalPlanner
 from curiosity_bt.agent.planner import Planner
 from curiosity_bt.agent.scripted import ScriptedPlanner
 from curiosity_bt.config.endpoint import Endpoint
@@ -12,6 +13,7 @@ from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.manual import parse_choice
 from curiosity_bt.missions.plugins import load_catalogue
 from curiosity_bt.missions.spec import MissionSpec, make_spec
+from curiosity_bt.missions.steering import Steering
 from curiosity_bt.tracing.payloads import Carryover
 from curiosity_bt.tracing.writer import Sink
 from curiosity_bt.trees.approval import Approver
@@ -28,6 +30,8 @@ class Request:
     require: tuple[str, ...] = ()
     choice: str | None = None
     """`SUBTREE KEY=VALUE ...`, which runs through the same tree and interlock, with no model."""
+    planner: ExternalPlanner | None = None
+    """One that takes the place of the session's own, for this mission."""
 
     @classmethod
     def of_choice(cls, line: str) -> "Request":
@@ -48,8 +52,10 @@ class Series:
     def spec_for(self, request: Request, *, has_arm: bool = True, **details: str) -> MissionSpec:
         """Rules and prompts are read anew each time. Raises `InputError`."""
 
-        def by_hand(_: Config, catalogue: Catalogue) -> Planner:
-            return ScriptedPlanner([parse_choice(request.choice or "", catalogue)], name="operator")
+        def given(_: Config, catalogue: Catalogue) -> Planner:
+            return request.planner or ScriptedPlanner(
+                [parse_choice(request.choice or "", catalogue)], name="operator"
+            )
 
         config = self.source.with_fresh_wording(self.config)
         if not has_arm:  # A user's own subtrees of those names stay.
@@ -61,7 +67,7 @@ class Series:
             config,
             kind=request.kind,
             require=request.require or None,
-            planner=self.planner if request.choice is None else by_hand,
+            planner=self.planner if request.choice is None and request.planner is None else given,
             endpoint=self.endpoint,
             seed=self.seed,
             carryover=self.carryover,
@@ -71,15 +77,27 @@ class Series:
 
 class Session(Protocol):
     def run(
-        self, request: Request, *, sink: Sink, approver: Approver, interrupted: Callable[[], bool]
+        self,
+        request: Request,
+        *,
+        sink: Sink,
+        approver: Approver,
+        interrupted: Callable[[], bool],
+        steering: Steering = tuple,
     ) -> str | None:
         """Runs a mission to its end, and returns its run folder. Raises `InputError` if it cannot start.
 
-        `sink`, `approver` and `interrupted` are called on the caller's thread. The approver is asked
-        only if the session wants approval. `interrupted` is asked ten times a second, to abort the mission.
+        All that it is given is called on the caller's thread. The approver is asked only if the session
+        wants approval. `interrupted`, which aborts the mission, and `steering` are asked before each tick.
         """
 
     def stop(self) -> str:
         """Stops the rover and any mission, whoever started it. Returns what happened."""
+
+    def state(self) -> Mapping[str, Any] | None:
+        """The rover's state between missions, as the Trace would hold it. None if it cannot be had."""
+
+    def picture(self, name: str) -> bytes | None:
+        """A picture that the Trace of the present or last mission names, if that has an external planner."""
 
     def close(self) -> None: ...

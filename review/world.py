@@ -42,6 +42,8 @@ def light_of(start: Start) -> dict[str, Any] | None:
     except ValidationError:
         return None
     corners = sorted(x for x in (light.x_min, light.x_good, light.x_fade, light.x_dark) if x is not None)
+    if start.section("quality").get("scorer", "position") != "position":
+        return None
     if threshold is None or max(map(abs, corners)) > _FARTHEST_M:
         return None
     zone = bright_zone(light, threshold)

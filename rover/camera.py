@@ -9,6 +9,8 @@ NO_FRAME = Reason("no_frame", "No frame came from the camera")
 NO_POSE = Reason("no_pose", "No pose to score the frame with")
 CORRUPT = Reason("corrupt_frame", "The camera's frame is corrupt")
 CLOCK_IS_PAUSED = Reason("clock_paused", "The rover's clock is paused")
+LABEL_SHARE = 0.08
+"""The score is burnt into a strip at the top of a picture. This is its height, as a share of the width."""
 
 
 @dataclass(frozen=True, kw_only=True)

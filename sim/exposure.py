@@ -14,8 +14,17 @@ Image = NDArray[Any]
 _DARKEST = 0.12  # A score of 0 still shows a hint of the scene.
 
 
+def darken(frame: Image, light: float) -> Image:
+    return cv2.convertScaleAbs(frame, alpha=_DARKEST + (1 - _DARKEST) * light)
+
+
 def expose(frame: Image, *, score: float, is_good: bool) -> Image:
-    picture = cv2.convertScaleAbs(frame, alpha=_DARKEST + (1 - _DARKEST) * score)
+    return label(darken(frame, score), score=score, is_good=is_good)
+
+
+def label(frame: Image, *, score: float, is_good: bool) -> Image:
+    """The label stays within the strip that `rover.camera.LABEL_SHARE` allows it."""
+    picture = frame.copy()
     text = f"score {score_text(score)}  {'PASS' if is_good else 'TOO DARK'}"
     scale = picture.shape[1] / 800
     font, thickness, pad = cv2.FONT_HERSHEY_SIMPLEX, max(1, round(2 * scale)), round(14 * scale)

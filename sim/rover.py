@@ -2,7 +2,8 @@
 
 import functools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.camera import CORRUPT, NO_FRAME, NO_POSE, CaptureResult
@@ -14,6 +15,7 @@ from curiosity_bt.sim.faults import FaultSchedule
 from curiosity_bt.sim.guard_witness import GuardWitness
 from curiosity_bt.sim.hidden import HiddenLosses
 from curiosity_bt.sim.light import score_at
+from curiosity_bt.sim.scorer import measured_score
 
 JOINTS_PERIOD_S = 0.02
 VIEW_PERIOD_S = 0.1
@@ -190,6 +192,14 @@ class EmbeddedRover:
         body, config = self.body, self.config
         bearing_rad = config.robot.bearing_rad(body.yaw_rad, body.pan_rad)
         score = score_at(config.light_model, x_m=body.x_m, bearing_rad=bearing_rad)
+        view: Callable[..., bytes] = functools.partial(
+            _picture, self._seed, body.x_m, body.y_m, bearing_rad, score
+        )
+        if config.quality.scorer != "position":
+            frame = _frame(self._seed, body.x_m, body.y_m, bearing_rad, score)
+            if isinstance(measured := measured_score(frame, config.quality.scorer), Reason):
+                return CaptureResult(ok=False, error_reason=measured)
+            score = measured
         is_good = score >= config.quality.score_threshold
         if body.mast_up:
             self.best_true_score = max(score, self.best_true_score or 0.0)
@@ -198,14 +208,21 @@ class EmbeddedRover:
             score=score,
             is_good=is_good,
             image_topic=config.topics.capture_image,
-            jpeg=functools.partial(_picture, self._seed, body.x_m, body.y_m, bearing_rad, score, is_good),
+            jpeg=functools.partial(view, score, is_good),
         )
 
 
-def _picture(seed: int, x_m: float, y_m: float, bearing_rad: float, score: float, is_good: bool) -> bytes:
+def _frame(seed: int, x_m: float, y_m: float, bearing_rad: float, light: float) -> Any:
     # OpenCV is slow to import, and a mission that keeps no pictures never needs it.
     from curiosity_bt.sim.camera import render
-    from curiosity_bt.sim.exposure import expose, to_jpeg
+    from curiosity_bt.sim.exposure import darken
 
-    frame = render(seed=seed, x_m=x_m, y_m=y_m, bearing_rad=bearing_rad)
-    return to_jpeg(expose(frame, score=score, is_good=is_good))
+    return darken(render(seed=seed, x_m=x_m, y_m=y_m, bearing_rad=bearing_rad), light)
+
+
+def _picture(
+    seed: int, x_m: float, y_m: float, bearing_rad: float, light: float, score: float, is_good: bool
+) -> bytes:
+    from curiosity_bt.sim.exposure import label, to_jpeg
+
+    return to_jpeg(label(_frame(seed, x_m, y_m, bearing_rad, light), score=score, is_good=is_good))

@@ -45,11 +45,12 @@ def first_difference(
 
 
 def _facts(events: Iterable[Event], timed: bool) -> Iterator[Fact]:
-    snapshot = Snapshot()
+    snapshot, last = Snapshot(), None
     for event in events:
         if event.kind != "TICK":
-            if text := _text(event, timed):
-                yield Fact(event.tick, text)
+            text = _text(event, timed)
+            if text and (timed or event.kind != "ACT" or text != last):  # A pause repeats a command.
+                yield Fact(event.tick, last := text)
         elif timed:
             before = [] if "shape" in tick_of(event) else [node.status for node in snapshot.nodes]
             snapshot.add(event)
@@ -66,6 +67,8 @@ def _text(event: Event, timed: bool) -> str | None:
             return f"decision {event.decision} is {event.tool_name} {params}{then}"
         case Action() if timed or event.tool_name != "move_stop":
             return f"command {event.tool_name}"
+        case Observation(steer=str() as kind) if timed:
+            return f"the operator's {kind}"
         case Observation(is_good=is_good) if event.score is not None:
             return (
                 f"score {event.score}"

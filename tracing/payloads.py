@@ -150,6 +150,13 @@ class Exchange(Usage):
     prompt: _Text = ""
     follow_up: Any = None
     reply: _TextIfThere = None
+    pictures: list[str] = []
+
+
+class CheckResult(Payload):
+    check: str
+    ok: bool
+    measured: str
 
 
 class Observation(Usage):
@@ -160,6 +167,11 @@ class Observation(Usage):
     proposal: Any = None
     approval: Ruling | None = None
     abort: _Flag = False
+    steer: Literal["pause", "resume", "hint"] | None = None
+    asks: _Flag = False
+    """Whether a planner in another program is now asked. `status` and `checks` are for it."""
+    status: Any = None
+    checks: list[CheckResult] = []
     step: int | None = None
     """The number of a later step of a plan, which begins now."""
 
@@ -216,6 +228,10 @@ class Result(Payload):
     refused: _Flag = False
     refusals: list[Refusal] = []
     step: int | None = None
+    cost: float | None = None
+    image: _Text = ""
+    path_m: Any = None
+    error_code: _Text = ""
 
     @classmethod
     def of(cls, event: Event) -> Self:
@@ -223,7 +239,7 @@ class Result(Payload):
         if not event.data.get("refused") or "refusals" in event.data:
             return super().of(event)
         reason = Guards().reason_for(event.error_reason or "", otherwise="refused")
-        return cls(refused=True, refusals=[Refusal(code=reason.code, reason=reason)])
+        return cls.model_validate({**event.data, "refusals": [{"code": reason.code, "reason": str(reason)}]})
 
 
 class Error(Exchange):
@@ -249,12 +265,6 @@ class TotalsRecord(Payload):
     requests: int
     tokens: int
     spent_usd: float | None = None
-
-
-class CheckResult(Payload):
-    check: str
-    ok: bool
-    measured: str
 
 
 class Summary(Payload):

@@ -86,6 +86,8 @@ def _story(line: Line) -> list[_Raw]:
             return [("goal", payload.goal, "choice"), *checks, ("planner", planner_text(payload), "plain")]
         case Observation(step=int()):
             return [("next", f"{event.message}, cost {event.cost or 0:g}", "choice")]
+        case Observation(steer=str() as kind):
+            return [("hint" if kind == "hint" else "operator", event.message, "warn")]
         case Observation():
             label = {"planner": "observation", "rover": "capture"}.get(event.actor, event.actor)
             return [(label, event.message, "plain")] if event.message else []

@@ -9,6 +9,7 @@ from py_trees.common import Status
 from py_trees.composites import Selector, Sequence
 from py_trees.trees import BehaviourTree
 
+from curiosity_bt.behaviors.leaf import Leaf
 from curiosity_bt.safety.guard import Guard
 from curiosity_bt.safety.pilot import Pilot
 from curiosity_bt.trees.phases import MissionControl, Phase
@@ -37,6 +38,24 @@ class _Slot(Sequence):
 
     def stop(self, new_status: Status = Status.INVALID) -> None:
         super().stop(Status.SUCCESS if new_status is Status.FAILURE else new_status)
+
+
+class _MissionBranch(Sequence):
+    """While a pause holds the mission, it keeps running and ticks none of its children."""
+
+    is_held = False
+
+    def tick(self) -> Iterator[Behaviour]:
+        if not self.is_held:
+            yield from super().tick()
+            return
+        if self.status is not Status.RUNNING:
+            self.stop(Status.INVALID)
+            self.status, self.current_child = Status.RUNNING, self.children[0]
+        yield self
+
+    def tip(self) -> Behaviour | None:
+        return self if self.is_held and self.status is Status.RUNNING else super().tip()
 
 
 class _Stage(Behaviour):
@@ -129,8 +148,19 @@ class Supervisor:
         safe_stop = Sequence("Safe stop", True, [Selector("Must stop?", False, causes), _Halt("Halt", self)])
         self.watches = {safe_stop, safe_stop.children[0], *causes, stages[0]}
         """The nodes whose FAILURE means "no", and is no error."""
-        branches = [safe_stop, Sequence("Mission", True, stages), Running("Idle")]
+        self._branch = _MissionBranch("Mission", True, stages)
+        branches = [safe_stop, self._branch, Running("Idle")]
         self.tree = make_tree(Selector("Supervisor", False, branches))
+
+    def running_leaves(self) -> list[Leaf]:
+        return [
+            node for node in self.slot.iterate() if isinstance(node, Leaf) and node.status is Status.RUNNING
+        ]
+
+    def set_held(self, is_held: bool) -> None:
+        """Holds or frees all but Safe stop."""
+        self._branch.is_held = is_held
+        self._branch.feedback_message = "paused by the operator" if is_held else ""
 
     def holds(self, plan: Plan | None) -> bool:
         return plan is not None and plan.root.parent is self.slot

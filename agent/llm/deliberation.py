@@ -11,10 +11,11 @@ from curiosity_bt.agent.llm.http.failure import RequestFailed
 from curiosity_bt.agent.llm.http.meter import Meter
 from curiosity_bt.agent.llm.http.request import Schema, limit_name
 from curiosity_bt.agent.llm.http.requester import Requester
-from curiosity_bt.agent.llm.prompt import Messages, Prompt
+from curiosity_bt.agent.llm.prompt import Messages, Prompt, pictures_line
 from curiosity_bt.agent.llm.reply_checker import Rejected, ReplyChecker
 from curiosity_bt.agent.llm.sanitizer import sanitize_checks, sanitize_plan
 from curiosity_bt.agent.llm.schema import reply_schema
+from curiosity_bt.agent.pictures import for_a_model
 from curiosity_bt.agent.planner import Briefing, Decision, PlannerError
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.reason import Reason
@@ -47,10 +48,12 @@ class Deliberation:
         self._rejections = 0
         self._retries = 0
         self._last_trouble = ""
+        self._pictures: list[str | None] = []
 
     async def run(self, briefing: Briefing) -> Decision:
         """Raises `PlannerError`. Ends within the deadline."""
         deadline_s, situation = self._config.llm.deadline_s, self._prompt.situation(briefing)
+        situation += self._attach_pictures(briefing)
         try:
             return await asyncio.wait_for(self._decide(briefing, situation), deadline_s)
         except asyncio.TimeoutError:
@@ -62,6 +65,14 @@ class Deliberation:
         except PlannerError as rejection:
             error = rejection
         raise PlannerError(error.reason, self._with_usage({"prompt": situation, **error.details}))
+
+    def _attach_pictures(self, briefing: Briefing) -> str:
+        """Returns the line that tells the model where they were taken."""
+        wanted = self._config.llm.images
+        latest = [each for each in briefing.captures if each.jpeg][-wanted:] if wanted else []
+        self._requester.adaptation.pictures = [for_a_model(each.jpeg()) for each in latest if each.jpeg]
+        self._pictures = [each.image for each in latest]
+        return f"\n{pictures_line(latest)}" if latest else ""
 
     async def _decide(self, briefing: Briefing, situation: str) -> Decision:
         texts, thought = self._prompt.texts, None
@@ -135,6 +146,7 @@ class Deliberation:
 
     def _with_usage(self, details: dict[str, Any]) -> dict[str, Any]:
         learned = self._requester.adaptation.learned
+        details = {**details, "pictures": self._pictures} if self._pictures else details
         return {**details, **self._meter.report(), **({"learned": learned} if learned else {})}
 
 

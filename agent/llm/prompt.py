@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Sequence
 
 from curiosity_bt.agent.llm.rules import filled_rules
 from curiosity_bt.agent.planner import Briefing
@@ -79,6 +80,11 @@ class Prompt:
             lines += ["Latest decisions:", *map(_step, briefing.steps)]
         if briefing.captures:
             lines += ["Latest captures:", *map(_capture, briefing.captures)]
+        if briefing.hints:
+            lines += [
+                "Hints from the operator. They change no guard and no check:",
+                *(f"- {each}" for each in briefing.hints),
+            ]
         if briefing.turn_radius_m is not None:
             lines.append(f"Measured turning radius: {briefing.turn_radius_m:g} m.")
         bearing_rad = wrapped(self._config.robot.bearing_rad(state.yaw_rad, state.pan_rad))
@@ -99,6 +105,13 @@ class Prompt:
             f"Cost so far: {briefing.cost_so_far:g}.",
         ]
         return "\n".join(lines)
+
+
+def pictures_line(captures: Sequence[Capture]) -> str:
+    places = (
+        f"X {each.x_m:.1f}, Y {each.y_m:.1f}, camera at {_degrees(each.bearing_rad)} deg" for each in captures
+    )
+    return f"The attached pictures, oldest first, are from: {'; '.join(places)}."
 
 
 def _step(step: StepResult) -> str:

@@ -1,30 +1,35 @@
 """The operator's console: goals in plain language, and a few commands."""
 
-import contextlib
 import signal
-import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 
 from curiosity_bt.behaviors.checks import checks_for, parse_checks
-from curiosity_bt.cli.keyboard import Keyboard, KeyboardApprover
+from curiosity_bt.cli.console.watch import Watch, plain
+from curiosity_bt.cli.keyboard import Keyboard
+from curiosity_bt.cli.keyboard import KeyboardApprover as KeyboardApprover
 from curiosity_bt.cli.line_editor import line_editor
 from curiosity_bt.cli.terminal import Terminal, files_of, print_files
-from curiosity_bt.cli.views import StoryPrinter, tree_view
+from curiosity_bt.cli.views import StoryPrinter as StoryPrinter
+from curiosity_bt.cli.views import tree_view
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.errors import InputError, suggestion
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.interrupts import Interrupts
 from curiosity_bt.missions.session import Request, Session
-from curiosity_bt.tracing.events import Event
+from curiosity_bt.missions.steering import is_stop, steer_of
+from curiosity_bt.tracing.events import Event as Event
 from curiosity_bt.tracing.payloads import Summary
+from curiosity_bt.tracing.snapshot import Snapshot
 from curiosity_bt.trees.catalogue import Catalogue
 
 COMMANDS = {
     ":demo": "survey the ground",
     ":status": "report the rover's state, the last score and the last error",
     ":cap": "take one picture",
-    ":stop": "stop the rover and its mission, as Ctrl-C does",
+    ":stop": "stop the rover and its mission, as Ctrl-C, stop and 止まれ do",
+    ":pause": "during a mission: stop the rover, and hold the mission",
+    ":resume": "go on after a pause",
     ":tree": "print the tree as it last stood",
     ":run": "SUBTREE KEY=VALUE ...: run one subtree, through the same tree and interlock",
     ":require": "CHECK: add a check to the next goal. With no check, drop those that wait",
@@ -42,18 +47,19 @@ class OperatorConsole:
         self._terminal = Terminal()
         self._keyboard = Keyboard()
         self._require: tuple[str, ...] = ()
-        self._story = StoryPrinter(self._terminal)
+        self._tree = Snapshot()
         self._interactive = self._keyboard.is_terminal and self._terminal.is_terminal
         self._read: Callable[[], str | None] = lambda: self._keyboard.line(None)
         if self._interactive:
-            self._read = line_editor(COMMANDS, catalogue, config.goals, scrub=endpoint.scrub)
+            edit = line_editor(COMMANDS, catalogue, config.goals, scrub=endpoint.scrub)
+            self._read = lambda: edit(self._keyboard.take_typed())
 
     def run(self) -> int:
         """Returns the exit status. From a pipe, a line that could not be run makes it 2."""
         status = 0
         if self._interactive:
             self._terminal.say(
-                "Type a goal, or :help. Tab completes. Ctrl-C stops a mission, Ctrl-D leaves.", "dim"
+                "Type a goal, or :help. Tab completes. stop ends a mission, and Ctrl-D leaves.", "dim"
             )
         while True:
             try:
@@ -69,9 +75,13 @@ class OperatorConsole:
                 return status
 
     def _obey(self, line: str) -> None:
-        command, _, rest = _plain(line).partition(" ")
+        command, _, rest = plain(line).partition(" ")
         command = command.lower()
-        if not command.startswith(":"):
+        if is_stop(line):
+            self._terminal.say(self._session.stop())
+        elif steer_of(line).kind != "hint" and command.startswith(":"):
+            raise InputError(f"{command} works only during a mission, and none is running here.")
+        elif not command.startswith(":"):
             self._run_goal(line)
         elif command not in COMMANDS:
             raise InputError(f"There is no command '{command:.40}'. {suggestion(command, COMMANDS)}")
@@ -86,12 +96,13 @@ class OperatorConsole:
             raise InputError(f"{command} takes nothing after it.")
         elif command == ":quit":
             raise EOFError
-        elif command == ":stop":
-            self._terminal.say(self._session.stop())
         elif command == ":tree":
-            self._print_tree()
+            self._terminal.print(tree_view(self._terminal, self._tree))
         elif command == ":help":
-            self._terminal.table(("command", "does"), [*COMMANDS.items(), ("anything else", "is a goal")])
+            self._terminal.table(
+                ("command", "does"),
+                [*COMMANDS.items(), ("anything else", "is a goal, or during a mission a hint")],
+            )
             self._terminal.table(("subtree", "does"), [(s.signature, s.description) for s in self._catalogue])
             self._terminal.table(
                 ("check", "holds when"), [kind.form.split(": ") for kind in self._checks.values()]
@@ -108,28 +119,23 @@ class OperatorConsole:
         self._run(Request(goal=goal, kind=kind, require=require))
 
     def _run(self, request: Request) -> None:
-        approver = KeyboardApprover(self._keyboard, self._terminal)
-        summary: Event | None = None
         is_by_hand = request.choice is not None
-
-        def listen(event: Event) -> None:
-            nonlocal summary
-            summary = event if event.kind == "SUMMARY" else summary
-            # A choice made by hand needs no reasoning, and its closing `finish` says nothing new.
-            is_noise = event.actor == "planner" or event.kind == "START" or event.tool_name == "finish"
-            is_noise = is_noise or (event.decision is None and event.kind == "ACT")
-            if event.kind == "SUMMARY" and Summary.of(event).outcome in ("done", "gave_up"):
-                is_noise = True
-            if not (is_by_hand and is_noise):
-                self._story(event)
-
-        def interrupted() -> bool:
-            if self._interactive and approver.proposal is None:
-                approver.wants_stop = approver.wants_stop or self._stop_was_typed()
-            return signalled() or approver.wants_stop
-
-        with Interrupts() as signalled:
-            folder = self._session.run(request, sink=listen, approver=approver, interrupted=interrupted)
+        watch = Watch(
+            self._terminal,
+            self._keyboard,
+            is_interactive=self._interactive,
+            is_by_hand=is_by_hand,
+            is_brief=request.choice in ("capture", "report_status"),
+        )
+        with Interrupts() as signalled, watch.opened():
+            folder = self._session.run(
+                request,
+                sink=watch,
+                approver=watch.approver,
+                interrupted=lambda: signalled() or watch.wants_stop(),
+                steering=watch.steering,
+            )
+        self._tree, summary = watch.story.snapshot, watch.summary
         if folder:
             files = files_of(Path(folder), Summary.of(summary).image if summary else None) or {"run": folder}
             captures = sorted(Path(folder).glob("captures/*")) if is_by_hand else []
@@ -137,22 +143,3 @@ class OperatorConsole:
             print_files(self._terminal, shown)
         if signalled.signal not in (None, signal.SIGINT):
             raise SystemExit(130)
-
-    def _stop_was_typed(self) -> bool:
-        """While a mission runs, only :stop and :tree are heard."""
-        with contextlib.suppress(EOFError):
-            line = _plain(self._keyboard.line() or "").lower()
-            if line == ":tree":
-                self._print_tree()
-            elif line and line != ":stop":
-                self._terminal.say("A mission is running. :stop or Ctrl-C ends it.", "yellow")
-            return line == ":stop"
-        return False
-
-    def _print_tree(self) -> None:
-        self._terminal.print(tree_view(self._terminal, self._story.snapshot))
-
-
-def _plain(line: str) -> str:
-    """Full-width letters, colons and spaces, as a Japanese input method leaves them, made plain."""
-    return " ".join(unicodedata.normalize("NFKC", line).split())

@@ -136,13 +136,16 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 def _with_modules_anchored(values: dict[str, Any], path: Path) -> dict[str, Any]:
-    """Makes the `.py` files under `agent.modules` relative to the file that names them."""
+    """Makes the `.py` files of `agent.modules` and `quality.scorer` relative to the file that names them."""
     agent = values.get("agent")
     if isinstance(agent, dict) and isinstance(agent.get("modules"), list):
         agent["modules"] = [
             str(path.parent / name) if isinstance(name, str) and name.endswith(".py") else name
             for name in agent["modules"]
         ]
+    quality = values.get("quality")
+    if isinstance(quality, dict) and isinstance(scorer := quality.get("scorer"), str) and ".py:" in scorer:
+        quality["scorer"] = str(path.parent / scorer)
     return values
 
 

@@ -28,7 +28,12 @@ FIRST_RELEASE: dict[str, dict[str, Any]] = {
         "plans": "Choose one subtree.",
         "checks": None,
     },
-    "llm": {"system_role": "system", "extra_body": {}},
+    "llm": {"system_role": "system", "extra_body": {}, "images": 0},
+    "quality": {"scorer": "position"},
+    "topics": {
+        **{name: f"/supervisor/{name}" for name in ("pause", "resume", "hint", "decision")},
+        "trace_pictures": "/trace/pictures",
+    },
 }
 # Its defaults for the model, where today's are `auto`.
 _LLM_DEFAULTS = {
@@ -39,10 +44,12 @@ _LLM_DEFAULTS = {
     "thought_tokens": 2000,
 }
 # Default texts that have been reworded since: today's words, and the first release's.
-_REWORDED = (
-    "decisions. The rover must stay within a radius of {radius_m} m round its start.",
-    "decisions, and {radius_m} m from the start.",
-)
+_REWORDED = {
+    "decisions. The rover must stay within a radius of {radius_m} m round its start.": (
+        "decisions, and {radius_m} m from the start."
+    ),
+    "You get {feedback}.": "You get scores, not pictures.",
+}
 _LATER_FAULT_KEYS = {"factor", "by_m"}
 
 
@@ -71,6 +78,7 @@ def first_release_json(config: Config, *, exclude: set[str]) -> str:
     later["llm"]["prices"] = True
     defaults = {key: value for key, value in _LLM_DEFAULTS.items() if getattr(config.llm, key) == "auto"}
     config = config.model_copy(update={"llm": config.llm.model_copy(update=defaults)})
-    return config.model_dump_json(
-        exclude={**later, **dict.fromkeys({"robot", "guards", *exclude}, True)}
-    ).replace(*_REWORDED)
+    text = config.model_dump_json(exclude={**later, **dict.fromkeys({"robot", "guards", *exclude}, True)})
+    for today, first in _REWORDED.items():
+        text = text.replace(today, first)
+    return text

@@ -27,5 +27,5 @@ prompts:
     "choice": {"subtree": its name, then each of its parameters}}.
     Write a sentence or two for each text, in the language of the goal.
   cautions: >-
-    Only these subtrees exist. You get scores, not pictures. Brightness may depend on where the rover is
+    Only these subtrees exist. You get {feedback}. Brightness may depend on where the rover is
     and on which way it faces.

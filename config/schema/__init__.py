@@ -1,9 +1,10 @@
 """The one validated tree of settings. The defaults, with their meanings, stand in the YAML files."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal
 
-from pydantic import Field, PrivateAttr, model_validator
+from pydantic import Field, PrivateAttr, field_validator, model_validator
 
 from curiosity_bt.config.schema.fields import (
     Count,
@@ -23,6 +24,7 @@ from curiosity_bt.config.schema.wording import BeliefSignals, Goals, Prompts
 from curiosity_bt.config.schema.world import LightModel, Scenario, Sim
 
 CatalogueName = Literal["standard", "primitive", "full"]
+SCORERS = ("position", "image")
 MAX_COST = 1_000_000
 Cost = Annotated[NonNegative, Field(le=MAX_COST)]
 Key = tuple[str, ...]
@@ -40,6 +42,14 @@ def source_of(key: Key, sources: Sources) -> str:
 
 class Quality(Section):
     score_threshold: Fraction
+    scorer: Words
+
+    @field_validator("scorer")
+    @classmethod
+    def _is_known_or_names_a_function(cls, scorer: str) -> str:
+        if scorer not in SCORERS and not re.fullmatch(r".+:\w+", scorer):
+            raise ValueError("must be position, image, or your own function as FILE.py:NAME")
+        return scorer
 
 
 class Agent(Section):
@@ -173,5 +183,6 @@ class Config(Section):
             "max_retries": self.agent.max_retries,
             "radius_m": self.limits.radius_m,
             "travel_cost_per_m": self.travel_cost_per_m,
+            "feedback": "scores, and the latest pictures" if self.llm.images else "scores, not pictures",
         }
         return {name: str(value).removesuffix(".0") for name, value in values.items()}

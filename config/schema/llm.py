@@ -60,6 +60,7 @@ class Llm(Section):
     choice_tokens: TokenLimit
     thought_tokens: TokenLimit
     token_budget: Count | None
+    images: Annotated[Whole, Field(le=10)]
     temperature: Annotated[NonNegative, Field(le=2)] | None
     top_p: Fraction | None
     seed: Whole | None

@@ -45,6 +45,11 @@ class Topics(Section):
     mission: Name
     abort: Name
     approve: Name
+    pause: Name
+    resume: Name
+    hint: Name
+    decision: Name
+    trace_pictures: Name
     trace_events: Name
     capture_and_score: Name
     capture_image: Name

@@ -1,4 +1,4 @@
-"""The capture node: scores a fresh frame by where it was taken, darkens it, and publishes it."""
+"""The capture node: scores a fresh frame, by where it was taken or by its pixels, and publishes it."""
 
 import array
 import time
@@ -10,6 +10,7 @@ from rclpy.node import Node
 from rclpy.task import Future
 from sensor_msgs.msg import CompressedImage
 
+from curiosity_bt.config.schema import SCORERS
 from curiosity_bt.nodes.common.clock import seconds
 from curiosity_bt.nodes.common.frames import Camera, decode
 from curiosity_bt.nodes.common.inbox import latched
@@ -20,8 +21,9 @@ from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import TILT_UP_RAD, Instant
 from curiosity_bt.safety.clock_rate import ClockRate
 from curiosity_bt.safety.guards import MAST_IS_CLOSED
-from curiosity_bt.sim.exposure import expose, to_jpeg
+from curiosity_bt.sim.exposure import darken, label, to_jpeg
 from curiosity_bt.sim.light import score_at
+from curiosity_bt.sim.scorer import measured_score, own_scorer
 from curiosity_bt.srv import CaptureAndScore
 
 OLD_FRAMES = Reason(
@@ -43,6 +45,8 @@ class CaptureNode(PassiveProgram):
     def __init__(self, node: Node) -> None:
         super().__init__(node)
         topics = self.config.topics
+        if self.config.quality.scorer not in SCORERS:
+            own_scorer(self.config.quality.scorer)
         self._sensors = Sensors(node, self.config)
         self._clock_rate = ClockRate(self.config.safety)
         self._camera = Camera(node, topics)
@@ -131,9 +135,15 @@ class CaptureNode(PassiveProgram):
         except ValueError as error:
             return _failure(Reason(CORRUPT.code, str(error)))
         bearing_rad = config.robot.bearing_rad(pose.yaw_rad, joints.pan_rad if joints else 0.0)
-        score = score_at(config.light_model, x_m=pose.x_m, bearing_rad=bearing_rad)
+        if config.quality.scorer == "position":
+            score = score_at(config.light_model, x_m=pose.x_m, bearing_rad=bearing_rad)
+            frame = darken(frame, score)
+        elif isinstance(measured := measured_score(frame, config.quality.scorer), Reason):
+            return _failure(measured)
+        else:
+            score = measured
         is_good = score >= config.quality.score_threshold
-        jpeg = array.array("B", to_jpeg(expose(frame, score=score, is_good=is_good)))
+        jpeg = array.array("B", to_jpeg(label(frame, score=score, is_good=is_good)))
         self._pictures.publish(CompressedImage(header=header, format="jpeg", data=jpeg))
         return CaptureAndScore.Response(
             ok=True, score=score, is_good=is_good, image_topic=config.topics.capture_image, stamp=header.stamp

@@ -27,7 +27,7 @@ _LISTEN_S = 3.0  # In wall time ...
 _LISTEN_ROVER_S = 0.5  # ... and in rover time, if something is still missing.
 _LONGEST_LISTEN_S = 30.0
 _INSTALL = "sudo apt install ros-$ROS_DISTRO-"
-_LAUNCH = "ros2 launch curiosity_bt bt_demo.launch.py rover:=curiosity goal:=none"
+_LAUNCH = "ros2 launch curiosity_bt bt_demo.launch.py rover:={} goal:=none"
 
 
 def check_rover(config: Config) -> Iterator[Finding]:
@@ -124,7 +124,14 @@ class _Checkup:
             if client.service_is_ready():
                 yield Finding(name, "ok", "is running")
             else:
-                yield Finding(name, "warn", "is not running", _LAUNCH)
+                yield Finding(
+                    name,
+                    "warn",
+                    "is not running",
+                    _LAUNCH.format(
+                        "external config_dir:=DIR" if self._config.robot.is_differential else "curiosity"
+                    ),
+                )
 
     def _of_clock(self) -> Finding:
         if (message := self._clock.newest()) is not None:

@@ -1,10 +1,11 @@
 """The console's session with a running supervisor."""
 
 import contextlib
+import json
 import shlex
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from rclpy.action import ActionClient
@@ -17,8 +18,10 @@ from curiosity_bt.config.errors import InputError
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.plugins import load_catalogue
 from curiosity_bt.missions.session import Request
+from curiosity_bt.missions.steering import Steer, Steering
 from curiosity_bt.nodes.clients.client_node import ClientNode
-from curiosity_bt.nodes.common.inbox import Inbox, latched
+from curiosity_bt.nodes.clients.external import DecisionSender
+from curiosity_bt.nodes.common.inbox import Inbox, latched, reliable
 from curiosity_bt.nodes.common.velocity import VelocityPublisher
 from curiosity_bt.nodes.supervisor.broadcast import TRACE_DEPTH, sendable
 from curiosity_bt.srv import Approve
@@ -28,7 +31,7 @@ from curiosity_bt.tracing.reader import parse_event
 from curiosity_bt.tracing.writer import Sink
 from curiosity_bt.trees.approval import Approver, Proposal
 
-_POLL_S = 0.1
+_POLL_S = 0.025
 _LOST = "The supervisor no longer answers. The adapter stops any drive of its."
 
 
@@ -46,6 +49,12 @@ class RosSession:
         self._stop = node.create_client(Empty, topics.move_stop)
         self._velocity = VelocityPublisher(node, config) if config.robot.is_differential else None
         self._adapter_stop = node.create_client(Trigger, topics.of_adapter("move_stop"))
+        self._status = node.create_client(Trigger, topics.of_adapter("get_status"))
+        self._switches = {
+            name: node.create_client(Trigger, getattr(topics, name)) for name in ("pause", "resume")
+        }
+        self._hints = node.create_publisher(String, topics.hint, reliable(10))
+        self._external = DecisionSender(node, topics)
         self._events = Inbox.on(node, String, topics.trace_events, latched(TRACE_DEPTH))
         if not client.wait_for(self._missions.server_is_ready):
             self.close()
@@ -55,19 +64,29 @@ class RosSession:
             )
 
     def run(
-        self, request: Request, *, sink: Sink, approver: Approver, interrupted: Callable[[], bool]
+        self,
+        request: Request,
+        *,
+        sink: Sink,
+        approver: Approver,
+        interrupted: Callable[[], bool],
+        steering: Steering = tuple,
     ) -> str | None:
         goal_id = uuid.uuid4()
         handle = self._send(request, goal_id)
-        relay = _Relay(self._events, goal_id.hex, sink)
+        relay = _Relay(self._events, goal_id.hex, self._after_its_picture(sink) if request.planner else sink)
         outcome, cancel, cancelled_s = handle.get_result_async(), None, 0.0
         asked: int | None = None
         try:
             while not self._client.wait_for(outcome.done, _POLL_S):
+                if request.planner:
+                    self._external.send(request.planner, goal_id.hex)
                 relay.pass_on()
                 asked = self._consult(approver, relay.proposal, asked)
                 if cancel is None and interrupted():
                     cancel, cancelled_s = handle.cancel_goal_async(), time.monotonic()
+                for steer in steering():
+                    self._steer(steer)
                 is_deaf = (
                     cancel and not cancel.done() and time.monotonic() - cancelled_s > self._client.patience_s
                 )
@@ -99,6 +118,15 @@ class RosSession:
             return "The supervisor does not answer, so the stop went straight to the rover."
         raise InputError("Neither the supervisor nor the rover answers. NO STOP WAS DELIVERED.")
 
+    def state(self) -> Mapping[str, Any] | None:
+        answer = (
+            self._client.call(self._status, Trigger.Request()) if self._status.service_is_ready() else None
+        )
+        return None if answer is None else dict(json.loads(answer.message))
+
+    def picture(self, name: str) -> bytes | None:
+        return self._external.pictures.get(name)
+
     def close(self) -> None:
         self._missions.destroy()
         self._client.close()
@@ -110,6 +138,7 @@ class RosSession:
         goal = Mission.Goal(**{name: sendable(text or "") for name, text in texts.items()})
         if not self._client.wait_for(self._missions.server_is_ready):
             raise InputError(_LOST)
+        goal.external = request.planner is not None
         goal.require = list(map(sendable, request.require))
         sent = self._missions.send_goal_async(goal, goal_uuid=UUID(uuid=list(goal_id.bytes)))
         if not self._client.wait_for(sent.done):  # Perhaps only the reply was lost, and the mission runs.
@@ -117,6 +146,27 @@ class RosSession:
         if not sent.result().accepted:
             raise InputError("A mission is running already. :stop ends it.")
         return sent.result()
+
+    def _steer(self, steer: Steer) -> None:
+        """It waits for no answer, so that a stop can follow at once. The Trace shows what was done."""
+        if steer.kind == "hint":
+            self._hints.publish(String(data=sendable(steer.text)))
+        elif self._switches[steer.kind].service_is_ready():
+            self._switches[steer.kind].call_async(Trigger.Request())
+        else:  # An operator who asks for a pause must not watch the rover drive on.
+            raise InputError(
+                f"{self._switches[steer.kind].srv_name} does not answer, so the mission is aborted."
+            )
+
+    def _after_its_picture(self, sink: Sink) -> Sink:
+        """A picture comes on another topic than the event that names it."""
+
+        def pass_on(event: Event) -> None:
+            if event.kind == "OBSERVE" and (name := Observation.of(event).image):
+                self._client.wait_for(lambda: self._external.has(name), self._config.ros.lease_s)
+            sink(event)
+
+        return pass_on
 
     def _consult(self, approver: Approver, proposal: Event | None, asked: int | None) -> int | None:
         """Puts an open proposal to the operator, and sends the ruling. Returns the decision asked about."""

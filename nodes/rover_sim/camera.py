@@ -13,10 +13,11 @@ from sensor_msgs.msg import CompressedImage
 from sensor_msgs.msg import Image as RawImage
 from std_msgs.msg import Header
 
-from curiosity_bt.config.schema.topics import Topics
+from curiosity_bt.config.schema import Config
 from curiosity_bt.nodes.common.inbox import reliable
 from curiosity_bt.sim.camera import SIZE_PX, render
-from curiosity_bt.sim.exposure import Image, to_jpeg
+from curiosity_bt.sim.exposure import Image, darken, to_jpeg
+from curiosity_bt.sim.light import score_at
 
 _PERIOD_S = 0.1
 _DECK = (70, 74, 80)  # All that a stowed camera sees.
@@ -35,8 +36,8 @@ class Exposure:
 class SimCamera:
     """A frame takes 0.1 s to render, so that is done on a thread, and only when the view has changed."""
 
-    def __init__(self, node: Node, topics: Topics, *, seed: int) -> None:
-        self._seed = seed
+    def __init__(self, node: Node, config: Config, *, seed: int) -> None:
+        self._seed, self._config, topics = seed, config, config.topics
         self._compressed = node.create_publisher(CompressedImage, topics.image_compressed, reliable())
         self._raw = node.create_publisher(RawImage, topics.image_raw, reliable())
         self._next: Exposure | None = None
@@ -67,6 +68,10 @@ class SimCamera:
             frame: Image = np.full((SIZE_PX, SIZE_PX, 3), _DECK, np.uint8)
             if view := exposure.view:
                 frame = render(seed=self._seed, x_m=view[0], y_m=view[1], bearing_rad=view[2])
+                if self._config.quality.scorer != "position":  # Otherwise the capture node darkens it.
+                    frame = darken(
+                        frame, score_at(self._config.light_model, x_m=view[0], bearing_rad=view[2])
+                    )
             self._shown = (exposure.view, frame, to_jpeg(frame))
         _, frame, jpeg = self._shown
         header = Header(stamp=exposure.stamp, frame_id="camera_link")

@@ -50,7 +50,7 @@ class RoverSim(Program):
 
         self._rover = EmbeddedRover(config, seed=seed)
         self._state = StatePublisher(node, config, self._rover)
-        self._camera = SimCamera(node, topics, seed=seed)
+        self._camera = SimCamera(node, self.config, seed=seed)
         self._clocks = node.create_publisher(Clock, CLOCK_TOPIC, reliable())
         self._calls: dict[Command, list[Future]] = {command: [] for command in services_of(config.robot)}
         side_by_side = ReentrantCallbackGroup()

@@ -14,6 +14,7 @@ from rclpy.node import Node
 from std_srvs.srv import Trigger
 
 from curiosity_bt.action import Mission as MissionAction
+from curiosity_bt.agent.external import ExternalPlanner
 from curiosity_bt.agent.registry import planner_name
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.errors import InputError
@@ -25,8 +26,10 @@ from curiosity_bt.nodes.common.program import Program
 from curiosity_bt.nodes.supervisor.adapter_link import NO_ADAPTER
 from curiosity_bt.nodes.supervisor.approval import ServiceApprover
 from curiosity_bt.nodes.supervisor.broadcast import Broadcast
+from curiosity_bt.nodes.supervisor.external_link import PLANNER_IS_GONE, ExternalLink
 from curiosity_bt.nodes.supervisor.job import Job
 from curiosity_bt.nodes.supervisor.rover import RosRover
+from curiosity_bt.nodes.supervisor.steering import SteeringServer
 from curiosity_bt.nodes.supervisor.viewer import BlackboardSink, make_tree
 from curiosity_bt.nodes.supervisor.waiting import Wait
 from curiosity_bt.review.report import write_report
@@ -83,6 +86,8 @@ class SupervisorNode(Program):
             BlackboardSink(self._runner.tree.root),
         ]
         node.create_service(Trigger, topics.abort, self._serve_abort)
+        SteeringServer(node, topics, self._runner, abort=lambda: self._abort(ABORTED))
+        self._external = ExternalLink(node, config, scrub=self._endpoint.scrub)
         self._action = ActionServer(
             node,
             MissionAction,
@@ -130,9 +135,13 @@ class SupervisorNode(Program):
         is_gone = rover.adapter.silent_s > self.config.safety.state_wait_s
         if mission and not mission.ending and (reason := NO_ADAPTER if is_gone else rover.conflict):
             mission.fail(NO_ADAPTER if is_gone else Reason("joint_conflict", reason), outside=True)
+        if mission and not mission.ending and not self._external.listen(mission):
+            runner.abort(PLANNER_IS_GONE)
         if time.monotonic() > self._closes_s:
             runner.close_at_once(_SHUT_DOWN)
         runner.tick()
+        if mission:
+            self._external.show_picture(mission)
         rover.after_tick(runner.pilot.state, driving=runner.pilot.driving)
         if self._job is not None and self._job.mission is not None and self._job.mission.summary is not None:
             self._report(self._job)
@@ -252,7 +261,12 @@ class SupervisorNode(Program):
             request = (
                 Request.of_choice(choice)
                 if choice
-                else Request(goal=goal.goal, kind=goal.kind or None, require=tuple(goal.require))
+                else Request(
+                    goal=goal.goal,
+                    kind=goal.kind or None,
+                    require=tuple(goal.require),
+                    planner=ExternalPlanner() if goal.external else None,
+                )
             )
             self._prepare(job, request, goal_id=bytes(handle.goal_id.uuid).hex())
         except InputError as error:

@@ -50,6 +50,8 @@ class Scene:
 
     def _zone(self, config: Config) -> list[Any]:
         threshold = config.quality.score_threshold
+        if config.quality.scorer != "position":
+            return [self._gone("bright_zone"), self._gone("bright_zone_label")]
         if (zone := bright_zone(config.light_model, threshold)) is None:
             label = self._text(
                 "bright_zone_label", f"No place scores {threshold:g}", (0.0, -3.0, 0.5), _AMBER

@@ -17,6 +17,7 @@ from curiosity_bt.trees.catalogue import Catalogue
 from support.command import COMMAND, cli, start, wait_for
 from support.missions import config
 from support.model_server import choose
+from support.terminal import OnATerminal
 
 CATALOGUE = Catalogue(config())
 
@@ -158,3 +159,33 @@ def test_a_lasting_fault_carries_over_and_utf16_can_be_piped_in():
     lines = ":status\r\n:run close_mast\r\n".encode("utf-16")
     assert b"may be jammed" in subprocess.run(command, input=lines, capture_output=True, check=True).stdout
     assert len(runs()) == 2
+
+
+def test_a_mission_is_steered_from_a_terminal_beside_its_live_tree(server):
+    server.play(choose("drive", distance_m=0.1), *[choose("drive", distance_m=10)] * 3)
+    arguments = ("console", "--realtime", "--scenario", "mast_stowed")
+    with OnATerminal(*arguments, env={"OPENAI_BASE_URL": server.url}) as screen:
+        screen.shows("rover>")
+        screen.type("Explore\r", until="of 10 m")
+        assert "Chosen subtree" in screen.seen
+        screen.type(":pause\r", until="PAUSED")
+        screen.type("：ｓｔａｔｕｓ\r", until="Paused: drive(distance_m=10)")
+        screen.type("[b]北へx\x7f\x1b[A", until="> [b]北へ_")
+        screen.type("\r:resume\r", until="Resumed by the operator")
+        wait_for(lambda: sum(event.tool_name == "move_forward" for event in runs()[0].events) == 3)
+        screen.type("止まれ！\r", until="rover>")
+        screen.type("ＳＴＯＰ\r", until="No mission is running")
+    (run,) = runs()
+    steers = [(event.data["steer"], event.message) for event in run.events if "steer" in event.data]
+    assert [kind for kind, _ in steers] == ["pause", "hint", "resume"] and steers[1][1] == "[b]北へ"
+    abort = next(event for event in run.events if event.data.get("abort"))
+    assert run.outcome == "aborted"
+    assert any(event.tool_name == "move_stop" and event.tick == abort.tick for event in run.events)
+    assert not [body for body in server.bodies if "止まれ" in body.decode() or b"\\u6b62" in body]
+    assert "matches" in cli("replay", run.folder).stdout
+
+
+def test_piped_lines_do_not_steer_and_a_piped_stop_is_no_goal():
+    said = cli("console", stdin=":demo\nStop!\n:pause\n:status\n", status=2).stdout
+    assert [run.outcome for run in runs()] == ["success", "done"]
+    assert "No mission is running" in said and ":pause works only during a mission" in said

@@ -1,6 +1,7 @@
 """Fits the settings that are `auto` to a server, by what it refuses."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from curiosity_bt.agent.llm.http.completion import Completion
@@ -26,6 +27,11 @@ _ROLE = (
     r"(system|developer)\W+(role|message|prompt|instruction)|role.{0,60}system|roles must alternate"
     r"|only user and assistant"
 )
+_PICTURES = r"image|vision|multi.?modal|mmproj|content.{0,40}(must|should) be a.{0,8} string|unmarshal array"
+_TAKES_NO_PICTURES = (
+    "This server or model refuses pictures. Set llm.images to 0, or choose a model that can see."
+)
+_PERHAPS_PICTURES = "It may also refuse pictures: try llm.images: 0."
 _NO_ROOM = "Give the model a larger context or token allowance, or lower agent.memory."
 _NO_CLUE = (
     "Check llm.model, llm.response_format, llm.token_limit_field, llm.extra_body and the sampling values."
@@ -44,24 +50,33 @@ class Adaptation:
 
     def __init__(self, config: Config, url: str) -> None:
         self._config = config
+        self.pictures: Sequence[bytes] = ()
+        """What each request of this decision holds."""
         self._server = (url, config.llm.model)
         known = LEARNED.get(self._server, {})
         self.learned = {name: value for name, value in known.items() if getattr(config.llm, name) == "auto"}
         self._on_trial: dict[str, Any] = {}
 
     def body(self, messages: Messages, schema: Schema) -> dict[str, Any]:
-        return request_body(self._llm, messages, schema)
+        return request_body(self._llm, messages, schema, self.pictures)
 
     def refused(self, error: ServerError, schema: Schema) -> str | None:
         """Changes what the error blames, and says what. None if it blames no part of the request.
 
         Raises `CannotAdapt` if the user set that part, or no value is left to try.
         """
+        if (
+            self.pictures
+            and error.cause in ("other", "not_found", "passing")
+            and re.search(_PICTURES, error.clues)
+        ):
+            raise CannotAdapt(_TAKES_NO_PICTURES)
+        no_clue = f"{_NO_CLUE} {_PERHAPS_PICTURES}" if self.pictures else _NO_CLUE
         name = self._blamed(error, schema)
         is_unexplained = name is None and error.cause == "other" and error.status in (400, 422)
         if is_unexplained:  # Azure and some gateways give no reason when they refuse a schema.
             if not (schema and self._config.llm.response_format == "auto" and self._next("response_format")):
-                raise CannotAdapt(_NO_CLUE)
+                raise CannotAdapt(no_clue)
             name = "response_format"
         if name is None:
             return None
@@ -70,7 +85,7 @@ class Adaptation:
             remedy = "Set it to auto to have it adapted." if name in FIRST_TRIED else "Change or remove it."
             raise CannotAdapt(f"llm.{name} is set by {source}, so it is kept. {remedy}")
         if (value := self._next(name)) is None:
-            raise CannotAdapt(_NO_ROOM if error.cause == "too_long" else _NO_CLUE)
+            raise CannotAdapt(_NO_ROOM if error.cause == "too_long" else no_clue)
         self._on_trial[name] = value
         return f"llm.{name}: {value}"
 

@@ -1,5 +1,7 @@
 """The body of a request, from the settings and the messages."""
 
+import base64
+from collections.abc import Sequence
 from typing import Any
 
 from curiosity_bt.agent.llm.prompt import Messages
@@ -28,11 +30,14 @@ def limit_name(schema: Schema) -> str:
     return "choice_tokens" if schema else "thought_tokens"
 
 
-def request_body(llm: Llm, messages: Messages, schema: Schema) -> dict[str, Any]:
+def request_body(
+    llm: Llm, messages: Messages, schema: Schema, pictures: Sequence[bytes] = ()
+) -> dict[str, Any]:
+    """`pictures` are JPEG files, which join the first message of the user."""
     if llm.system_role == "user":
         system, user, *rest = messages
         messages = [{"role": "user", "content": f"{system['content']}\n\n{user['content']}"}, *rest]
-    body: dict[str, Any] = {"model": llm.model, "messages": messages}
+    body: dict[str, Any] = {"model": llm.model, "messages": _with_pictures(messages, pictures)}
     body[setting(llm, "token_limit_field")] = setting(llm, limit_name(schema))
     form = setting(llm, "response_format") if schema else "none"
     if form == "json_schema":
@@ -41,3 +46,15 @@ def request_body(llm: Llm, messages: Messages, schema: Schema) -> dict[str, Any]
     elif form == "json_object":
         body["response_format"] = {"type": form}
     return {**body, **llm.model_dump(include=set(SAMPLING), exclude_none=True), **llm.extra_body}
+
+
+def _with_pictures(messages: Messages, pictures: Sequence[bytes]) -> list[Any]:
+    if not pictures:
+        return messages
+    index = next(index for index, message in enumerate(messages) if message["role"] == "user")
+    urls = (f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}" for jpeg in pictures)
+    parts = [
+        {"type": "text", "text": messages[index]["content"]},
+        *({"type": "image_url", "image_url": {"url": url}} for url in urls),
+    ]
+    return [*messages[:index], {"role": "user", "content": parts}, *messages[index + 1 :]]

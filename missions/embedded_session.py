@@ -1,10 +1,14 @@
 """A series of missions on the embedded rover."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from curiosity_bt.missions.embedded import EmbeddedMission
 from curiosity_bt.missions.session import Request, Series
+from curiosity_bt.missions.steering import Steering
+from curiosity_bt.safety.pilot import Pilot
+from curiosity_bt.sim.rover import EmbeddedRover
 from curiosity_bt.tracing.folder import RunFolder, new_folder
 from curiosity_bt.tracing.writer import Sink
 from curiosity_bt.trees.approval import Approver
@@ -15,14 +19,22 @@ class EmbeddedSession:
 
     def __init__(self, series: Series, *, runs: Path, speed: float | None, approve: bool) -> None:
         self._series, self._runs, self._speed, self._approve = series, runs, speed, approve
+        self._folder: Path | None = None
 
     def run(
-        self, request: Request, *, sink: Sink, approver: Approver, interrupted: Callable[[], bool]
+        self,
+        request: Request,
+        *,
+        sink: Sink,
+        approver: Approver,
+        interrupted: Callable[[], bool],
+        steering: Steering = tuple,
     ) -> str | None:
         spec = self._series.spec_for(request)
         folder = RunFolder(new_folder(None, parent=self._runs))
+        self._folder = folder.path
         embedded = EmbeddedMission(spec, folder, [sink], approver=approver if self._approve else None)
-        embedded.run(speed=self._speed, interrupted=interrupted)
+        embedded.run(speed=self._speed, interrupted=interrupted, steering=steering)
         self._series.config, self._series.carryover = embedded.config_to_go_on(), embedded.mission.carryover
         return str(embedded.report().folder)
 
@@ -30,6 +42,15 @@ class EmbeddedSession:
         if self._series.config.sim.start_rolling:
             return "No mission is running, but the rover was left rolling. Try :run stop."
         return "No mission is running, and the rover stands still."
+
+    def state(self) -> Mapping[str, Any] | None:
+        config = self._series.config
+        return Pilot(EmbeddedRover(config, seed=self._series.seed), config).state.record()
+
+    def picture(self, name: str) -> bytes | None:
+        return (
+            (self._folder / name).read_bytes() if self._folder and (self._folder / name).is_file() else None
+        )
 
     def close(self) -> None:
         """There is nothing to release: each mission closes its own files."""

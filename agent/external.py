@@ -1,0 +1,26 @@
+"""A planner whose decisions come from another program, such as an MCP client."""
+
+import queue
+
+from curiosity_bt.agent.planner import Briefing, Decision, Planner, PlannerError
+from curiosity_bt.rover.reason import Reason
+
+_CANCEL_POLL_S = 0.05
+
+
+class ExternalPlanner(Planner):
+    """Any thread may put a decision on `decisions`. Each is taken when the mission next asks."""
+
+    is_external = True
+
+    def __init__(self, name: str = "mcp") -> None:
+        self.info = {"planner": name}
+        self.decisions: queue.SimpleQueue[Decision] = queue.SimpleQueue()
+
+    def decide(self, briefing: Briefing) -> Decision:
+        while not briefing.channel.cancelled.is_set():
+            try:
+                return self.decisions.get(timeout=_CANCEL_POLL_S)
+            except queue.Empty:
+                continue
+        raise PlannerError(Reason("cancelled", "The decision was cancelled"))

@@ -1,0 +1,33 @@
+"""`curiosity-bt mcp`."""
+
+import contextlib
+
+from curiosity_bt.cli import options
+from curiosity_bt.cli.extras import require_extra
+
+
+def mcp(
+    ros: options.Ros = False,
+    scenario: options.Scenario = None,
+    config: options.ConfigDir = None,
+    sets: options.Sets = None,
+    seed: options.Seed = 0,
+    out: options.Runs = None,
+    realtime: options.Realtime = False,
+    speed: options.Speed = None,
+) -> None:
+    """Serve the rover over MCP on stdio. The client is the planner."""
+    require_extra("mcp")
+    from curiosity_bt.cli.mcp.server import protocol_stdout, serve
+    from curiosity_bt.cli.session import open_session
+    from curiosity_bt.config.endpoint import Endpoint
+    from curiosity_bt.missions.session import Series
+
+    with protocol_stdout() as stdout:
+        source, endpoint = options.source_of(config, sets, scenario), Endpoint.from_environment()
+        series = Series(
+            source=source, config=source.load(seed=seed), planner="auto", endpoint=endpoint, seed=seed
+        )
+        session = open_session(series, ros=ros, out=out, speed=speed or (1.0 if realtime else None))
+        with contextlib.closing(session):
+            serve(session, series, stdout)

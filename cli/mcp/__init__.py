@@ -1,0 +1,1 @@
+"""The MCP server, whose client is the planner."""

@@ -1,0 +1,124 @@
+"""One mission whose planner is the client. It runs on the session's thread, and the server watches it."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import replace
+from typing import Any
+
+from curiosity_bt.agent.external import ExternalPlanner
+from curiosity_bt.agent.planner import Decision
+from curiosity_bt.missions.session import Request, Session
+from curiosity_bt.tracing.events import Event
+from curiosity_bt.tracing.payloads import Observation, Result, Ruling, Summary, payload_of
+from curiosity_bt.tracing.snapshot import Snapshot
+from curiosity_bt.trees.approval import Approver, Proposal
+
+
+class _OthersApprove(Approver):
+    """The client may not approve its own steps. On ROS, an operator does that through the service."""
+
+    def ask(self, proposal: Proposal) -> None:
+        return
+
+    def poll(self, tick: int) -> Ruling | None:
+        return None
+
+
+class ClientMission:
+    """Make and use it in the event loop. Making it starts the mission."""
+
+    def __init__(self, session: Session, request: Request, thread: Executor) -> None:
+        self._loop, self._planner = asyncio.get_running_loop(), ExternalPlanner()
+        self._snapshot = Snapshot()
+        self._turn = asyncio.Event()  # Set while the client is asked, and once the mission is over.
+        self._is_aborted = False
+        self._report: dict[str, Any] = {"goal": request.goal}
+        self._step: dict[str, Any] = {}
+        self.doing = "starting the mission"
+        self.picture: str | None = None
+        """The name of the last picture that the present step has kept."""
+        self.run = self._loop.run_in_executor(thread, self._runner(session, request))
+        """Gives the run folder, or raises why the mission could not run."""
+        self.run.add_done_callback(lambda _: self._turn.set())
+
+    @property
+    def is_open(self) -> bool:
+        return not (self.run.done() or self._is_aborted)
+
+    async def until_turn(self, timeout_s: float) -> bool:
+        """Returns whether the client is asked for a decision, or the mission is over."""
+        try:
+            await asyncio.wait_for(self._turn.wait(), timeout_s)
+        except asyncio.TimeoutError:
+            return False
+        return True
+
+    def decide(self, decision: Decision) -> None:
+        self._step, self.picture = {}, None
+        if not self.run.done():
+            self._turn.clear()
+        self._planner.decisions.put(decision)
+
+    def abort(self) -> None:
+        self._is_aborted = True
+
+    def step_result(self) -> dict[str, Any]:
+        return self._step or {"ok": False, "result": "The mission ended before this step could run."}
+
+    def report(self) -> dict[str, Any]:
+        """How the mission stands. `outcome` is null while it is open."""
+        state = {"state": self._snapshot.state} if self._snapshot.state else {}
+        is_recorded = self.run.done() and self.run.exception() is None
+        return {
+            "outcome": None,
+            **self._report,
+            **state,
+            **({"folder": self.run.result()} if is_recorded else {}),
+        }
+
+    def progress(self) -> str:
+        running = [each for each in self._snapshot.nodes if each.type == "leaf" and each.status == "RUNNING"]
+        return "; ".join([self.doing, *(f"{each.name}: {each.feedback}" for each in running)])
+
+    def _runner(self, session: Session, request: Request) -> Callable[[], str | None]:
+        def sink(event: Event) -> None:
+            if event.kind == "TICK":  # There are too many to wake the event loop for.
+                self._snapshot.add(event)
+            else:
+                self._loop.call_soon_threadsafe(self._take, event)
+
+        return lambda: session.run(
+            replace(request, planner=self._planner),
+            sink=sink,
+            approver=_OthersApprove(),
+            interrupted=lambda: self._is_aborted,
+        )
+
+    def _take(self, event: Event) -> None:
+        match payload := payload_of(event):
+            case Observation(asks=True):
+                self._report.update(checks=event.data["checks"], state=payload.status)
+                self.doing = "waiting for your next step"
+                self._turn.set()
+            case Observation(image=str()):
+                self.picture = payload.image
+            case Result():
+                self._step = {"ok": event.ok, "result": event.message, "refused": payload.refused}
+                optional = {
+                    "error_reason": event.error_reason,
+                    "error_code": payload.error_code,
+                    "score": event.score,
+                }
+                self._step.update(
+                    {name: value for name, value in optional.items() if value not in (None, "")}
+                )
+            case Summary():
+                self._report.update(
+                    {name: event.data[name] for name in ("outcome", "checks", "checked_by", "account")}
+                )
+                self.doing = "over"
+        if event.kind == "START":
+            self._report["goal"] = event.message
+        elif event.kind == "DECIDE":
+            self.doing = event.message

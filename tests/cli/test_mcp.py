@@ -1,0 +1,130 @@
+import asyncio
+import base64
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from curiosity_bt.config.loader import ConfigSource
+from curiosity_bt.missions.replay import Replay
+from curiosity_bt.tracing.audit import audit
+from curiosity_bt.tracing.reader import read_run
+from support.command import start, wait_for
+from support.mcp_client import call, client_of, until_over, while_driving
+from support.missions import ROOT
+
+SLOW = ("--speed", 0.5, "--scenario", "mast_stowed")
+
+
+def assert_sound(folder, outcome):
+    run = read_run(folder)
+    replay = Replay(run, ConfigSource())
+    replay.run()
+    assert (run.outcome, run.start.data["planner"]) == (outcome, "mcp")
+    assert (audit(run).breaches, replay.difference()) == ((), None)
+    return run
+
+
+def test_a_client_plans_behind_the_tree_its_guards_and_its_checks():
+    async def plan():
+        async with client_of("--out", "out") as client:
+            tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+            assert {"start_mission", "status", "abort", "go_to", "finish"} < set(tools)
+            assert set(tools["drive"].input_schema["properties"]) == {"distance_m", "hypothesis"}
+            assert (await call(client, "status"))["state"]["mast"] == "deployed"
+
+            dark = await call(client, "capture", hypothesis="まず見る")
+            assert (dark["ok"], dark["score"], dark["outcome"]) == (True, 0, None)
+            assert base64.b64decode(dark["pictures"][0]).startswith(b"\xff\xd8")
+            for tool, arguments, words in (
+                ("drive", {"distance_m": 99}, "up to 10"),
+                ("fly", {}, "no tool 'fly'"),
+                ("start_mission", {"require": ["at x_m=1"]}, "y_m"),
+                ("start_mission", {"goal": 5}, "goal: "),
+            ):
+                bad = await call(client, tool, **arguments)
+                assert bad["is_error"] and words in bad["result"]
+            assert (await call(client, "finish", outcome="done"))["checked_by"] is None
+
+            started = await call(client, "start_mission", goal="Go on", require=["at x_m=2 y_m=0"])
+            assert [check["ok"] for check in started["checks"]] == [False]
+            refused = await call(client, "drive", distance_m=2)
+            assert (refused["is_error"], refused["refused"], refused["result"]) == (
+                False,
+                True,
+                "Need to close mast",
+            )
+            assert (await call(client, "finish", outcome="done"))["error_code"] == "not_done"
+            arrived = await call(client, "go_to", x_m=2, y_m=0)
+            assert arrived["outcome"] == "success" and arrived["state"]["x"] == pytest.approx(2, abs=0.2)
+            return arrived["folder"]
+
+    assert_sound(asyncio.run(plan()), "success")
+    free = assert_sound(min(Path("out").iterdir()), "done")
+    assert [event.message for event in free.events if event.kind == "HYPOTHESIZE"][0:1] == ["まず見る"]
+
+
+def test_during_a_step_only_status_and_abort_are_served_and_a_cancelled_call_stops_the_rover():
+    async def plan():
+        async with client_of(*SLOW) as client:
+            drive = await while_driving(client)
+            assert "Another step is running" in (await call(client, "capture"))["result"]
+            assert "drive(distance_m=10)" in (await call(client, "status"))["doing"] and not drive.done()
+            await call(client, "abort")
+            aborted = await drive
+            assert (aborted["ok"], aborted["outcome"]) == (False, "aborted")
+            (await while_driving(client)).cancel()
+            return aborted["folder"], (await until_over(client))["folder"]
+
+    for folder in asyncio.run(plan()):
+        assert assert_sound(folder, "aborted").totals["distance_m"] < 9
+
+
+@pytest.mark.parametrize("how", ["dies", "sends SIGTERM"])
+def test_a_client_that_goes_away_leaves_a_still_rover_and_only_the_protocol_was_on_stdout(how):
+    Path("noisy.py").write_text(f"print('noise')\n{(ROOT / 'examples/my_subtrees.py').read_text()}")
+    server = start("mcp", *SLOW, "--set", "agent.modules=[noisy.py]")
+    hello = {
+        "protocolVersion": "2025-06-18",
+        "capabilities": {},
+        "clientInfo": {"name": "test", "version": "1"},
+    }
+
+    def send(**message):
+        print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+
+    send(id=1, method="initialize", params=hello)
+    assert json.loads(server.stdout.readline())["id"] == 1
+    send(method="notifications/initialized")
+    send(id=2, method="tools/call", params={"name": "drive", "arguments": {"distance_m": 10}})
+    wait_for(
+        lambda: any(
+            '"message":"move_forward"' in path.read_text() for path in Path().glob("runs/*/trace.jsonl")
+        )
+    )
+    if how == "dies":
+        server.stdout.close()
+        server.stdin.close()
+    else:
+        server.send_signal(signal.SIGTERM)
+        assert all(json.loads(line)["jsonrpc"] for line in server.stdout)
+    server.wait(300)
+    run = read_run(next(Path("runs").iterdir()))
+    assert (run.outcome, audit(run).ok) == ("aborted", True) and run.totals["distance_m"] < 9
+    assert server.stderr.read() == "noise\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "named"), [(["--help"], "export"), (["mcp"], "mcp>="), (["export", "run"], "rosbags>=")]
+)
+def test_without_the_extras_the_rest_works_and_a_missing_one_is_named(command, named):
+    program = "import sys; sys.modules.update(mcp=None, rosbags=None); "
+    program += "from curiosity_bt.cli.main import main; main()"
+    done = subprocess.run(
+        [sys.executable, "-c", program, *command], capture_output=True, text=True, check=False
+    )
+    assert named in done.stdout + done.stderr
+    assert (done.returncode, "pip install" in done.stderr) == ((0, False) if named == "export" else (2, True))

@@ -1,0 +1,105 @@
+"""The MCAP file is written with rosbags, and read back here with the mcap library."""
+
+import csv
+import json
+import math
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from mcap.reader import make_reader
+from mcap_ros2.decoder import DecoderFactory
+
+from curiosity_bt.review.export.bag import write_mcap
+from curiosity_bt.tracing.payloads import Ruling
+from curiosity_bt.tracing.reader import read_run
+from curiosity_bt.tracing.steps import steps_of
+from curiosity_bt.trees.approval import Approver
+from support.command import cli
+from support.missions import ROOT, Flight, do, plan
+
+
+def read_back(path):
+    topics = defaultdict(list)
+    with open(path, "rb") as file:
+        reader = make_reader(file, decoder_factories=[DecoderFactory()])
+        assert reader.get_header().profile == "ros2"
+        for _, channel, record, message in reader.iter_decoded_messages():
+            topics[channel.topic].append((record.log_time / 1e9, message))
+    return topics
+
+
+def test_an_mcap_file_holds_the_whole_run_in_rover_time():
+    choices = (
+        do("capture"),
+        do("relocate", distance_m=2),
+        do("close_mast"),
+        do("turn", direction="left", angle_deg=20),
+    )
+    run = Flight(*choices, goal="岩を見て", folder=ROOT / "examples/crater", out="run").fly().report()
+    cli("export", "run", "--format", "mcap", "--out", "new/run.mcap")
+    topics, end = read_back("new/run.mcap"), run.summary.data["state"]
+    lines = Path("run/trace.jsonl").read_text().splitlines()
+    assert [json.loads(message.data) for _, message in topics["/trace/events"]] == list(
+        map(json.loads, lines)
+    )
+    assert [time_s for time_s, _ in topics["/trace/events"]] == pytest.approx(
+        [event.ts for event in run.events]
+    )
+    pose, (tf,) = topics["/pose"][-1][1].pose, topics["/tf"][-1][1].transforms
+    assert (pose.position.x, pose.position.y) == (end["x"], end["y"]) and tf.transform.translation.x == end[
+        "x"
+    ]
+    assert 2 * math.asin(tf.transform.rotation.z) == pytest.approx(end["yaw"])
+    assert (tf.header.frame_id, tf.child_frame_id) == ("odom", "base_footprint")
+    assert topics["/path"][-1][1].poses[-1].pose.position.x == pytest.approx(end["x"], abs=0.1)
+    joints = topics["/joint_states"][-1][1]
+    assert dict(zip(joints.name, joints.position, strict=True))["mast_p_joint"] == 1.57
+    pictures = [bytes(message.data) for _, message in topics["/capture/image_raw/compressed"]]
+    assert pictures == [path.read_bytes() for path in sorted(Path("run/captures").iterdir())]
+    markers = topics["/visualization_marker_array"][0][1].markers
+    assert [each.text for each in markers if each.text] == [
+        "Keep out: crater",
+        "Keep in: yard",
+        "Bright zone",
+    ]
+    assert topics["/rosout"][0][1].msg == "goal: 岩を見て"
+    assert "nothing is overwritten" in cli("export", "run", "--out", "new/run.mcap", status=2).stderr
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "tests/data/runs").iterdir()))
+def test_a_run_of_the_first_release_exports_whole_or_cut_short(name):
+    run = read_run(ROOT / "tests/data/runs" / name)
+    for events in (run.events, run.events[:9]):
+        write_mcap(replace(run, events=events), Path("run.mcap"))
+        assert len(read_back("run.mcap")["/trace/events"]) == len(events)
+    assert sum(row.cost for row in steps_of(run.events)) == pytest.approx(run.totals["cost"])
+
+
+def test_csv_has_a_row_for_each_step_with_what_ran_and_a_formula_stays_text():
+    class Editor(Approver):
+        def ask(self, proposal):
+            pass
+
+        def poll(self, tick):
+            return Ruling(verdict="edit", params={"2.distance_m": 1.0})
+
+    choice = replace(
+        plan(do("close_mast"), do("drive", distance_m=5)),
+        hypothesis='=HYPERLINK("x")\n岩',
+        observation=" ＠x",
+    )
+    run = Flight(choice, out="run", approver=Editor()).fly().report()
+    cli("export", "run", "--out", "steps.csv")
+    rows = list(csv.DictReader(Path("steps.csv").read_text("utf-8-sig").splitlines(keepends=True)))
+    assert [(row["decision"], row["step"], row["subtree"]) for row in rows] == [
+        ("1", "1", "close_mast"),
+        ("1", "2", "drive"),
+        ("2", "1", "finish"),
+    ]
+    drive = rows[1]
+    assert (drive["hypothesis"], drive["observation"]) == ('\'=HYPERLINK("x")\n岩', "' ＠x")
+    assert (drive["params"], drive["proposed_params"]) == ('{"distance_m": 1.0}', '{"distance_m": 5}')
+    assert float(drive["x_m"]) == run.summary.data["state"]["x"]
+    assert sum(float(row["cost"]) for row in rows) == run.totals["cost"]
