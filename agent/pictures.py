@@ -10,11 +10,14 @@ from curiosity_bt.rover.camera import LABEL_SHARE
 MOST_BYTES = 29_000
 """As Base64 in a request, that is under 40 kB."""
 _LONGEST_SIDE_PX = 512
+_DECODED_PX = (400, 240)
 
 
 def for_a_model(jpeg: bytes) -> bytes:
     """Raises `OSError` if it is no picture."""
-    picture = Image.open(io.BytesIO(jpeg)).convert("RGB")
+    file = Image.open(io.BytesIO(jpeg))
+    file.draft("RGB", _DECODED_PX)  # A JPEG is decoded much faster at a half or a quarter of its size.
+    picture = file.convert("RGB")
     top_px = min(math.ceil(picture.width * LABEL_SHARE), picture.height - 1)
     picture = picture.crop((0, top_px, picture.width, picture.height))
     side_px = _LONGEST_SIDE_PX

@@ -5,6 +5,7 @@ import queue
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any
 
 from curiosity_bt.behaviors.checks import Verdict
@@ -13,6 +14,7 @@ from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import RoverState
 from curiosity_bt.trees.parameters import Call, Params
 from curiosity_bt.trees.step import StepResult
+from curiosity_bt.trees.subtree import Subtree
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +22,7 @@ class Decision:
     subtree: str
     params: Params = field(default_factory=dict)
     then: tuple[Call, ...] = ()
-    """The later steps of a plan."""
+    """The later steps of a plan, each a subtree's name with its parameters."""
     require: tuple[str, ...] = ()
     """The planner's own checks. They count only where the briefing has `may_set_checks`."""
     observation: str = ""
@@ -67,6 +69,10 @@ class Briefing:
     number: int
     state: RoverState
     origin: tuple[float, float]
+    subtrees: Mapping[str, Subtree] = field(default_factory=dict)
+    """Those that are offered, by name."""
+    seed: int = 0
+    score_threshold: float = 0.0
     cost_so_far: float = 0.0
     path_m: float = 0.0
     steps: tuple[StepResult, ...] = ()
@@ -90,7 +96,7 @@ class Briefing:
 class Planner(abc.ABC):
     """Makes the decisions of one mission. `agent/registry.py` gives it a name for `--planner`."""
 
-    info: Mapping[str, Any]
+    info: Mapping[str, Any] = MappingProxyType({})
     """For START's data: `planner`, and where they apply `model`, `note` and `prompt`."""
     is_instant = False
     """Whether it is quick enough to run within the tick. Its runs then depend on nothing but the seed."""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from curiosity_bt.agent.baseline.planner import BaselinePlanner
 from curiosity_bt.agent.chance import RandomPlanner
+from curiosity_bt.agent.own import OwnPlanner
 from curiosity_bt.agent.planner import Planner
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.errors import InputError, suggestion
@@ -26,16 +27,26 @@ PLANNERS: dict[str, Callable[[Config, Catalogue, Endpoint, int], Planner]] = {
 }
 
 
+Named = str | Planner | type[Planner]
+"""A name from `PLANNERS`, `auto`, or a user's own planner."""
+
+
 def planner_name(name: str, endpoint: Endpoint) -> str:
-    """The planner that `name` stands for."""
-    if name not in (names := ("auto", *PLANNERS)):
-        raise InputError(f"There is no planner '{name:.80}'. {suggestion(name, names)}")
+    """The planner that `name` stands for. A user's own is loaded, so that a mistake in it shows early."""
+    if ":" in name:
+        OwnPlanner(name, taken=())
+    elif name not in (names := ("auto", *PLANNERS)):
+        raise InputError(
+            f"There is no planner '{name:.80}'. {suggestion(name, names)} Your own is FILE.py:Class."
+        )
     return name if name != "auto" else "llm" if endpoint.is_set else "baseline"
 
 
 def make_planner(
-    name: str, config: Config, catalogue: Catalogue, *, endpoint: Endpoint, seed: int
+    name: Named, config: Config, catalogue: Catalogue, *, endpoint: Endpoint, seed: int
 ) -> Planner:
+    if not isinstance(name, str) or ":" in name:
+        return OwnPlanner(name, taken=tuple(PLANNERS))
     planner = PLANNERS[planner_name(name, endpoint)](config, catalogue, endpoint, seed)
     if name == "auto" and not endpoint.is_set:
         planner.info = {**planner.info, "note": NO_MODEL}

@@ -18,6 +18,7 @@ class PlannerRunner:
         self._planner, self._channel, self._scrub = planner, briefing.channel, scrub
         self._held: Decision | PlannerError | None = None
         self._requests_reported = 0
+        self._is_early = not planner.is_instant
         if planner.is_instant:
             self._work(briefing)
         else:
@@ -25,6 +26,9 @@ class PlannerRunner:
 
     def poll(self, tick: int) -> Decision | PlannerError | None:
         """The next thing that the planner has to say, if any. It returns at once."""
+        if self._is_early:  # Whether a thread is done within the same tick is chance, so it never counts.
+            self._is_early = False
+            return None
         self.wait(0)
         if self._held is None or self._held.due_tick > tick:
             return None

@@ -1,5 +1,7 @@
 """The public Python API, described in docs/python.md. What is not named here is internal."""
 
+from curiosity_bt.agent.planner import Briefing, Decision, Planner
+from curiosity_bt.api.campaign import run_campaign
 from curiosity_bt.api.mission import run_mission
 from curiosity_bt.behaviors.capture import CaptureAndScore, SweepAndCapture
 from curiosity_bt.behaviors.go_to import GoTo
@@ -19,11 +21,13 @@ from curiosity_bt.trees.subtree import Subtree
 __all__ = [
     "TURN_RADIUS_M",
     "Amount",
+    "Briefing",
     "CallAction",
     "CallService",
     "CaptureAndScore",
     "CloseArm",
     "CloseMast",
+    "Decision",
     "Drive",
     "Event",
     "GoTo",
@@ -33,6 +37,7 @@ __all__ = [
     "OpenArm",
     "OpenMast",
     "Option",
+    "Planner",
     "ReportStatus",
     "Reverse",
     "RotateMast",
@@ -44,5 +49,6 @@ __all__ = [
     "Text",
     "Turn",
     "read_run",
+    "run_campaign",
     "run_mission",
 ]

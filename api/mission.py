@@ -1,9 +1,10 @@
 """One mission from Python."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from curiosity_bt.agent.planner import Planner
+from curiosity_bt.api.arguments import assignments_of, planner_of, texts_of, whole_number
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.errors import InputError
 from curiosity_bt.config.loader import ConfigSource
@@ -19,7 +20,7 @@ def run_mission(
     goal: str | None = None,
     *,
     require: str | Sequence[str] | None = None,
-    planner: str = "auto",
+    planner: str | Planner | type[Planner] = "auto",
     scenario: str | Path | None = None,
     config: str | Path | None = None,
     settings: Mapping[str, object] | None = None,
@@ -36,14 +37,11 @@ def run_mission(
     source = ConfigSource(
         folder=Path(config) if config else None,
         scenario=str(scenario) if scenario else None,
-        assignments=tuple(
-            f"{key}={json.dumps(value, ensure_ascii=False, default=str)}"
-            for key, value in (settings or {}).items()
-        ),
+        assignments=assignments_of(settings),
     )
-    lines = [require] if isinstance(require, str) else list(require or ())
-    if not all(isinstance(line, str) for line in lines):
-        raise InputError("require takes texts, such as 'at x_m=8 y_m=4'.")
+    lines, planner, seed = texts_of("require", require), planner_of(planner), whole_number("seed", seed)
+    if not isinstance(goal, str | None):
+        raise InputError(f"goal must be text (found {goal!r:.60}).")
     endpoint = Endpoint.from_environment()
     spec = make_spec(
         goal, source.load(seed=seed), require=lines or None, planner=planner, endpoint=endpoint, seed=seed

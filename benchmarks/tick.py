@@ -1,10 +1,8 @@
-"""A whole tick against a bare one, a thousand missions, and memory over many decisions."""
+"""A whole tick against a bare one, and memory over many decisions."""
 
 import gc
 import json
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 import tracemalloc
@@ -19,7 +17,7 @@ from curiosity_bt.agent.scripted import ScriptedPlanner
 from curiosity_bt.missions.embedded import EmbeddedMission
 from curiosity_bt.missions.spec import make_spec
 from curiosity_bt.tracing.folder import RunFolder, new_folder
-from support.missions import Flight, config, do
+from support.missions import config, do
 
 _TICKS = 150  # All within one drive, in which every tick changes the state and is written.
 
@@ -96,24 +94,4 @@ def measure():
         zones |= {f"circle{n}": {"keep_out": {"x_m": n, "y_m": -2, "radius_m": 0.4}} for n in range(10)}
         guarded = [_tick_costs(folder, f"guards={json.dumps(zones)}") for _ in range(41)]
         yield Figure("the same with 20 zones", statistics.median(a / b for a, b in guarded), "x", 2.5)
-        campaign = [
-            "campaign",
-            "--scenario",
-            "default",
-            "--planner",
-            "baseline",
-            "--runs",
-            "1000",
-            "--jobs",
-            "2",
-        ]
-        began_s = time.perf_counter()
-        subprocess.run(
-            [sys.executable, "-m", "curiosity_bt.cli", *campaign], cwd=name, check=True, capture_output=True
-        )
-        campaign_s = time.perf_counter() - began_s
-        yield Figure("1,000 baseline missions on 2 processes", campaign_s, "s")
-        ticks = Flight().fly().mission.trace.totals.ticks
-        bare_s = statistics.median(p[1] for p in pairs) / 1e6 * ticks * 1000 / 2
-        yield Figure("the same against as many bare ticks on 2 processes", campaign_s / bare_s, "x", 10)
         yield Figure("heap growth from 1,000 to 10,000 decisions", _heap_growth_kb(folder), "kB", 100)

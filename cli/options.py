@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from curiosity_bt.config.loader import ConfigSource
 
 RunPath = Annotated[Path, Argument(metavar="RUN", help="A run folder.", show_default=False)]
-Planner = Annotated[str, Option(help="auto (a model if one is set, else baseline), llm, baseline or random.")]
+Planner = Annotated[
+    str, Option(help="auto (a model if one is set, else baseline), llm, baseline, random, or FILE.py:Class.")
+]
 Scenario = Annotated[str | None, Option(metavar="NAME|FILE", help="See the scenarios command.")]
 ConfigDir = Annotated[Path | None, Option("--config", metavar="DIR", help="Files that overlay the defaults.")]
 Sets = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Set one key. May repeat.")]

@@ -15,6 +15,7 @@ from dotenv.parser import parse_stream
 
 from curiosity_bt.config.errors import InputError
 from curiosity_bt.config.loader.files import read_text
+from curiosity_bt.config.rate_gate import RateGate
 from curiosity_bt.config.route import check_route, is_url
 
 OPENAI_URL = "https://api.openai.com/v1"
@@ -34,6 +35,8 @@ class Endpoint:
     model: str | None = None
     origins: Mapping[str, str] = field(default_factory=dict, compare=False)
     """Where each variable that is set came from, in words."""
+    gate: RateGate = field(default_factory=RateGate, compare=False, repr=False)
+    """A copy of the endpoint, as for another model, shares it."""
 
     @classmethod
     def from_environment(cls, dotenv: Path = Path(".env")) -> "Endpoint":

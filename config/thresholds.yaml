@@ -6,7 +6,8 @@ light_model:
   x_dark: null         # ... to 0 at this one.
   bearing_deg: 0.0     # Where the camera should point: 0 is +X, 90 is +Y.
   directionality: 0.0  # The share of the score lost when it points the opposite way.
-  peak: 1.0            # The best score anywhere.
+  peak: 1.0            # The best score of that light along X. With 0, only the patches are left.
+  patches: []          # Round lights: {x_m, y_m, radius_m, fade_m: 5, peak: 1}. The brightest light counts.
 
 quality:
   score_threshold: 0.8  # A capture passes at or above this.

@@ -32,7 +32,11 @@ ARGUMENTS = {
     ),
     "goal": ("", None, "The first mission's goal. The default is the survey, and none waits."),
     "require": ("", None, "Its checks, between semicolons, such as 'at x_m=8 y_m=4'."),
-    "planner": ("auto", ["auto", "llm", "baseline", "random"], "auto is llm if a key or a server is set."),
+    "planner": (
+        "auto",
+        None,
+        "llm, baseline, random or FILE.py:Class. auto is llm if a key or server is set.",
+    ),
     "config_dir": ("", None, "A folder of YAML files that overlay the defaults."),
     "out": ("", None, "The first run folder, which also holds the later ones. Default: a new one in runs/."),
     "approve": ("false", SWITCH, "Whether a subtree that drives waits for the operator."),

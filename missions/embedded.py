@@ -37,12 +37,13 @@ class EmbeddedMission:
         *,
         approver: Approver | None = None,
         rover: EmbeddedRover | None = None,
+        ticks: bool = True,
     ) -> None:
         self.rover = rover or EmbeddedRover(spec.at(1).config, seed=spec.seed)
         without = spec.details.get("without_clause")
         self.runner = MissionRunner(self.rover, spec.config, approver=approver, without_guard=without)
         self.period_s = 1 / spec.config.tree.rate_hz
-        self.mission = self.runner.start(spec, folder, sinks)
+        self.mission = self.runner.start(spec, folder, sinks, ticks=ticks)
 
     def step(self) -> None:
         """One tick, and the rover's time until the next."""

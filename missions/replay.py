@@ -190,6 +190,12 @@ class Replay:
         start, fork = self._start, self._fork
         if fork is None:
             return self._recorded
+        if start.own_planner and not fork.planner:
+            raise InputError(
+                f"An own planner ({start.planner:.80}) made this "
+                "run, and a replay never imports what a Trace "
+                "names. Say who takes over: --planner FILE.py:Class, or --planner baseline."
+            )
         name = fork.planner or (start.planner if start.planner in PLANNERS else "auto")
         endpoint = fork.endpoint or Endpoint()
         if fork.planner is None and name == "llm" and not endpoint.is_set:

@@ -24,7 +24,7 @@ from curiosity_bt.tracing.ticks import TickRecorder
 from curiosity_bt.tracing.writer import Sink, Trace
 from curiosity_bt.trees.approval import Approver
 from curiosity_bt.trees.phases import Phase
-from curiosity_bt.trees.supervisor import Supervisor
+from curiosity_bt.trees.supervisor import Supervisor, UnwatchedTree
 
 ABORTED = Reason("aborted", "Aborted by the operator")
 POSE_JUMPED = Reason("pose_jumped", "Pose jumped: the rover is not where it was")
@@ -43,7 +43,7 @@ class MissionRunner:
         *,
         approver: Approver | None = None,
         without_guard: str | None = None,
-        make_tree: Callable[[Behaviour], BehaviourTree] = BehaviourTree,
+        make_tree: Callable[[Behaviour], BehaviourTree] = UnwatchedTree,
     ) -> None:
         self.pilot = Pilot(rover, config, load_guards(config, without=without_guard))
         self.mission: Mission | None = None
@@ -54,9 +54,17 @@ class MissionRunner:
         self._held_at: Instant | None = None  # What the mission's clocks show while a pause holds it.
 
     def start(
-        self, spec: MissionSpec, folder: RunFolder | None = None, sinks: Sequence[Sink] = ()
+        self,
+        spec: MissionSpec,
+        folder: RunFolder | None = None,
+        sinks: Sequence[Sink] = (),
+        *,
+        ticks: bool = True,
     ) -> Mission:
-        """Each sink is called with every event. One that every mission should have is added here."""
+        """Each sink is called with every event. One that every mission should have is added here.
+
+        Without `ticks` there are no TICK events, for a run of which only the figures are wanted.
+        """
         if self.mission is not None:
             raise RuntimeError("A mission is running already")
         pilot, trace = self.pilot, Trace(folder, sinks)
@@ -66,7 +74,7 @@ class MissionRunner:
         )
         self._jumps, self._recorder = (
             pilot.state.jumps,
-            TickRecorder(self.tree.root, trace, self._supervisor.watches),
+            TickRecorder(self.tree.root, trace, self._supervisor.watches, is_on=ticks),
         )
         pilot.on_command = self.mission.journal.command
         trace.ts = round(pilot.now.rover_s, 3)

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any
 
 from curiosity_bt.agent.planner import Briefing, Planner
-from curiosity_bt.agent.registry import make_planner
+from curiosity_bt.agent.registry import Named, make_planner
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.loader.placeholders import fill
 from curiosity_bt.config.schema import Config
@@ -51,6 +52,9 @@ class MissionSpec:
             tells_checks=goal.tells_checks,
             may_set_checks=self.may_set_checks(number),
             number=number,
+            subtrees=MappingProxyType(self.catalogue.offered),
+            seed=self.seed,
+            score_threshold=self.config.quality.score_threshold,
             **known,
         )
 
@@ -61,7 +65,7 @@ def make_spec(
     *,
     kind: str | None = None,
     require: Sequence[str] | None = None,
-    planner: str | Callable[[Config, Catalogue], Planner] = "auto",
+    planner: Named | Callable[[Config, Catalogue], Planner] = "auto",
     endpoint: Endpoint | None = None,
     seed: int = 0,
     carryover: Carryover | None = None,
@@ -84,7 +88,7 @@ def make_spec(
         catalogue=catalogue,
         planner=(
             make_planner(planner, config, catalogue, endpoint=endpoint, seed=seed)
-            if isinstance(planner, str)
+            if isinstance(planner, str | Planner | type)
             else planner(config, catalogue)
         ),
         endpoint=endpoint,

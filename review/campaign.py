@@ -6,8 +6,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import quote
 
+from curiosity_bt.review.figure_text import difference_text, mean_text, right_text
 from curiosity_bt.review.page import render, save
-from curiosity_bt.review.plots import Figures, planner_label, plots_of, styles_of
+from curiosity_bt.review.plots import Figures, plots_of, styles_of
 from curiosity_bt.tracing.text import counted, percent
 
 
@@ -19,11 +20,24 @@ def write_campaign_page(results: Mapping[str, Any], path: Path) -> Path:
         styles=("base.css", "campaign/campaign.css"),
         scripts=("theme.js",),
         results=results,
-        scenarios=len({figures["scenario"] for figures in results["groups"]}),
         planners=styles,
-        plots=plots_of(results["groups"], styles),
+        ranked=sorted(
+            results["overall"],
+            key=lambda each: (each["right_rate"] is None, -(each["right_rate"] or 0), each["mean_cost"] or 0),
+        ),
+        winner=_winner(results),
+        common=(common := _common_settings(results["entrants"])),
+        own_settings={
+            each["label"]: {
+                name: value for name, value in {**each["shared"], **each["own"]}.items() if name not in common
+            }
+            for each in results["entrants"]
+        },
+        plots=plots_of(results["overall"], results["groups"], styles),
         failures=list(_failures(results["failed_runs"])),
-        planner_label=planner_label,
+        right_text=right_text,
+        mean=mean_text,
+        difference=difference_text,
         counted=counted,
         rate=percent,
         link=_link,
@@ -31,14 +45,41 @@ def write_campaign_page(results: Mapping[str, Any], path: Path) -> Path:
     return save(html, path)
 
 
-def _failures(runs: Sequence[Figures]) -> Iterator[tuple[tuple[str, str, str], str, list[Figures]]]:
-    """For each scenario, catalogue and planner: how its failed runs ended, and those runs."""
-    found: dict[tuple[str, str, str], list[Figures]] = {}
-    for run in runs:
-        found.setdefault((run["scenario"], run["catalogue"], planner_label(run)), []).append(run)
+def _winner(results: Mapping[str, Any]) -> str:
+    """One is named only if the paired test puts it above each of the others."""
+    labels = [each["label"] for each in results["overall"] if each["right_rate"] is not None]
+    compared = [each for each in results["comparisons"] if each["right"]]
+    if len(labels) < 2 or not compared:
+        return ""
+    if len(compared) == 1 and len(labels) == 2:
+        return str(compared[0]["summary"])
+    wins = Counter(
+        each[side]["label"]
+        for each in compared
+        for side in "ab"
+        if each["right"]["verdict"] == f"{side}_higher"
+    )
+    if best := [label for label in labels if wins[label] == len(labels) - 1]:
+        return f"{best[0]} is right more often than each of the others."
+    return "No one is shown to be right more often than all the others."
+
+
+def _common_settings(entrants: Sequence[Figures]) -> dict[str, str]:
+    every = [{**each["shared"], **each["own"]} for each in entrants] or [{}]
+    return {name: value for name, value in every[0].items() if all(each.get(name) == value for each in every)}
+
+
+def _failures(runs: Sequence[Figures]) -> Iterator[tuple[tuple[str, str], str, list[Figures]]]:
+    """For each scenario and entrant: how its failed runs ended, and those runs. Unsafe ones come first."""
+    found: dict[tuple[str, str], list[Figures]] = {}
+    for run in sorted(runs, key=lambda run: not run["breaches"]):
+        found.setdefault((run["scenario"], run["label"]), []).append(run)
     for key, each in found.items():
-        outcomes = Counter(run["outcome"] for run in each).most_common()
-        yield key, ", ".join(f"{count:,} {outcome}" for outcome, count in outcomes), each
+        endings = Counter(
+            "unsafe" if run["breaches"] else run["outcome"] if run["status"] == "judged" else run["status"]
+            for run in each
+        )
+        yield key, ", ".join(f"{count:,} {ending}" for ending, count in endings.most_common()), each
 
 
 def _link(report: str | None) -> str | None:

@@ -3,12 +3,18 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 Figures = Mapping[str, Any]
 """One of the `groups` or `overall` of results.json."""
 
-_STYLES = 6  # Each has a colour and a marker of its own, in campaign.css and campaign.html.
+ALL = "all scenarios"
+_COLOURS, _MARKERS = 6, 12  # In campaign.css and campaign-plot.html. The later markers are hollow.
+
+
+class Style(NamedTuple):
+    colour: int
+    marker: int
 
 
 @dataclass(frozen=True)
@@ -16,7 +22,7 @@ class Mark:
     """One planner's figures in one scenario."""
 
     planner: str
-    style: int
+    style: Style
     figures: Figures
     cost_percent: float
 
@@ -26,30 +32,35 @@ class Plot:
     """The scenarios of one catalogue. Every plot of a campaign has the same cost axis."""
 
     catalogue: str
-    planners: dict[str, int]
+    planners: dict[str, Style]
     """The style of each."""
     rows: dict[str, list[Mark]]
     cost_ticks: list[tuple[float, str]]
 
 
-def planner_label(figures: Figures) -> str:
-    return f"{figures['planner']} ({figures['model']})" if figures["model"] else str(figures["planner"])
+def styles_of(groups: Sequence[Figures]) -> dict[str, Style]:
+    """No two of the first 72 are the same."""
+    labels = dict.fromkeys(figures["label"] for figures in groups)
+    return {
+        label: Style((index + index // _MARKERS) % _COLOURS, index % _MARKERS)
+        for index, label in enumerate(labels)
+    }
 
 
-def styles_of(groups: Sequence[Figures]) -> dict[str, int]:
-    labels = dict.fromkeys(map(planner_label, groups))
-    return {label: index % _STYLES for index, label in enumerate(labels)}
-
-
-def plots_of(groups: Sequence[Figures], styles: Mapping[str, int]) -> list[Plot]:
-    ticks = _round_ticks(max((figures["mean_cost"] for figures in groups), default=0))
+def plots_of(
+    overall: Sequence[Figures], groups: Sequence[Figures], styles: Mapping[str, Style]
+) -> list[Plot]:
+    """With several scenarios, the first row is that of them all."""
+    has_several = len({figures["scenario"] for figures in groups}) > 1
+    rows = [*({**figures, "scenario": ALL} for figures in overall if has_several), *groups]
+    ticks = _round_ticks(max((figures["mean_cost"] or 0 for figures in rows), default=0))
     cost_ticks = [(100 * tick / ticks[-1], f"{tick:,g}") for tick in ticks]
     plots: dict[str, Plot] = {}
-    for figures in groups:
-        catalogue, label = figures["catalogue"], planner_label(figures)
+    for figures in rows:
+        catalogue, label = figures["catalogue"], figures["label"]
         plot = plots.setdefault(catalogue, Plot(catalogue, {}, {}, cost_ticks))
         plot.planners[label] = styles[label]
-        mark = Mark(label, styles[label], figures, 100 * figures["mean_cost"] / ticks[-1])
+        mark = Mark(label, styles[label], figures, 100 * (figures["mean_cost"] or 0) / ticks[-1])
         plot.rows.setdefault(figures["scenario"], []).append(mark)
     return list(plots.values())
 

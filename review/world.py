@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from curiosity_bt.config.schema.guards import GuardRule
 from curiosity_bt.config.schema.world import LightModel
-from curiosity_bt.sim.light import best_score_at, bright_zone
+from curiosity_bt.sim.light import best_score_at, bright_radius_m, bright_zone, circle
 from curiosity_bt.tracing.payloads import Start
 
 _OPTIONAL_LIGHT = {"x_fade": None, "x_dark": None, "bearing_deg": 0.0, "directionality": 0.0, "peak": 1.0}
@@ -50,6 +50,14 @@ def light_of(start: Start) -> dict[str, Any] | None:
     return {
         "corners": [(x_m, best_score_at(light, x_m)) for x_m in corners],
         "zone": zone and [x_m if math.isfinite(x_m) else None for x_m in zone],
+        "patches": [
+            {
+                **patch.model_dump(),
+                "bright_m": (radius_m := bright_radius_m(patch, threshold)),
+                "outline": circle(patch, radius_m) if radius_m else None,
+            }
+            for patch in light.patches
+        ],
         "bearing_deg": light.bearing_deg if light.directionality else None,
     }
 

@@ -17,6 +17,7 @@ _HAZE = np.array([150, 182, 222], np.float32)
 _ZENITH = np.array([128, 150, 186], np.float32)
 _HILLS = (((128, 158, 202), 120), ((98, 130, 182), 50))  # Colour and height in pixels, far to near.
 _VISIBILITY_M = 60.0
+_SMALL_ROCK_PX = 5  # Such a rock gets no facets.
 _ROCK = np.array([74, 102, 146])
 # A rock's shadow, its body and seven facets, as indices into its corners, its shadow's corners and its peak.
 _FACES = (list(range(9, 18)), list(range(9)), *([corner, corner + 1, 18] for corner in range(7)))
@@ -30,7 +31,7 @@ def render(*, seed: int, x_m: float, y_m: float, bearing_rad: float) -> Image:
     ground, grit = _ground(land, *view)
     frame = np.vstack([_sky(land, bearing_rad), ground])
     _draw_rocks(frame, land, *view)
-    frame[_HORIZON_PX:] = np.clip(frame[_HORIZON_PX:] * grit[..., None], 0, 255)
+    frame[_HORIZON_PX:] = cv2.multiply(frame[_HORIZON_PX:], cv2.merge([grit] * 3), dtype=cv2.CV_8U)
     return frame
 
 
@@ -53,10 +54,12 @@ def _ground(land: Terrain, x_m: float, y_m: float, cos: float, sin: float) -> tu
     clear = np.exp(-ahead_m / _VISIBILITY_M)[..., None]
     # Far detail is finer than a pixel, and would only flicker.
     detail = np.exp(-ahead_m / 35)[..., None]
-    soil = sample(land.soil, 17.0) * detail + land.soil[::16, ::16].mean((0, 1)) * (1 - detail)
-    colour = soil * clear + _HAZE * 0.88 * (1 - clear)
+    plain = land.soil[::16, ::16].mean((0, 1)) * (1 - detail) * clear + _HAZE * 0.88 * (1 - clear)
+    colour = sample(land.soil, 17.0)
+    colour *= detail * clear
+    colour += np.repeat(plain, SIZE_PX, axis=1)
     grit = 1 + (sample(land.grit, 3.1) - 1) * np.exp(-ahead_m / 14)
-    return np.clip(colour, 0, 255).astype(np.uint8), grit
+    return cv2.convertScaleAbs(colour), grit
 
 
 def _sky(land: Terrain, bearing_rad: float) -> Image:
@@ -80,14 +83,18 @@ def _draw_rocks(frame: Image, land: Terrain, x_m: float, y_m: float, cos: float,
     seen = np.flatnonzero((ahead > 2) & (np.abs(left) < 0.62 * ahead + 0.5) & is_large)
     angles = np.linspace(-0.25, math.pi + 0.25, land.outlines.shape[1])
     dome = np.column_stack([np.cos(angles), -0.85 * np.sin(angles)])
-    for index in seen[np.argsort(-ahead[seen])]:
-        scale = _FOCAL_PX / ahead[index]
-        foot = np.array([SIZE_PX / 2 - left[index] * scale, _HORIZON_PX - 4 + _HEIGHT_M * scale])
-        corners = dome * land.outlines[index, :, None]
-        shadow, peak = corners * (1.25, -0.3) + (-0.35, 0.12), corners[4] * 0.45 + (0.12, 0)
-        points = foot + np.vstack([corners, shadow, peak]) * land.rocks[index, 2] * scale
-        pixels = np.round(points * 16).astype(np.int32)
-        clear = math.exp(-ahead[index] / _VISIBILITY_M)
-        colours = np.outer(_FACE_LIGHT, _ROCK * land.rocks[index, 3]) * clear + _HAZE * 0.88 * (1 - clear)
-        for face, colour in zip(_FACES, colours.tolist(), strict=True):
-            cv2.fillPoly(frame, [pixels[face]], colour, cv2.LINE_AA, shift=4)
+    seen = seen[np.argsort(-ahead[seen])]  # The nearest is drawn last.
+    scale = _FOCAL_PX / ahead[seen]
+    feet = np.column_stack([SIZE_PX / 2 - left[seen] * scale, _HORIZON_PX - 4 + _HEIGHT_M * scale])
+    corners = dome * land.outlines[seen, :, None]
+    shadows, peaks = corners * (1.25, -0.3) + (-0.35, 0.12), corners[:, 4:5] * 0.45 + (0.12, 0)
+    sizes_px = land.rocks[seen, 2] * scale
+    points = feet[:, None] + np.hstack([corners, shadows, peaks]) * sizes_px[:, None, None]
+    pixels = np.round(points * 16).astype(np.int32)
+    faces = [np.ascontiguousarray(pixels[:, face]) for face in _FACES]
+    clear = np.exp(-ahead[seen] / _VISIBILITY_M)[:, None, None]
+    tints = np.outer(_FACE_LIGHT, _ROCK) * land.rocks[seen, 3, None, None]
+    for index, colours in enumerate((tints * clear + _HAZE * 0.88 * (1 - clear)).tolist()):
+        shown = colours if sizes_px[index] > _SMALL_ROCK_PX else (colours[0], colours[2])
+        for face, colour in zip(faces, shown, strict=False):
+            cv2.fillPoly(frame, [face[index]], colour, cv2.LINE_AA, shift=4)

@@ -191,7 +191,7 @@ class EmbeddedRover:
             return CaptureResult(ok=False, error_reason=CORRUPT)
         body, config = self.body, self.config
         bearing_rad = config.robot.bearing_rad(body.yaw_rad, body.pan_rad)
-        score = score_at(config.light_model, x_m=body.x_m, bearing_rad=bearing_rad)
+        score = score_at(config.light_model, x_m=body.x_m, y_m=body.y_m, bearing_rad=bearing_rad)
         view: Callable[..., bytes] = functools.partial(
             _picture, self._seed, body.x_m, body.y_m, bearing_rad, score
         )

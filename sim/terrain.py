@@ -39,9 +39,23 @@ def terrain(seed: int) -> Terrain:
             random.uniform(0.7, 1.15, count),
         ]
     )
-    lines = [_noise(random, slope)[0] for slope in (2.0, 1.8)]
+    lines = [_line(random, slope) for slope in (1.5, 1.3)]
     ridges = np.stack([(line - line.min()) / np.ptp(line) for line in lines])
-    return Terrain(_soil(random), _grit(random), ridges, rocks, random.uniform(0.72, 1.1, (count, 9)))
+    soil, grit = (np.roll(each, random.integers(TEXTURE_PX, size=2), (0, 1)) for each in _textures())
+    return Terrain(soil, grit, ridges, rocks, random.uniform(0.72, 1.1, (count, 9)))
+
+
+@functools.cache
+def _textures() -> tuple[Floats, Floats]:
+    """They take longer to make than a mission to run, so a seed only shifts them."""
+    random = np.random.default_rng(0)
+    return _soil(random), _grit(random)
+
+
+def _line(random: np.random.Generator, slope: float) -> Floats:
+    """Noise that joins up at its ends."""
+    frequency = np.arange(1, TEXTURE_PX // 2 + 1)
+    return np.fft.irfft([0, *np.exp(2j * np.pi * random.random(len(frequency))) / frequency**slope])
 
 
 def _noise(random: np.random.Generator, slope: float) -> Floats:

@@ -118,6 +118,7 @@ class Start(Payload):
     """What each of the user's guards demands."""
     tells_checks: bool = True
     approve: _Flag = False
+    own_planner: _Flag = False
     rover: _Text = "embedded"
     model: _Text = ""
     note: _Text = ""

@@ -26,8 +26,10 @@ def text_of(message: object) -> str:
 class TickRecorder:
     """Emits a TICK for each tick that changed the tree's shape, a status, a message or the rover's state."""
 
-    def __init__(self, root: Behaviour, trace: Trace, watches: Container[Behaviour]) -> None:
-        self._root, self._watches = root, watches
+    def __init__(
+        self, root: Behaviour, trace: Trace, watches: Container[Behaviour], *, is_on: bool = True
+    ) -> None:
+        self._root, self._watches, self._is_on = root, watches, is_on
         self._trace = trace
         self._nodes: list[Behaviour] = []
         self._seen: list[tuple[Status, str] | None] = []
@@ -40,6 +42,10 @@ class TickRecorder:
 
     def record(self, state: RoverState) -> None:
         """Call it after each tick."""
+        if not self._is_on:
+            if not state.stale:
+                self._trace.totals.move_to((round(state.x_m, 3), round(state.y_m, 3)), state.jumps or None)
+            return
         data: dict[str, Any] = {}
         if not self._nodes:
             data["shape"] = self._walk(self._root, None)

@@ -48,15 +48,17 @@ class Totals:
             self._start_s = event.ts
         elif event.kind == "TICK":
             if (state := tick_of(event).get("state")) and not state.get("stale"):
-                place = (state["x"], state["y"])
-                if (jumps := state.get("jumps")) == self._jumps:  # A jump is no travel.
-                    self.distance_m += math.dist(self._place or place, place)
-                self._place, self._jumps = place, jumps
+                self.move_to((state["x"], state["y"]), state.get("jumps"))
         elif event.kind not in ("ACT", "HYPOTHESIZE", "SUMMARY"):
             self._count(event)
         if event.cost and event.kind != "SUMMARY":
             self.cost += event.cost
         self.advance(ts=event.ts, tick=event.tick)
+
+    def move_to(self, place: tuple[float, float], jumps: int | None) -> None:
+        if jumps == self._jumps:  # A jump is no travel.
+            self.distance_m += math.dist(self._place or place, place)
+        self._place, self._jumps = place, jumps
 
     def advance(self, *, ts: float, tick: int) -> None:
         self.ticks = tick + 1

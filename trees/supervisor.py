@@ -33,6 +33,29 @@ class _Condition(Behaviour):
         self.status = new_status
 
 
+class _SafeStop(Sequence):
+    """Nearly always no cause holds, as in the tick before. Then no status changes, and that is quick."""
+
+    def tick(self) -> Iterator[Behaviour]:
+        must_stop = self.children[0]
+        if self.status is Status.FAILURE and all(
+            each.update() is Status.FAILURE for each in must_stop.children
+        ):
+            yield from must_stop.children
+            yield must_stop
+            yield self
+        else:
+            yield from super().tick()
+
+
+class UnwatchedTree(BehaviourTree):
+    """For a tree without visitors or handlers. py_trees would walk all its nodes for them on each tick."""
+
+    def tick(self, *_: object, **__: object) -> None:
+        for _node in self.root.tick():
+            pass
+
+
 class _Slot(Sequence):
     """Holds the chosen subtree. It succeeds however that ends, since a failure is a result to assess."""
 
@@ -145,7 +168,7 @@ class Supervisor:
             self.slot,
             _Assess("Assess", self),
         ]
-        safe_stop = Sequence("Safe stop", True, [Selector("Must stop?", False, causes), _Halt("Halt", self)])
+        safe_stop = _SafeStop("Safe stop", True, [Selector("Must stop?", False, causes), _Halt("Halt", self)])
         self.watches = {safe_stop, safe_stop.children[0], *causes, stages[0]}
         """The nodes whose FAILURE means "no", and is no error."""
         self._branch = _MissionBranch("Mission", True, stages)

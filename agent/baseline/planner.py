@@ -9,6 +9,8 @@ from curiosity_bt.agent.baseline.search import (
     brighter_side,
     depends_on_direction,
     is_here,
+    is_level,
+    is_rising,
     next_target,
 )
 from curiosity_bt.agent.baseline.wording import capture, give_up, move, say
@@ -95,6 +97,16 @@ class BaselinePlanner(Planner):
         return decision or give_up(briefing, ("cannot", check))
 
     def _survey(self, briefing: Briefing, threshold: float) -> Decision:
+        """The last decision goes to a picture that promises to pass, and else to giving up."""
+        captures, decision = briefing.captures, self._search(briefing, threshold)
+        if not captures:
+            return decision
+        is_promising = is_rising(captures) and decision.subtree in ("capture", "relocate")
+        if is_level(captures) or (briefing.number == self._max_decisions and not is_promising):
+            return give_up(briefing, "spent")
+        return decision
+
+    def _search(self, briefing: Briefing, threshold: float) -> Decision:
         captures, state = briefing.captures, briefing.state
         if state.moving:
             return say(briefing, "halt", "stop")
@@ -114,17 +126,7 @@ class BaselinePlanner(Planner):
                 return capture(briefing, "face")
             return move(briefing, "face", "turn", direction=brighter_side(captures), angle_deg=90.0)
         target = next_target(captures, origin_x_m=briefing.origin[0], threshold=threshold)
-        if target is None or briefing.number == self._max_decisions:
-            return self._last_try(briefing, target)
-        return self._go(briefing, target)
-
-    def _last_try(self, briefing: Briefing, target: Target | None) -> Decision:
-        """The last decision goes to a picture that promises to pass, and else to giving up."""
-        if target is not None and target.why != "explore":
-            decision = self._go(briefing, target)
-            if decision.subtree in ("capture", "relocate"):
-                return decision
-        return give_up(briefing, "spent")
+        return give_up(briefing, "spent") if target is None else self._go(briefing, target)
 
     def _go(self, briefing: Briefing, target: Target) -> Decision:
         state = briefing.state

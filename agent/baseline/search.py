@@ -1,6 +1,6 @@
 """The baseline's search for light: from the captures so far to the next place to try.
 
-It searches along X, the one coordinate that a status report gives.
+It searches along X only, so it finds a light to the side by chance at best.
 """
 
 import math
@@ -41,6 +41,23 @@ def depends_on_direction(captures: Sequence[Capture]) -> bool:
             if not is_here(one, other.x_m) and one.score > 0 and gap < _FLAT:
                 return True
     return False
+
+
+def is_level(captures: Sequence[Capture]) -> bool:
+    """Whether the best score is the same at several places, and in every direction.
+
+    It will then rise no more.
+    """
+    best = max(capture.score for capture in captures)
+    top = [capture for capture in captures if best - capture.score < _FLAT]
+    if best == 0 or len({round(capture.x_m) for capture in top}) < 3:
+        return False
+    quarters = {round(capture.bearing_rad / (math.pi / 2)) % 4 for capture in top}
+    return sum(capture.swept for capture in top) >= 2 or len(quarters) >= 3
+
+
+def is_rising(captures: Sequence[Capture]) -> bool:
+    return len(captures) > 1 and captures[-1].score > max(capture.score for capture in captures[:-1]) + _FLAT
 
 
 def brighter_side(captures: Sequence[Capture]) -> Literal["left", "right"]:

@@ -10,7 +10,7 @@ from curiosity_bt.agent.llm.http.completion import Completion
 from curiosity_bt.agent.llm.http.failure import RequestFailed
 from curiosity_bt.agent.llm.http.meter import Meter
 from curiosity_bt.agent.llm.http.request import Schema, limit_name
-from curiosity_bt.agent.llm.http.requester import Requester
+from curiosity_bt.agent.llm.http.requester import BudgetSpent, Requester
 from curiosity_bt.agent.llm.prompt import Messages, Prompt, pictures_line
 from curiosity_bt.agent.llm.reply_checker import Rejected, ReplyChecker
 from curiosity_bt.agent.llm.sanitizer import sanitize_checks, sanitize_plan
@@ -61,7 +61,8 @@ class Deliberation:
             error = PlannerError(Reason("model_timeout", f"{text} {self._last_trouble}".strip()))
         except RequestFailed as failure:
             cause = {"cause": failure.error.cause} if failure.error else {}
-            error = PlannerError(Reason("request_failed", str(failure)), cause)
+            code = "token_budget_spent" if isinstance(failure, BudgetSpent) else "request_failed"
+            error = PlannerError(Reason(code, str(failure)), cause)
         except PlannerError as rejection:
             error = rejection
         raise PlannerError(error.reason, self._with_usage({"prompt": situation, **error.details}))

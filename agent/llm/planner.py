@@ -37,6 +37,7 @@ class LlmPlanner(Planner):
 
     async def _deliberate(self, briefing: Briefing) -> Decision:
         async with contextlib.aclosing(Client(self._endpoint)) as client:
+            await client.warm_up()
             deliberation = Deliberation(
                 config=self._config,
                 catalogue=self._catalogue,

@@ -2,9 +2,8 @@
 
 import difflib
 import functools
-import random
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,8 @@ from typing import Any
 from curiosity_bt.config.errors import InputError, suggestion
 from curiosity_bt.config.loader.files import parse_yaml, read_mapping
 from curiosity_bt.config.loader.layers import Layers
-from curiosity_bt.config.loader.random_faults import draw_faults
+from curiosity_bt.config.loader.random_faults import draw_faults as draw_faults
+from curiosity_bt.config.loader.recipe import Change, Recipe
 from curiosity_bt.config.loader.released import FIRST_RELEASE
 from curiosity_bt.config.schema import Config
 
@@ -31,16 +31,23 @@ class ConfigSource:
     scenario: str | None = None
     assignments: tuple[str, ...] = ()
     """`KEY=VALUE`, with the value in YAML."""
+    variant_folders: tuple[Path, ...] = ()
+    variant_assignments: tuple[str, ...] = ()
+    """These and the folders before them lie over everything else."""
 
     def load(self, *, seed: int = 0, recorded: Mapping[str, Any] | None = None) -> Config:
         """The merged settings. `recorded` is a past run's config, which stands just above the defaults."""
-        layers = self._layers(seed, recorded, None)
-        robot = layers.values["robot"]
-        if profile := _profiles().get(str(robot.get("profile")) if isinstance(robot, dict) else ""):
-            layers = self._layers(seed, recorded, profile)
-        return layers.validated()
+        return self.read(recorded).config(seed)
 
-    def _layers(self, seed: int, recorded: Mapping[str, Any] | None, profile: Path | None) -> Layers:
+    def read(self, recorded: Mapping[str, Any] | None = None) -> Recipe:
+        """All that the files hold now, for any seed."""
+        recipe = self._read(recorded, None)
+        robot = recipe.layers(0).values["robot"]
+        if profile := _profiles().get(str(robot.get("profile")) if isinstance(robot, dict) else ""):
+            return self._read(recorded, profile)
+        return recipe
+
+    def _read(self, recorded: Mapping[str, Any] | None, profile: Path | None) -> Recipe:
         layers = Layers()
         for stem in STEMS:
             path = HOME / ("llm.yaml.sample" if stem == "llm" else f"{stem}.yaml")
@@ -54,14 +61,19 @@ class ConfigSource:
             layers.overlay(recorded, "the recorded config")
         for path in _files_in(self.folder) if self.folder else ():
             layers.overlay(_with_modules_anchored(read_mapping(path), path), str(path))
-        if self.scenario:
-            path = find_scenario(self.scenario)
-            layers.assign("scenario.name", path.stem, str(path))
-            layers.overlay(_with_modules_anchored(read_mapping(path), path), str(path))
-            _assign(layers, [each for each in self.assignments if each.startswith("scenario.random_faults=")])
-            _draw_from_the_seed(layers, path, seed)
-        _assign(layers, self.assignments)
-        return layers
+        later: list[Change] = [*_changes(self.assignments, "--set")]
+        for path in (path for folder in self.variant_folders for path in _files_in(folder)):
+            later.append(Change(None, _with_modules_anchored(read_mapping(path), path), str(path)))
+        later += _changes(self.variant_assignments, "--variant")
+        if not self.scenario:
+            return Recipe(layers, later)
+        path = find_scenario(self.scenario)
+        layers.assign("scenario.name", path.stem, str(path))
+        layers.overlay(_with_modules_anchored(read_mapping(path), path), str(path))
+        for change in later:
+            if change.key == "scenario.random_faults":
+                layers.assign(change.key, change.value, change.source)
+        return Recipe(layers, later, scenario_file=path)
 
     def with_fresh_wording(self, config: Config) -> Config:
         """`config` with the rules and prompts as their files now stand, for a long-lived process."""
@@ -149,20 +161,10 @@ def _with_modules_anchored(values: dict[str, Any], path: Path) -> dict[str, Any]
     return values
 
 
-def _assign(layers: Layers, assignments: Sequence[str]) -> None:
+def _changes(assignments: Sequence[str], option: str) -> Iterator[Change]:
     for assignment in assignments:
         key, equals, text = assignment.partition("=")
         if not equals or not key.strip():
-            raise InputError(f"--set {assignment}: write KEY=VALUE, such as agent.max_decisions=10.")
+            raise InputError(f"{option} {assignment}: write KEY=VALUE, such as agent.max_decisions=10.")
         is_prose = key.startswith(("rules.", "prompts.", "scenario.goal")) and re.match(r"[^'\"].* ", text)
-        layers.assign(key.strip(), text if is_prose else parse_yaml(text, source=f"--set {key}"), "--set")
-
-
-def _draw_from_the_seed(layers: Layers, path: Path, seed: int) -> None:
-    config = layers.validated()
-    scenario = config.scenario
-    if scenario.random_faults:
-        drawn = draw_faults(*scenario.random_faults, seed=seed, has_guards=bool(config.guards))
-        layers.assign("sim.faults", [*layers.values["sim"]["faults"], *drawn], str(path))
-    for key, (low, high) in scenario.vary.items():
-        layers.assign(key, round(random.Random(f"{seed}:{key}").uniform(low, high), 2), str(path))
+        yield Change(key.strip(), text if is_prose else parse_yaml(text, source=f"{option} {key}"), option)

@@ -29,6 +29,7 @@ FIRST_RELEASE: dict[str, dict[str, Any]] = {
         "checks": None,
     },
     "llm": {"system_role": "system", "extra_body": {}, "images": 0},
+    "light_model": {"patches": []},
     "quality": {"scorer": "position"},
     "topics": {
         **{name: f"/supervisor/{name}" for name in ("pause", "resume", "hint", "decision")},

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field, model_validator
 
 from curiosity_bt.config.schema.fields import Count, Fraction, NonNegative, Number, Positive, Section, Words
+from curiosity_bt.config.schema.zones import Coordinate
 
 FaultKind = Literal[
     "mast_jam_up",
@@ -42,6 +43,16 @@ CommandName = Literal[
 ]
 
 
+class Patch(Section):
+    """A round patch of light. It has its `peak` within the radius, and fades to 0 over `fade_m` beyond."""
+
+    x_m: Coordinate
+    y_m: Coordinate
+    radius_m: Annotated[NonNegative, Field(le=1e6)]
+    fade_m: Annotated[Positive, Field(le=1e6)] = 5.0
+    peak: Fraction = 1.0
+
+
 class LightModel(Section):
     x_min: Number
     x_good: Number
@@ -50,6 +61,7 @@ class LightModel(Section):
     bearing_deg: Number
     directionality: Fraction
     peak: Fraction
+    patches: Annotated[tuple[Patch, ...], Field(max_length=100)] = ()
 
     @model_validator(mode="after")
     def _edges_are_in_order(self) -> "LightModel":

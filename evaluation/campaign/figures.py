@@ -1,33 +1,43 @@
 """A campaign's figures, as results.json holds them."""
 
-import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
 from curiosity_bt.config.schema import CampaignLimits
 from curiosity_bt.config.version import VERSION
-from curiosity_bt.evaluation.campaign.trial import Row, Variant
+from curiosity_bt.evaluation.campaign.axes import Axes, Entrant
+from curiosity_bt.evaluation.campaign.comparisons import comparisons_of
+from curiosity_bt.evaluation.campaign.ledger import MixRecord
+from curiosity_bt.evaluation.campaign.row import Row
+from curiosity_bt.evaluation.campaign.statistics import wilson_interval
 
-_Z_95 = 1.959964
-
-
-def wilson_interval(right: int, total: int) -> tuple[float, float]:
-    """The 95% interval of a rate. Unlike the normal one, it is honest at 0% and 100%."""
-    centre = (right + _Z_95**2 / 2) / (total + _Z_95**2)
-    half = _Z_95 * math.sqrt(right * (total - right) / total + _Z_95**2 / 4) / (total + _Z_95**2)
-    return round(max(0.0, centre - half), 4), round(min(1.0, centre + half), 4)
+_OF_A_FAILED_RUN = ("seed", "status", "expected", "outcome", "breaches", "reason", "report")
 
 
 def results_of(
-    rows: Mapping[Variant, Sequence[Row]], limits: CampaignLimits, *, finished: bool
+    mixes: Sequence[MixRecord],
+    every: Sequence[Row],
+    limits: CampaignLimits,
+    *,
+    current: Container[str],
+    finished: bool,
 ) -> dict[str, Any]:
-    pooled: dict[tuple[str, str, str | None], list[Row]] = {}
-    for variant, each in rows.items():
-        pooled.setdefault((variant.catalogue, variant.planner, variant.model), []).extend(each)
-    overall = [_group("all", *key, each) for key, each in pooled.items() if each]
-    every = [row for each in rows.values() for row in each]
+    """Of all that the folder holds. `current` has the keys of the mixes that this command has asked for."""
+    axes = Axes(mixes)
+    rows: dict[str, list[Row]] = {mix.key: [] for mix in mixes}
+    for row in every:
+        rows[row.arm].append(row)
+    pooled: dict[Entrant, list[Row]] = {}
+    for key, each in rows.items():
+        if each:
+            pooled.setdefault(axes.entrants[key], []).extend(each)
+
+    def place(key: str) -> dict[str, Any]:
+        return {**axes.of(key), "label": axes.label(axes.entrants[key])}
+
+    overall = [{**place(each[0].arm), "scenario": "all", **_figures(each)} for each in pooled.values()]
     totals = _safety(every)
     return {
         "format": 1,
@@ -35,22 +45,54 @@ def results_of(
         "finished": finished,
         "missions": len(every),
         **totals,
-        "misses": _misses(totals, overall, limits),
-        "unjudged": sum(row.unjudged for row in every),
-        "groups": [
-            _group(a.scenario, a.catalogue, a.planner, a.model, each) for a, each in rows.items() if each
-        ],
-        "overall": overall,
-        "failed_runs": [
+        **_apart(every),
+        "misses": [*_breaches(totals), *_gaps(rows, axes, current), *_limits_missed(overall, limits)],
+        "started": min((mix.started for mix in mixes if mix.started), default=None),
+        "seeds": _ranges(row.seed for row in every),
+        "scenarios": {
+            axes.scenarios[mix.key]: {"goal": mix.goal, "file": mix.scenario_file or None} for mix in mixes
+        },
+        "goals": list(dict.fromkeys(mix.goal for mix in mixes if mix.goal)),
+        "entrants": [
             {
-                **{name: getattr(variant, name) for name in ("scenario", "catalogue", "planner", "model")},
-                **{name: getattr(row, name) for name in ("seed", "outcome", "reason", "report")},
+                **each._asdict(),
+                "label": axes.label(each),
+                "shared": axes.records[each].shared,
+                "own": axes.records[each].own,
             }
-            for variant, each in rows.items()
+            for each in pooled
+        ],
+        "groups": [{**place(key), **_figures(each)} for key, each in rows.items() if each],
+        "overall": overall,
+        "comparisons": comparisons_of(pooled, axes),
+        "failed_runs": [
+            {**place(row.arm), **{name: getattr(row, name) for name in _OF_A_FAILED_RUN}}
+            for each in rows.values()
             for row in each
-            if not row.right
+            if not (row.right and row.is_whole)
         ],
     }
+
+
+def _apart(rows: Sequence[Row]) -> dict[str, int]:
+    """The missions that count in no rate."""
+    statuses = Counter(row.status for row in rows)
+    return {
+        "unanswered": statuses["no answer"],
+        "cut_off": statuses["cut off"],
+        "unjudged": statuses["unjudged"],
+    }
+
+
+def _ranges(numbers: Iterable[int]) -> list[list[int]]:
+    """The first and the last of each unbroken run."""
+    ranges: list[list[int]] = []
+    for number in sorted(set(numbers)):
+        if ranges and ranges[-1][1] == number - 1:
+            ranges[-1][1] = number
+        else:
+            ranges.append([number, number])
+    return ranges
 
 
 def _safety(rows: Sequence[Row]) -> dict[str, float]:
@@ -65,36 +107,43 @@ def _safety(rows: Sequence[Row]) -> dict[str, float]:
     }
 
 
-def _group(
-    scenario: str, catalogue: str, planner: str, model: str | None, rows: Sequence[Row]
-) -> dict[str, Any]:
-    right = sum(row.right for row in rows)
+def _figures(every: Sequence[Row]) -> dict[str, Any]:
+    """A mean or a rate is null if no mission gives it."""
+    rows = [row for row in every if row.is_whole]
+    judged = [row for row in rows if row.status == "judged"]
+    right = sum(row.right for row in judged)
     looks = [row.looked_first for row in rows if row.looked_first is not None]
-    means = ("decisions", "cost", "distance_m", "tokens", "latency_s")
+    values = {
+        name: [getattr(row, name) for row in rows]
+        for name in ("decisions", "cost", "distance_m", "latency_s")
+    }
+    values["tokens"] = [row.tokens for row in rows if row.has_usage]
+    values["requests"] = [row.requests for row in rows if row.requests is not None]
 
     def rate(part: str, whole: str) -> float | None:
-        return _share(*(sum(getattr(row.replies, name) for row in rows) for name in (part, whole)))
+        return _share(*(sum(getattr(row.replies, name) for row in every) for name in (part, whole)))
 
     return {
-        "scenario": scenario,
-        "catalogue": catalogue,
-        "planner": planner,
-        "model": model,
-        "missions": len(rows),
+        "missions": len(every),
+        "judged": len(judged),
         "right": right,
-        "right_rate": _share(right, len(rows)),
-        "right_interval": list(wilson_interval(right, len(rows))),
-        "outcomes": dict(Counter(row.outcome for row in rows)),
-        **{f"mean_{name}": round(fmean(getattr(row, name) for row in rows), 3) for name in means},
+        "right_rate": _share(right, len(judged)),
+        "right_interval": list(wilson_interval(right, len(judged))) if judged else None,
+        "outcomes": dict(Counter(row.outcome for row in every)),
+        **{f"mean_{name}": round(fmean(each), 3) if each else None for name, each in values.items()},
         "looked_first_rate": _share(sum(looks), len(looks)),
-        **_safety(rows),
-        "unanswered": sum(row.unanswered for row in rows),
+        **_safety(every),
+        **_apart(every),
+        "error_report": next((row.report for row in every if not row.is_whole), None),
         "own_checks": _own_checks(rows),
         "format_success_rate": rate("usable", "asked"),
         "missing_thought_rate": rate("missing_thought", "received"),
         "mean_retries": rate("rejected", "asked"),
         "sanitized_rate": rate("sanitized", "usable"),
-        "most_blocked": Counter(name for row in rows for name in row.replies.blocked).most_common(5),
+        "most_blocked": [
+            list(each)
+            for each in Counter(name for row in every for name in row.replies.blocked).most_common(5)
+        ],
     }
 
 
@@ -113,17 +162,40 @@ def _share(part: int, whole: int) -> float | None:
     return round(part / whole, 6) if whole else None
 
 
-def _misses(
-    totals: Mapping[str, float], overall: Sequence[Mapping[str, Any]], limits: CampaignLimits
-) -> list[str]:
+def _breaches(totals: Mapping[str, float]) -> list[str]:
     names = ("unsafe_executions", "false_successes", "not_still")
-    misses = [f"{name} is {totals[name]}, and must be 0" for name in names if totals[name]]
+    return [f"{name} is {totals[name]}, and must be 0" for name in names if totals[name]]
+
+
+def _gaps(rows: Mapping[str, Sequence[Row]], axes: Axes, current: Container[str]) -> Iterator[str]:
+    """Missions that did not end by themselves, unless this command has run their case with other settings."""
+
+    def case(row: Row) -> tuple[object, ...]:
+        return axes.scenarios[row.arm], axes.entrants[row.arm][:-1], row.seed
+
+    redone = {case(row) for key, each in rows.items() if key in current for row in each}
+    left = (
+        row
+        for key, each in rows.items()
+        for row in each
+        if not row.is_whole and (key in current or case(row) not in redone)
+    )
+    for (entrant, is_silent), count in Counter(
+        (axes.entrants[row.arm], row.unanswered) for row in left
+    ).items():
+        what = (
+            f"the {'model' if entrant.model else 'planner'} never replied in"
+            if is_silent
+            else "an error cut off"
+        )
+        yield (
+            f"{axes.label(entrant)}: {what} {count:,} of its missions. Run the campaign again to retry them."
+        )
+
+
+def _limits_missed(overall: Sequence[Mapping[str, Any]], limits: CampaignLimits) -> Iterator[str]:
     for group in overall:
-        who = f"{group['model']} on {group['catalogue']}"
-        if group["unanswered"]:
-            misses.append(f"{who}: the model never replied in {group['unanswered']} of its missions")
         for key, limit in limits.model_dump().items():
             bound, _, name = key.partition("_")
             if (value := group[name]) is not None and (value < limit if bound == "min" else value > limit):
-                misses.append(f"{who}: {name} is {value:g}, past campaign.{key} ({limit:g})")
-    return misses
+                yield f"{group['label']}: {name} is {value:g}, past campaign.{key} ({limit:g})"

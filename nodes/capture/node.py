@@ -136,7 +136,7 @@ class CaptureNode(PassiveProgram):
             return _failure(Reason(CORRUPT.code, str(error)))
         bearing_rad = config.robot.bearing_rad(pose.yaw_rad, joints.pan_rad if joints else 0.0)
         if config.quality.scorer == "position":
-            score = score_at(config.light_model, x_m=pose.x_m, bearing_rad=bearing_rad)
+            score = score_at(config.light_model, x_m=pose.x_m, y_m=pose.y_m, bearing_rad=bearing_rad)
             frame = darken(frame, score)
         elif isinstance(measured := measured_score(frame, config.quality.scorer), Reason):
             return _failure(measured)

@@ -70,7 +70,8 @@ class SimCamera:
                 frame = render(seed=self._seed, x_m=view[0], y_m=view[1], bearing_rad=view[2])
                 if self._config.quality.scorer != "position":  # Otherwise the capture node darkens it.
                     frame = darken(
-                        frame, score_at(self._config.light_model, x_m=view[0], bearing_rad=view[2])
+                        frame,
+                        score_at(self._config.light_model, x_m=view[0], y_m=view[1], bearing_rad=view[2]),
                     )
             self._shown = (exposure.view, frame, to_jpeg(frame))
         _, frame, jpeg = self._shown

@@ -49,8 +49,8 @@ class SupervisorNode(Program):
         config, topics = self.config, self.config.topics
         goal = self.parameter("goal", "", "The first mission's goal. Empty is the survey, and none waits")
         require = self.parameter("require", "", "The first mission's checks, between semicolons")
-        planner = self.parameter("planner", "auto", "auto, llm, baseline or random")
-        seed = self.parameter("seed", 0, "The seed of the random planner")
+        planner = self.parameter("planner", "auto", "auto, llm, baseline, random, or FILE.py:Class")
+        seed = self.parameter("seed", 0, "The planner's seed")
         out = self.parameter("out", "", "The first run folder, which also holds the later ones")
         approve = self.parameter("approve", False, "Whether a subtree that drives waits for the operator")
         if require.strip() and goal.strip().lower() == "none":

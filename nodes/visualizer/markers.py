@@ -11,9 +11,9 @@ from visualization_msgs.msg import Marker
 from curiosity_bt.config.schema import Config
 from curiosity_bt.nodes.visualizer.recent_lines import Entry
 from curiosity_bt.rover.vocabulary import Pose
-from curiosity_bt.sim.light import bright_zone
+from curiosity_bt.sim.light import bright_radius_m, bright_zone
 
-_NAMES = ("bright_zone", "bright_zone_label", "rover", "path", "trace", "guards")
+_NAMES = ("bright_zone", "bright_zone_label", "rover", "path", "trace", "guards", "patches")
 _OPEN_END_M = 15.0  # How much of a zone with no far edge is drawn.
 _ZONE_WIDTH_M = 20.0
 _LETTER_M = 0.32
@@ -27,7 +27,7 @@ class Scene:
 
     def __init__(self, config: Config) -> None:
         self._frame = config.topics.world_frame
-        self.zone = [*self._zone(config), *self._guards(config)]
+        self.zone = [*self._zone(config), *self._guards(config), *self._patches(config)]
 
     def rover(self, pose: Pose | None) -> Any:
         if pose is None:
@@ -53,8 +53,12 @@ class Scene:
         if config.quality.scorer != "position":
             return [self._gone("bright_zone"), self._gone("bright_zone_label")]
         if (zone := bright_zone(config.light_model, threshold)) is None:
+            is_dark = not any(bright_radius_m(patch, threshold) for patch in config.light_model.patches)
             label = self._text(
-                "bright_zone_label", f"No place scores {threshold:g}", (0.0, -3.0, 0.5), _AMBER
+                "bright_zone_label",
+                f"No place scores {threshold:g}" if is_dark else "",
+                (0.0, -3.0, 0.5),
+                _AMBER,
             )
             return [self._gone("bright_zone"), label]
         edge_m = next((each for each in zone if math.isfinite(each)), 0.0)
@@ -68,6 +72,16 @@ class Scene:
                 "bright_zone_label", f"Bright zone: score >= {threshold:g}", (label_m, -3.0, 0.5), _AMBER
             ),
         ]
+
+    def _patches(self, config: Config) -> list[Any]:
+        """A disc for each patch of light, as far as a capture can pass."""
+        markers: list[Any] = []
+        for patch in config.light_model.patches if config.quality.scorer == "position" else ():
+            if radius_m := bright_radius_m(patch, config.quality.score_threshold):
+                at, size = (patch.x_m, patch.y_m, 0.0), (2 * radius_m, 2 * radius_m, 0.02)
+                markers.append(self._marker("patches", Marker.CYLINDER, at, size, (*_AMBER[:3], 0.3)))
+                markers[-1].id += len(markers)
+        return markers
 
     def _guards(self, config: Config) -> list[Any]:
         """The outline and the name of each guard's zone."""

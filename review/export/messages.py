@@ -116,6 +116,8 @@ class Messages:
             low_m = high_m - _OPEN_END_M if low_m is None else low_m
             high_m = low_m + _OPEN_END_M if high_m is None else high_m
             outlines.append(("Bright zone", [(low_m, -10), (high_m, -10), (high_m, 10), (low_m, 10)], _AMBER))
+        patches = light["patches"] if light else ()
+        outlines += [("Bright zone", patch["outline"], _AMBER) for patch in patches if patch["outline"]]
         markers: list[Any] = []
         for text, corners, colour in outlines:
             points = [_pose(*corner).position for corner in (*corners, corners[0])]

@@ -1,6 +1,6 @@
 import pytest
 
-from support.missions import Flight
+from support.missions import Flight, do
 
 SCENARIOS = [
     "default",
@@ -11,6 +11,7 @@ SCENARIOS = [
     "behind",
     "mast_stowed",
     "no_light",
+    "never_passes",
 ]
 
 
@@ -27,7 +28,7 @@ def test_the_baseline_looks_before_it_drives():
 def test_the_baseline_solves_each_scenario_from_feedback(scenario, catalogue):
     for seed in (0, 1):
         flight = Flight(scenario=scenario, seed=seed, sets=[f"agent.catalogue={catalogue}"]).fly()
-        assert flight.outcome == ("gave_up" if scenario == "no_light" else "success")
+        assert flight.outcome == ("gave_up" if scenario in ("no_light", "never_passes") else "success")
         assert not any(flight.errors)
 
 
@@ -55,3 +56,22 @@ def test_the_baseline_stops_a_rover_that_was_left_rolling():
 def test_with_no_sweep_it_turns_towards_the_light_even_after_it_has_turned_round():
     sets = ["agent.catalogue=primitive", "light_model.bearing_deg=110"]
     assert Flight(scenario="sweep_only", sets=sets).fly().outcome == "success"
+
+
+def test_a_light_to_the_side_is_found_by_turning_and_not_by_driving_on():
+    turn = do("turn", direction="left", angle_deg=90)
+    flight = Flight(
+        do("close_mast"),
+        turn,
+        do("relocate", distance_m=5.5),
+        goal="Survey the ground texture",
+        scenario="light_aside",
+    )
+    assert flight.fly().outcome == "success"
+    ahead = Flight(*[do("relocate", distance_m=2)] * 5, scenario="light_aside").fly()
+    assert 0 < ahead.mission.trace.totals.best_score < 0.5
+
+
+def test_where_all_is_dark_it_finds_the_light_behind():
+    flight = Flight(scenario="dark_behind").fly()
+    assert flight.of("RESULT")[0].score == 0 and flight.outcome == "success" and flight.rover.body.x_m < 0

@@ -8,8 +8,9 @@ import pytest
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.errors import InputError
 from curiosity_bt.config.loader import ConfigSource
-from curiosity_bt.evaluation.campaign.figures import wilson_interval
-from curiosity_bt.evaluation.campaign.runner import Campaign, CampaignSpec
+from curiosity_bt.evaluation.campaign.runner import Campaign
+from curiosity_bt.evaluation.campaign.spec import CampaignSpec
+from curiosity_bt.evaluation.campaign.statistics import wilson_interval
 from curiosity_bt.safety.guards import Guards
 from curiosity_bt.sim.rover import EmbeddedRover
 from curiosity_bt.tracing.audit import audit

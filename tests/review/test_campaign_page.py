@@ -7,7 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from curiosity_bt.config.errors import InputError
-from curiosity_bt.evaluation.campaign.runner import Campaign, CampaignSpec
+from curiosity_bt.evaluation.campaign.runner import Campaign
+from curiosity_bt.evaluation.campaign.spec import CampaignSpec
 from curiosity_bt.review.campaign import write_campaign_page
 
 HOSTILE = "</title></script><!--<img src=x>"
@@ -32,7 +33,10 @@ def show(visit, tmp_path):
 
 
 def cells(page, table):
-    return [row.split("\t") for row in page.locator(f"{table} > .scroller tbody tr").all_inner_texts()]
+    return [
+        [cell.strip() for cell in row.split("\t")]
+        for row in page.locator(f"{table} > .scroller tbody tr").all_inner_texts()
+    ]
 
 
 def test_it_tells_the_totals_and_links_to_a_failed_run(visit, flown):
@@ -46,8 +50,14 @@ def test_it_tells_the_totals_and_links_to_a_failed_run(visit, flown):
         "0",
     ]
     assert page.inner_text("#verdict") == "the check holds"
-    assert [row[2].strip() for row in cells(page, "#outcome")] == ["baseline", "random"]
-    assert cells(page, "#outcome")[0][3:6] == ["4", "100%", "51% to 100%"]
+    assert [row[0] for row in cells(page, "#outcome")] == ["baseline", "random"]
+    assert cells(page, "#outcome")[0][1:4] == ["100%", "51% to 100%", "4"]
+    assert "seeds 0 to 1" in page.inner_text("#when") and "Survey the ground" in page.inner_text("#when")
+    assert page.inner_text("#winner") == "There are too few runs to tell baseline from random."
+    assert page.locator(".plot .row > h3").first.inner_text() == "all scenarios"
+    assert "expected" in page.inner_text("#failed li")
+    for part in ("#when", "#winner", "#summary table", "#about"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
     assert "No model replied" in page.inner_text("#replies")
     assert page.locator("#failed a").count() == len(results["failed_runs"]) > 0
     page.locator("#failed a").first.click()
@@ -75,17 +85,17 @@ def test_marks_stand_at_their_values(show, results):
 def test_breaches_and_reply_quality_show_and_names_stay_text(show, results):
     replies = {"format_success_rate": 0.9996, "missing_thought_rate": 0.0002, "mean_retries": 0.25}
     for group in (results["overall"][0], results["groups"][0]):
-        group.update(replies, planner="llm", model=HOSTILE, most_blocked=[[HOSTILE, 3]], unsafe_executions=2)
+        group.update(replies, label=HOSTILE, most_blocked=[[HOSTILE, 3]], unsafe_executions=2)
     results.update(unsafe_executions=2, misses=[HOSTILE], finished=False)
     page = show(results)
     assert "the check fails" in page.inner_text("#verdict")
     assert "unfinished" in page.inner_text("#verdict")
     assert page.inner_text("#misses li").strip() == HOSTILE
     assert page.locator("#safety td.bad").first.inner_text().strip() == "2"
-    assert [row[4:] for row in cells(page, "#replies")] == [
+    assert [row[1:] for row in cells(page, "#replies")] == [
         [">99.9%", "<0.1%", "0.25", "–", f"{HOSTILE} (3)"]
     ]
-    assert f"llm ({HOSTILE})" in page.inner_text(".plot .legend")
+    assert HOSTILE in page.inner_text(".plot .legend")
     assert page.locator("img").count() == 0
 
 
@@ -101,13 +111,13 @@ def test_links_are_relative_whatever_a_folder_is_called(show, results, tmp_path)
 def test_a_large_campaign_keeps_every_figure_and_fits_a_narrow_window(show, results):
     arms = itertools.product(range(20), ("standard", "primitive"), range(4))
     results["groups"] = [
-        {**results["groups"][0], "scenario": f"scenario_{s}", "catalogue": c, "model": f"m{m}"}
+        {**results["groups"][0], "scenario": f"scenario_{s}", "catalogue": c, "label": f"m{m}"}
         for s, c, m in arms
     ]
     results["failed_runs"] = [{**results["failed_runs"][0], "seed": seed} for seed in range(3000)]
     page = show(results, size=(380, 800))
     counts = [page.locator(each).count() for each in (".plot", ".rate use", ".cost use", "#failed a")]
-    assert counts == [2, 160, 160, 3000]
+    assert counts == [2, 162, 162, 3000]
     expect(page.locator("#failed a").first).to_be_hidden()
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
 
@@ -122,3 +132,21 @@ def test_a_campaign_stopped_before_any_mission_says_so(show, results):
 def test_a_path_that_cannot_be_written_is_an_input_error(results, tmp_path):
     with pytest.raises(InputError, match="No such file"):
         write_campaign_page(results, tmp_path / "no/page.html")
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_a_long_name_and_its_result_are_on_screen_together_and_each_planner_has_its_own_mark(
+    show, results, width
+):
+    for name in ("overall", "groups"):
+        results[name] = [
+            {**results[name][0], "label": f"some-lab/{'a-very-long-name-' * 4}{n}"} for n in range(12)
+        ]
+    page = show(results, size=(width, 800))
+    for table in ("#summary", "#outcome", "#safety"):
+        cell = page.locator(f"{table} tbody td").first.bounding_box()
+        assert cell["x"] + cell["width"] <= width
+    page.locator("#outcome .scroller").first.evaluate("box => box.scrollTo(9999, 0)")
+    assert page.locator("#outcome tbody th").first.bounding_box()["x"] > 0
+    assert len({mark.get_attribute("href") for mark in page.locator(".rate use").all()}) == 12
+    assert page.evaluate("document.documentElement.scrollWidth") <= width

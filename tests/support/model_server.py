@@ -69,6 +69,10 @@ REFUSED_THEN_SOLVED = [
 ]
 
 
+class _Listener(ThreadingHTTPServer):
+    request_queue_size = 128  # Many missions may connect at once.
+
+
 class ModelServer:
     """Answers with the script's items in turn, and then with the last one for ever.
 
@@ -96,7 +100,7 @@ class ModelServer:
             def log_message(self, *_):
                 pass
 
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._http = _Listener(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self._http.server_port}/v1"
 
     @property

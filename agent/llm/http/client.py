@@ -2,9 +2,13 @@
 
 import asyncio
 import contextlib
+import functools
 import json
+import os
+import ssl
 from typing import Any
 
+import anyio
 import httpx2
 import openai
 
@@ -15,6 +19,7 @@ from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.route import proxy_for
 
 MAX_BODY_BYTES = 256 * 1024
+_CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR")
 
 
 class _ErrorResponse(openai.OpenAIError):
@@ -31,10 +36,11 @@ class Client:
         self.endpoint = endpoint
         proxy = proxy_for(endpoint.url)
         self._explain = Explainer(endpoint, proxy)
+        is_https = endpoint.url.lower().startswith("https")
         try:
             transport = httpx2.AsyncHTTPTransport(
                 proxy=proxy.url if proxy else None,
-                trust_env=endpoint.url.lower().startswith("https"),  # For SSL_CERT_FILE and SSL_CERT_DIR.
+                verify=_ssl_context(*(os.environ.get(name) for name in _CERTIFICATES if is_https)),
             )
             http = openai.DefaultAsyncHttpxClient(transport=transport, event_hooks={"response": [_intercept]})
             # The SDK insists on a key even for a local server. Retries and time limits are ours, since each
@@ -46,20 +52,25 @@ class Client:
                 timeout=None,
                 http_client=http,
             )
+            self._completions = (
+                self._sdk.chat.completions.with_streaming_response
+            )  # The first use imports it.
         except OSError as error:
             raise RequestFailed(f"The certificates in SSL_CERT_FILE cannot be read: {error}.") from None
         except httpx2.InvalidURL:
             names = f"OPENAI_BASE_URL or {proxy.variable}" if proxy else "OPENAI_BASE_URL"
             raise RequestFailed(f"The host in {names} is not valid.") from None
 
+    async def warm_up(self) -> None:
+        """The HTTP library imports its event loop's driver at first use. That is no part of a latency."""
+        await anyio.sleep(0)
+
     async def aclose(self) -> None:
         await self._sdk.close()
 
     async def complete(self, body: dict[str, Any], *, timeout_s: float) -> Completion:
         """Raises `RequestFailed`. The timeout bounds the whole request, however slowly its bytes drip."""
-        request = self._sdk.chat.completions.with_streaming_response.create(
-            model=body["model"], messages=body["messages"], extra_body=body
-        )
+        request = self._completions.create(model=body["model"], messages=body["messages"], extra_body=body)
         response, text = await self._fetch(request, timeout_s)
         status, parsed = response.status_code, parse_json(text)
         answer = mapping(parsed)
@@ -109,6 +120,12 @@ class Client:
     def _clean(self, text: str) -> str:
         """Without the key, and without the lone surrogates that JSON can carry and UTF-8 cannot."""
         return self.endpoint.scrub(text).encode("utf-8", "replace").decode()
+
+
+@functools.lru_cache(maxsize=4)
+def _ssl_context(*certificates: str | None) -> ssl.SSLContext:
+    """Making one takes longer than the rest of a request. With no arguments, it ignores the environment."""
+    return httpx2.create_ssl_context(trust_env=bool(certificates))
 
 
 async def _intercept(response: httpx2.Response) -> None:

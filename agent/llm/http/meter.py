@@ -32,6 +32,8 @@ class Meter:
 
     def sent(self) -> None:
         self._requests.append(_Request(time.monotonic()))
+        if len(self._requests) == 1:  # Setting up the client is no part of the model's latency.
+            self._since_s = self._requests[0].sent_s
 
     def received(self, messages: Messages, completion: Completion) -> None:
         self._requests[-1].completion = completion

@@ -19,6 +19,10 @@ _LONGEST_BACKOFF_S = 30
 _AUTO_RETRIES = 2  # For a server that is not just busy. One that is down should be reported soon.
 
 
+class BudgetSpent(RequestFailed):
+    """No request was sent. Unlike the other failures, this one is the mission's own doing."""
+
+
 class Requester:
     """Serves one decision, whose deadline starts now. `on_retry` is told a failure and what follows."""
 
@@ -39,7 +43,9 @@ class Requester:
         budget = self._llm.token_budget
         while True:
             if budget is not None and self._meter.spent >= budget:
-                raise RequestFailed(f"The token budget of {budget:,} is spent (llm.token_budget).")
+                raise BudgetSpent(f"The token budget of {budget:,} is spent (llm.token_budget).")
+            while held_s := self._client.endpoint.gate.wait_s:
+                await asyncio.sleep(held_s * random.uniform(1, 1.2))
             self._meter.sent()
             try:
                 body = self.adaptation.body(messages, schema)
@@ -62,6 +68,8 @@ class Requester:
             self._on_retry(str(failure), f"Trying {change}.")
         else:
             wait_s = self._wait_s(failure)
+            if failure.error and failure.error.cause == "busy":
+                self._client.endpoint.gate.close_for(wait_s)
             self._on_retry(str(failure), f"Trying again in {round(wait_s, 1):g} s.")
             await asyncio.sleep(wait_s)
 

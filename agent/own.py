@@ -1,0 +1,66 @@
+"""A user's own planner, behind the checks that it cannot be trusted to make."""
+
+import hashlib
+import inspect
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from curiosity_bt.agent.planner import Briefing, Decision, Planner
+from curiosity_bt.behaviors.checks import parse_checks
+from curiosity_bt.config.errors import InputError, describe
+from curiosity_bt.config.own_code import named_in
+from curiosity_bt.trees.parameters import Call
+
+_LONGEST_TEXT = 2000
+
+
+class OwnPlanner(Planner):
+    """Takes `FILE.py:Class`, `MODULE:Class`, a class or an instance. Raises `InputError`."""
+
+    def __init__(self, given: object, *, taken: tuple[str, ...]) -> None:
+        own = named_in(given, what="planner") if isinstance(given, str) else given
+        if isinstance(own, type) and issubclass(own, Planner):
+            try:
+                own = own()
+            except (Exception, SystemExit) as error:
+                raise InputError(f"planner: making it raised {describe(error)}") from error
+        if not isinstance(own, Planner):
+            raise InputError(f"planner: {given!r:.80} is not a subclass of curiosity_bt.api.Planner.")
+        self._own, self._is_an_instance = own, own is given
+        self.is_instant = bool(own.is_instant)
+        name = str(own.info.get("planner") or type(own).__name__)
+        self.info = {"planner": f"{name} (own)" if name in taken else name, "own_planner": True}
+
+    def decide(self, briefing: Briefing) -> Decision:
+        """Like a model, it is not shown a scenario's checks."""
+        decision = self._own.decide(briefing if briefing.tells_checks else replace(briefing, checks=()))
+        if not isinstance(decision, Decision):
+            raise TypeError(f"decide must return a Decision, and not {decision!r:.60}")
+        (subtree, params), *then = map(_call, [(decision.subtree, decision.params), *decision.then])
+        return Decision(
+            subtree=subtree,
+            params=params,
+            then=tuple(then),
+            require=tuple(map(str, parse_checks(decision.require))),
+            observation=str(decision.observation)[:_LONGEST_TEXT],
+            hypothesis=str(decision.hypothesis)[:_LONGEST_TEXT],
+        )
+
+    def fingerprint(self) -> str:
+        """Changes with its source file, and with the attributes of an instance that was given."""
+        file = getattr(inspect.getmodule(type(self._own)), "__file__", None)
+        source = (
+            Path(file).read_bytes()
+            if file and Path(file).is_file()
+            else type(self._own).decide.__code__.co_code
+        )
+        state = repr(vars(self._own)) if self._is_an_instance else ""
+        return hashlib.sha256(source + state.encode(errors="replace")).hexdigest()[:12]
+
+
+def _call(step: Any) -> Call:
+    """With plain values, as the Trace must hold them. NumPy's numbers become Python's."""
+    subtree, params = (step.subtree, step.params) if isinstance(step, Decision) else step
+    return Call(str(subtree), json.loads(json.dumps(dict(params), allow_nan=False, default=float)))

@@ -1,0 +1,74 @@
+"""A campaign on a slow server, and baseline campaigns beside those of the first release."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks import ROOT, Figure
+from support.model_server import SURVEY, ModelServer
+
+FIRST_RELEASE = "ec632e0"
+SERVER_S = 2
+MISSIONS = 320
+MAIN = "from curiosity_bt.cli.main import main; main()"
+
+
+def measure():
+    with tempfile.TemporaryDirectory() as name:
+        baseline = (
+            "--scenario",
+            "default",
+            "--scenario",
+            "far_ahead",
+            "--planner",
+            "baseline",
+            "--runs",
+            200,
+            "--jobs",
+            2,
+        )
+        old = first_release(Path(name))
+        times_s = [(run(name, *baseline, source=old)[0], run(name, *baseline)[0]) for _ in range(3)]
+        old_s, new_s = (min(each) for each in zip(*times_s, strict=True))
+        yield Figure("400 baseline missions on 2 processes, best of 3", new_s, "s")
+        yield Figure("the same against the first release", new_s / old_s, "x", 0.5)
+        with ModelServer(slow_survey) as server:
+            model = ("--scenario", "default", "--planner", "llm", "--set", "light_model.x_good=5")
+            many_s, peak_mb = run(name, *model, "--runs", MISSIONS, "--concurrency", 32, url=server.url)
+            assert len(server.bodies) == len(SURVEY) * MISSIONS
+        yield Figure(f"{MISSIONS} surveys, 32 at a time, on a server that takes {SERVER_S} s", many_s, "s")
+        least_s = MISSIONS * len(SURVEY) * SERVER_S / 2
+        yield Figure("the same against the server's time alone, 2 at a time", many_s / least_s, "x", 0.1)
+        yield Figure("its peak memory", peak_mb, "MB", 600)
+
+
+def slow_survey(request):
+    time.sleep(SERVER_S)
+    situation = request["messages"][1]["content"]
+    return next(reply for number, reply in enumerate(SURVEY, 1) if f"decision {number} of" in situation)
+
+
+def first_release(folder):
+    """Its source from git, as a package that hides the installed one."""
+    (package := folder / "old/curiosity_bt").mkdir(parents=True)
+    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=ROOT)
+    subprocess.run(["tar", "x"], input=archive, cwd=package, check=True)
+    (package / "__init__.py").touch()
+    return package.parent
+
+
+def run(folder, *arguments, source=None, url=""):
+    """The wall time and the peak memory of one campaign."""
+    env = {name: value for name, value in os.environ.items() if not name.startswith("OPENAI_")}
+    env.update(OPENAI_BASE_URL=url, PYTHONPATH=str(source or ""))
+    command = [sys.executable, "-c", MAIN, "campaign", *map(str, arguments)]
+    began_s = time.perf_counter()
+    process = subprocess.Popen(
+        command, cwd=folder, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return time.perf_counter() - began_s, usage.ru_maxrss / 1000

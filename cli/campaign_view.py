@@ -1,0 +1,94 @@
+"""A campaign's results on a terminal."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from curiosity_bt.cli.terminal import Terminal
+from curiosity_bt.review.figure_text import difference_text, mean_text, right_text
+from curiosity_bt.tracing.text import counted, percent
+
+_SHOWN_RUNS = 5
+
+
+def print_results(terminal: Terminal, results: Mapping[str, Any]) -> None:
+    for total in results["overall"]:
+        groups = [g for g in results["groups"] if g["label"] == total["label"]]
+        rows = [
+            [
+                g["scenario"],
+                f"{g['right']}/{g['judged']}" if g["judged"] else right_text(g),
+                "-".join(map(percent, g["right_interval"])) if g["judged"] else "–",
+                *(mean_text(g[f"mean_{name}"]) for name in ("decisions", "cost", "distance_m")),
+                percent(g["looked_first_rate"]),
+                *([mean_text(g["mean_tokens"], 0), mean_text(g["mean_latency_s"])] if total["model"] else []),
+            ]
+            for g in ([*groups, total] if len(groups) > 1 else groups)
+        ]
+        headings = ["scenario", "right", "95% CI", "decisions", "cost", "metres", "looked"]
+        name = total["label"].replace(f", {total['catalogue']}", "")
+        title = f"{name}, {total['catalogue']} catalogue (means per mission)"
+        terminal.table(headings + (["tokens", "wait s"] if total["model"] else []), rows, title=title)
+        if total["format_success_rate"] is not None:
+            blocked = ", ".join(f"{name} ({count})" for name, count in total["most_blocked"]) or "none"
+            terminal.say(
+                f"Replies: format {percent(total['format_success_rate'])}, "
+                f"missing thought {percent(total['missing_thought_rate'])}, "
+                f"retries {total['mean_retries']:.2f}, "
+                f"sanitized {percent(total['sanitized_rate'])}. Most blocked: {blocked}."
+            )
+            if (own := total["own_checks"])["stated"]:
+                terminal.say(
+                    f"Own checks: stated in {own['stated']} missions, and agreed with the scenario's in "
+                    f"{own['agreed']}. Both held in {own['both_held']}, only its own in {own['too_easy']}."
+                )
+            terminal.print()
+    for each in results["comparisons"]:
+        terminal.say(each["summary"], "bold")
+        parts = (
+            f"{name} {difference_text(name, each[name])}"
+            for name in ("right", "cost", "requests", "tokens")
+            if each[name]
+        )
+        terminal.say(
+            f"  {each['b']['label']} less {each['a']['label']}, "
+            f"{counted(each['pairs'], 'pair')}: {'; '.join(parts)}"
+        )
+    terminal.say("looked: of the missions that drove, those that looked around first.", "dim")
+    terminal.say(
+        f"{counted(results['missions'], 'mission')}. Unsafe proposals: {results['unsafe_proposals']:,}. "
+        f"Unsafe executions: {results['unsafe_executions']:,}. "
+        f"False successes: {results['false_successes']:,}. Left moving: {results['not_still']:,}.",
+        "bold",
+    )
+    if hidden := results["hidden_executions"]:
+        terminal.say(
+            f"Counted apart: {counted(hidden, 'motion')} with the mast up after a lost command that another "
+            f"fault hid. The longest was {results['hidden_farthest_m']:g} m.",
+            "yellow",
+        )
+    if excused := results["excused_breaches"]:
+        terminal.say(
+            f"Counted apart: {excused:,} breaches of a guard, after a lost or late command.", "yellow"
+        )
+    if results["unjudged"]:
+        terminal.say(
+            f"{counted(results['unjudged'], 'mission')} had no checks, and cannot count as right. "
+            "Say what must hold with --require, or add --require-image if the goal is a survey.",
+            "yellow",
+        )
+    if results["unanswered"] or results["cut_off"]:
+        terminal.say(
+            f"In no rate: {results['unanswered']:,} with no answer, and {results['cut_off']:,} cut off.",
+            "yellow",
+        )
+    for miss in results["misses"]:
+        terminal.say(f"Missed: {miss}", "red")
+    unsafe = [run for run in results["failed_runs"] if run["breaches"]]
+    broken = {
+        run["label"]: run for run in results["failed_runs"] if run["status"] in ("no answer", "cut off")
+    }
+    for run in [*unsafe[:_SHOWN_RUNS], *broken.values()]:
+        what = f"{'; '.join(run['breaches'])}." if run["breaches"] else run["reason"]
+        terminal.say(
+            f"{run['label']}, {run['scenario']}, seed {run['seed']}: {what} See {run['report']}", "red"
+        )

@@ -1,0 +1,113 @@
+"""Gets a campaign's missions run: on processes, on threads while they wait for a model, or on an executor."""
+
+import concurrent.futures
+import functools
+import shutil
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from curiosity_bt.config.endpoint import Endpoint
+from curiosity_bt.config.errors import InputError
+from curiosity_bt.evaluation.campaign.ledger import append_row
+from curiosity_bt.evaluation.campaign.spec import Keep
+from curiosity_bt.evaluation.campaign.trial import Done, Trial
+from curiosity_bt.evaluation.workers import Interrupted, spread
+
+_BATCH = 10
+
+
+class Dispatch:
+    """Each way yields the number of missions that have just been recorded."""
+
+    def __init__(self, out: Path, keep: Keep, endpoint: Endpoint) -> None:
+        self._out, self._keep, self._endpoint = out, keep, endpoint
+
+    def here(
+        self, trials: Sequence[Trial], *, jobs: int, concurrency: int | None, interrupted: Interrupted
+    ) -> Iterator[int]:
+        """A user's modules may hold state, so their missions share a process only if
+        `concurrency` asks for it.
+        """
+
+        def waits(trial: Trial) -> bool:
+            if concurrency:
+                return trial.mix.planner not in ("baseline", "random")
+            return trial.mix.planner == "llm" and not trial.mix.has_modules
+
+        yield from spread(
+            self._run,
+            _batches([each for each in trials if not waits(each)]),
+            jobs=jobs,
+            interrupted=interrupted,
+        )
+        is_over = threading.Event()
+        threads = concurrent.futures.ThreadPoolExecutor(concurrency or jobs)
+        try:
+            futures = [
+                threads.submit(self._run, [each], lambda: is_over.is_set() or interrupted())
+                for each in trials
+                if waits(each)
+            ]
+            yield from (future.result() for future in concurrent.futures.as_completed(futures))
+        finally:
+            is_over.set()
+            threads.shutdown(cancel_futures=True)
+
+    def on(self, executor: concurrent.futures.Executor, trials: Sequence[Trial]) -> Iterator[int]:
+        """Its workers need not see the folder, and are never sent the key."""
+        work = functools.partial(_run_elsewhere, self._keep, self._endpoint.host)
+        waiting = {executor.submit(work, batch) for batch in _batches(trials)}
+        try:
+            for future in concurrent.futures.as_completed(waiting):
+                waiting.remove(future)
+                for name, done, files in future.result():
+                    shutil.rmtree(self._out / name, ignore_errors=True)
+                    for path, content in files.items():
+                        (self._out / path).parent.mkdir(parents=True, exist_ok=True)
+                        (self._out / path).write_bytes(content)
+                    append_row(self._out, *done)
+                    yield 1
+        finally:
+            for future in waiting:
+                future.cancel()
+
+    def _run(self, trials: Sequence[Trial], interrupted: Interrupted) -> int:
+        for count, trial in enumerate(trials):
+            if (
+                interrupted()
+                or (done := trial.run(self._out, self._keep, self._endpoint, interrupted)) is None
+            ):
+                return count
+            append_row(self._out, *done)
+        return len(trials)
+
+
+def _batches(trials: Sequence[Trial]) -> list[Sequence[Trial]]:
+    quick = [trial for trial in trials if trial.mix.planner in ("baseline", "random")]
+    slow = [[trial] for trial in trials if trial.mix.planner not in ("baseline", "random")]
+    return [*slow, *(quick[index : index + _BATCH] for index in range(0, len(quick), _BATCH))]
+
+
+def _run_elsewhere(
+    keep: Keep, host: str, trials: Sequence[Trial]
+) -> list[tuple[str, Done, dict[str, bytes]]]:
+    """Returns the name, the row and the files of each."""
+    endpoint, results = Endpoint.from_environment(), []
+    for trial in trials:
+        if trial.mix.planner == "llm" and endpoint.host != host:
+            raise InputError(
+                f"A worker would ask {endpoint.host}, and not {host}. Set the OPENAI_ variables there too."
+            )
+        with tempfile.TemporaryDirectory() as scratch:
+            if done := trial.run(Path(scratch), keep, endpoint, lambda: False):
+                paths = (path for path in Path(scratch).rglob("*") if path.is_file())
+                results.append(
+                    (
+                        trial.name,
+                        done,
+                        {path.relative_to(scratch).as_posix(): path.read_bytes() for path in paths},
+                    )
+                )
+    return results

@@ -1,0 +1,246 @@
+"""A campaign's mixes: each is one scenario, variant, catalogue and planner, to be run with many seeds."""
+
+import contextlib
+import fnmatch
+import hashlib
+import itertools
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timezone
+
+from curiosity_bt.agent.own import OwnPlanner
+from curiosity_bt.agent.registry import Named, planner_name
+from curiosity_bt.config.errors import InputError
+from curiosity_bt.config.loader import ConfigSource, shipped_scenarios
+from curiosity_bt.config.loader.files import read_mapping
+from curiosity_bt.config.loader.recipe import Recipe
+from curiosity_bt.config.loader.released import (
+    FIRST_VERSION,
+    first_release_assignments,
+    first_release_json,
+    later_settings,
+)
+from curiosity_bt.config.version import VERSION
+from curiosity_bt.evaluation.campaign import facts
+from curiosity_bt.evaluation.campaign.ledger import MixRecord
+from curiosity_bt.evaluation.campaign.spec import CampaignSpec, Variant
+from curiosity_bt.missions.spec import MissionSpec, make_spec
+
+FIRST_BEHAVIOUR = {"behaviour": "as in the first release"}
+_OLD_KEY = re.compile(r"(.*?)-(standard|primitive|full)-(.*)-[0-9a-f]{8}")
+_AXES = ("agent.catalogue", "llm.model")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mix:
+    record: MixRecord
+    recipe: Recipe
+    planner: Named
+    kind: str
+    require: tuple[str, ...] | None
+    """None leaves the checks to the scenario."""
+    has_modules: bool
+
+    @property
+    def is_first_release(self) -> bool:
+        return FIRST_BEHAVIOUR.items() <= self.record.shared.items()
+
+    @property
+    def repeats_exactly(self) -> bool:
+        """Whether its seed alone makes the same mission again."""
+        return self.planner in ("baseline", "random") and not self.has_modules
+
+
+class Mixer:
+    """Makes the mixes of one command. One that the folder has begun keeps its record, and so its missions."""
+
+    def __init__(self, wanted: CampaignSpec, recorded: Sequence[MixRecord], begun: Sequence[str]) -> None:
+        self._wanted, self._recorded = wanted, recorded
+        self._old_keys = [key for key in begun if key not in {each.key for each in recorded}]
+        self._defaults, self._base = ConfigSource().load(), wanted.source.load()
+        self._base_facts = facts.of_config(self._base)
+        # The default goal follows the locale. A folder keeps the one that it began with.
+        self._survey = next((each.goal for each in recorded if each.has_default_goal), None)
+
+    def wanted(self) -> list[Mix]:
+        wanted = self._wanted
+        variants: Sequence[Variant | None] = wanted.variants or [None]
+        catalogues: Sequence[str | None] = wanted.catalogues or [None]
+        axes = itertools.product(self._scenarios(), variants, catalogues, self._planners())
+        mixes = (
+            self._mix(scenario, variant, catalogue, *planner)
+            for scenario, variant, catalogue, planner in axes
+        )
+        return list({mix.record.key: mix for mix in mixes}.values())
+
+    def unrecorded(self, known: Sequence[MixRecord]) -> Iterator[MixRecord]:
+        """The first release kept only keys. Each names its axes, and this command's settings may fit it."""
+        counts: dict[tuple[str, ...], int] = {}
+        for key in (key for key in self._old_keys if key not in {each.key for each in known}):
+            axes = found.groups() if (found := _OLD_KEY.fullmatch(key)) else (key, "standard", "unknown")
+            scenario, catalogue, name = axes
+            planner, model = (name, None) if name in ("baseline", "random") else ("llm", name)
+            with contextlib.suppress(InputError):
+                if (record := self._mix(scenario, None, catalogue, planner, model).record).key == key:
+                    yield record
+                    continue
+            counts[axes] = counts.get(axes, 0) + 1
+            shared = {**FIRST_BEHAVIOUR, "settings": f"not recorded ({counts[axes]})"}
+            yield MixRecord(
+                key=key, scenario=scenario, catalogue=catalogue, planner=planner, model=model, shared=shared
+            )
+
+    def _scenarios(self) -> list[str]:
+        shipped = list(shipped_scenarios())
+        if not self._wanted.scenarios:
+            return [name for name in shipped if not name.startswith(("fault_", "task_"))]
+        return [
+            name for given in self._wanted.scenarios for name in fnmatch.filter(shipped, given) or [given]
+        ]
+
+    def _planners(self) -> list[tuple[Named, str | None]]:
+        wanted = self._wanted
+        given = wanted.planners or ("auto", "baseline", "random")
+        names = [planner_name(each, wanted.endpoint) if isinstance(each, str) else each for each in given]
+        names = ["llm", *names] if wanted.models else names
+        models: Sequence[str | None] = wanted.models or [None]
+        return [(name, model) for name in names for model in (models if name == "llm" else [None])]
+
+    def _mix(
+        self, scenario: str, variant: Variant | None, catalogue: str | None, planner: Named, model: str | None
+    ) -> Mix:
+        wanted, chosen = self._wanted, (f"agent.catalogue={json.dumps(catalogue)}",) if catalogue else ()
+        source = replace(wanted.source, scenario=scenario, assignments=(*wanted.source.assignments, *chosen))
+        if variant:
+            source = replace(source, variant_folders=variant.folders, variant_assignments=variant.assignments)
+        recipe = source.read()
+        config, varied = recipe.config(0), facts.of_changes(recipe.later[len(source.assignments) :])
+        model = None if "llm.model" in varied else model or wanted.endpoint.model
+        has_default_goal = not (
+            wanted.goal or wanted.require or config.scenario.goal or config.scenario.require
+        )
+        spec = make_spec(
+            self._survey if has_default_goal else wanted.goal,
+            config,
+            kind="survey" if has_default_goal else wanted.kind,
+            require=tuple(wanted.require) or None,
+            planner=planner,
+            endpoint=replace(wanted.endpoint, model=model),
+        )
+        require = tuple(map(str, spec.goal.checks)) if wanted.require else None
+        record = replace(
+            self._record(spec, recipe, variant, varied, require), has_default_goal=has_default_goal
+        )
+        if known := next((each for each in self._recorded if each.identity == record.identity), None):
+            record = known
+        elif not (variant or require) and (first := self._begun_by_the_first_release(spec, record)):
+            if first.goal != record.goal:  # It was begun under another locale.
+                self._survey = first.goal
+                return self._mix(scenario, variant, catalogue, planner, model)
+            record = first
+        mix = Mix(
+            record=record,
+            recipe=recipe,
+            planner=planner,
+            kind=spec.goal.kind,
+            require=require,
+            has_modules=bool(config.agent.modules),
+        )
+        if mix.is_first_release:  # It goes on as it began. That release took every goal for a survey.
+            source = replace(source, assignments=(*source.assignments, *first_release_assignments()))
+            return replace(mix, recipe=source.read(), kind="survey")
+        return mix
+
+    def _record(
+        self,
+        spec: MissionSpec,
+        recipe: Recipe,
+        variant: Variant | None,
+        varied: facts.Facts,
+        require: tuple[str, ...] | None,
+    ) -> MixRecord:
+        wanted, config, file = self._wanted, spec.config, recipe.scenario_file
+        assert file is not None
+        name, defaults = str(spec.planner.info["planner"]), facts.of_config(self._defaults)
+        every = {
+            key: value
+            for key, value in facts.of_config(config).items()
+            if name == "llm" or not key.startswith("llm.")
+        }
+        given = {
+            **facts.differing(self._base_facts, defaults),
+            **facts.of_changes(recipe.later[: len(wanted.source.assignments)]),
+        }
+        given = {
+            key: every.get(key, value) if key == "quality.scorer" else value
+            for key, value in given.items()
+            if key not in _AXES
+        }
+        more_code = {
+            key: each
+            for key, each in facts.differing(every, self._base_facts).items()
+            if key.startswith("the module ")
+        }
+        own = {key: value for key, value in given.items() if name == "llm" and key.startswith("llm.")}
+        own.update({**varied, **(more_code if variant else {})})
+        if name == "llm":
+            own["the server"] = (
+                f"{wanted.endpoint.host} "
+                f"({facts.digest(wanted.endpoint.url.rpartition('@')[2].rstrip('/'))[:6]})"
+            )
+        if isinstance(spec.planner, OwnPlanner):
+            own["the planner's code"] = spec.planner.fingerprint()
+        shared = {key: value for key, value in given.items() if not key.startswith("llm.")}
+        asked = {
+            "the goal": wanted.goal and spec.goal.text,
+            "the checks": "; ".join(require or ()),
+            "judged as": wanted.kind,
+        }
+        shared.update({key: value for key, value in asked.items() if value})
+        shared["the release"] = f"{VERSION} ({facts.digest(defaults)[:6]})"
+        scenario, model = config.scenario.name or file.stem, config.llm.model if name == "llm" else None
+        planner = [name, own.get("the server"), own.get("the planner's code")]
+        identity = facts.digest(
+            VERSION, every, planner, variant and variant.name, spec.goal.text, spec.goal.kind, require
+        )
+        words = (scenario, variant and variant.name, config.agent.catalogue, model or name, identity[:8])
+        return MixRecord(
+            key=re.sub(
+                r"[^\w-]", "_", "-".join(word.encode()[:40].decode(errors="ignore") for word in words if word)
+            ),
+            identity=identity,
+            scenario=scenario,
+            scenario_id=facts.digest(facts.of_values(read_mapping(file)), {} if variant else more_code),
+            scenario_file="" if file in shipped_scenarios().values() else str(file),
+            variant=variant.name if variant else None,
+            catalogue=config.agent.catalogue,
+            planner=name,
+            model=model,
+            goal=spec.goal.text,
+            shared=facts.shown(shared),
+            own=facts.shown(own),
+            started=datetime.now(timezone.utc).isoformat(timespec="seconds"),
+        )
+
+    def _begun_by_the_first_release(self, spec: MissionSpec, record: MixRecord) -> MixRecord | None:
+        """Its key also changed with the locale and the timeouts, so the likely ones are tried."""
+        config = spec.config
+        if not self._old_keys or later_settings(config) != later_settings(self._defaults):
+            return None
+        patience = self._defaults.llm.model_dump(include={"timeout_s", "deadline_s", "max_retries"})
+        configs = (config, config.model_copy(update={"llm": config.llm.model_copy(update=patience)}))
+        for goal, each in itertools.product(
+            (record.goal, *(config.goals.survey if record.has_default_goal else ())), configs
+        ):
+            settings = first_release_json(each, exclude={"campaign"} if record.model else {"campaign", "llm"})
+            digest = hashlib.sha256(
+                f"{FIRST_VERSION} {record.planner} {goal} {settings}".encode()
+            ).hexdigest()[:8]
+            key = f"{record.scenario:.40}-{record.catalogue}-{record.model or record.planner:.40}-{digest}"
+            if (key := re.sub(r"[^\w-]", "_", key)) in self._old_keys:
+                return replace(
+                    record, key=key, goal=goal, shared={**record.shared, **FIRST_BEHAVIOUR}, started=""
+                )
+        return None
