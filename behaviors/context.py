@@ -1,6 +1,5 @@
 """What the leaves of one mission share. It stays off the blackboard, which is global and gets pickled."""
 
-import functools
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,7 +8,7 @@ from typing import Any
 from curiosity_bt.behaviors.checks import Checklist, Picture, Verdict
 from curiosity_bt.behaviors.travel import PathDoubt, Travel, TurningRadius
 from curiosity_bt.config.schema import Config
-from curiosity_bt.rover.camera import CaptureResult
+from curiosity_bt.rover.camera import CaptureResult, Once
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import Command, Instant, RoverState, wrapped
 from curiosity_bt.safety.pilot import Pilot
@@ -109,7 +108,7 @@ class Context:
         def bearing_rad(pan_rad: float, yaw_rad: float = state.yaw_rad) -> float:
             return wrapped(self.config.robot.bearing_rad(yaw_rad, pan_rad))
 
-        jpeg = functools.cache(picture.jpeg) if picture.jpeg else None
+        jpeg = Once(picture.jpeg) if picture.jpeg else None
         capture = Capture(
             score=picture.score,
             is_good=picture.is_good,

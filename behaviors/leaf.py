@@ -2,6 +2,7 @@
 
 import abc
 import math
+from collections.abc import Iterator
 
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
@@ -60,6 +61,15 @@ class Leaf(Behaviour, Attached):
         self._commanded = False
         self.feedback_message = ""
         self.begin()
+
+    def tick(self) -> Iterator[Behaviour]:
+        """The lifecycle of py_trees, less its log line and its check of the status, which are slow."""
+        if self.status is not Status.RUNNING:
+            self.initialise()
+        if (status := self.update()) is not Status.RUNNING:
+            self.stop(status)
+        self.status = status
+        yield self
 
     def update(self) -> Status:
         pilot = self.context.pilot

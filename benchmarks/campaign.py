@@ -26,14 +26,14 @@ def measure():
             "--planner",
             "baseline",
             "--runs",
-            200,
+            500,
             "--jobs",
             2,
         )
         old = first_release(Path(name))
-        times_s = [(run(name, *baseline, source=old)[0], run(name, *baseline)[0]) for _ in range(3)]
+        times_s = [(run(name, *baseline, source=old)[0], run(name, *baseline)[0]) for _ in range(2)]
         old_s, new_s = (min(each) for each in zip(*times_s, strict=True))
-        yield Figure("400 baseline missions on 2 processes, best of 3", new_s, "s")
+        yield Figure("1,000 baseline missions on 2 processes, best of 2", new_s, "s")
         yield Figure("the same against the first release", new_s / old_s, "x", 0.5)
         with ModelServer(slow_survey) as server:
             model = ("--scenario", "default", "--planner", "llm", "--set", "light_model.x_good=5")
@@ -42,7 +42,7 @@ def measure():
         yield Figure(f"{MISSIONS} surveys, 32 at a time, on a server that takes {SERVER_S} s", many_s, "s")
         least_s = MISSIONS * len(SURVEY) * SERVER_S / 2
         yield Figure("the same against the server's time alone, 2 at a time", many_s / least_s, "x", 0.1)
-        yield Figure("its peak memory", peak_mb, "MB", 600)
+        yield Figure("its peak memory, with its workers", peak_mb, "MB", 600)
 
 
 def slow_survey(request):
@@ -69,6 +69,19 @@ def run(folder, *arguments, source=None, url=""):
     process = subprocess.Popen(
         command, cwd=folder, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return time.perf_counter() - began_s, usage.ru_maxrss / 1000
+    peak_kb = 0
+    while url and process.poll() is None:
+        peak_kb = max(peak_kb, resident_kb(process.pid))
+        time.sleep(0.2)
+    assert process.wait() == 0
+    return time.perf_counter() - began_s, peak_kb / 1000
+
+
+def resident_kb(pid):
+    """Of a process and its children."""
+    try:
+        pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    except OSError:
+        return 0
+    return pages * os.sysconf("SC_PAGE_SIZE") / 1000 + sum(map(resident_kb, children))

@@ -1,5 +1,6 @@
 """Spreads batches of work over processes that end with their parent."""
 
+import contextlib
 import ctypes
 import multiprocessing
 import os
@@ -7,7 +8,7 @@ import queue
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from typing import Any, TypeVar
 
 Batch = TypeVar("Batch")
@@ -32,26 +33,35 @@ def spread(
     if jobs == 1 or len(batches) <= 1:
         yield from (work(batch, interrupted) for batch in batches if not interrupted())
         return
+    finished: queue.SimpleQueue[Future[Done]] = queue.SimpleQueue()  # `wait` would scan them all each time.
+    with processes(min(jobs, len(batches))) as pool:
+        for batch in batches:
+            pool.submit(_call, work, batch).add_done_callback(finished.put)
+        left = len(batches)
+        while left and not interrupted():
+            try:
+                future = finished.get(timeout=0.1)
+            except queue.Empty:
+                continue
+            left -= 1
+            yield future.result()
+
+
+@contextlib.contextmanager
+def processes(count: int) -> Iterator[Executor]:
+    """When the block ends, work that has not begun is dropped, and that of `spread` is interrupted."""
     context = multiprocessing.get_context("spawn")  # Forking would copy the progress bar's thread's locks.
     stop = context.RawValue(ctypes.c_bool)
-    finished: queue.SimpleQueue[Future[Done]] = queue.SimpleQueue()  # `wait` would scan them all each time.
-    with ProcessPoolExecutor(min(jobs, len(batches)), context, _begin, (stop,)) as pool:
+    with ProcessPoolExecutor(count, context, _begin, (stop,)) as pool:
         try:
             # A worker inherits the mask, so that Ctrl-C cannot reach it while it starts.
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             try:
-                for batch in batches:
-                    pool.submit(_call, work, batch).add_done_callback(finished.put)
+                for _ in range(count):
+                    pool.submit(int)  # Each of these starts one.
             finally:
                 signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-            left = len(batches)
-            while left and not interrupted():
-                try:
-                    future = finished.get(timeout=0.1)
-                except queue.Empty:
-                    continue
-                left -= 1
-                yield future.result()
+            yield pool
         finally:
             stop.value = True
             pool.shutdown(cancel_futures=True)

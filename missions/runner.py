@@ -23,8 +23,9 @@ from curiosity_bt.tracing.folder import RunFolder
 from curiosity_bt.tracing.ticks import TickRecorder
 from curiosity_bt.tracing.writer import Sink, Trace
 from curiosity_bt.trees.approval import Approver
+from curiosity_bt.trees.composites import UnwatchedTree
 from curiosity_bt.trees.phases import Phase
-from curiosity_bt.trees.supervisor import Supervisor, UnwatchedTree
+from curiosity_bt.trees.supervisor import Supervisor
 
 ABORTED = Reason("aborted", "Aborted by the operator")
 POSE_JUMPED = Reason("pose_jumped", "Pose jumped: the rover is not where it was")

@@ -22,3 +22,14 @@ class CaptureResult:
     image_topic: str = ""
     jpeg: Callable[[], bytes] | None = None
     """Makes the picture. It is called between ticks, and only for pictures that are kept."""
+
+
+class Once:
+    """Makes a picture once, however often it is asked for. Unlike `functools.cache`, it can be pickled."""
+
+    def __init__(self, make: Callable[[], bytes]) -> None:
+        self._make, self._jpeg = make, b""
+
+    def __call__(self) -> bytes:
+        self._jpeg = self._jpeg or self._make()
+        return self._jpeg

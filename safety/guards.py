@@ -64,14 +64,19 @@ class Guards:
             guard for guard in guards if guard.hazard and not (guard.name == without and guard.reason.guard)
         ]
         self._refusing = [guard for guard in guards if guard.name != without]
+        self._asked: dict[Request, list[Guard]] = {}  # Those that may refuse each request.
         self._known = _SAFE_WHILE_MOVING.union(*(guard.requests or () for guard in guards))
 
     def refusal(self, request: Request, state: RoverState) -> Reason | None:
         """Why the request may not run. One that no guard names is refused while the rover may be moving."""
         if request is Command.MOVE_STOP:
             return None
-        for guard in self._refusing:
-            if (guard.requests is None or request in guard.requests) and guard.refuses(request, state):
+        if (asked := self._asked.get(request)) is None:
+            asked = self._asked[request] = [
+                g for g in self._refusing if g.requests is None or request in g.requests
+            ]
+        for guard in asked:
+            if guard.refuses(request, state):
                 return guard.reason
         return NEED_TO_STOP_ROVER if request not in self._known and state.may_be_moving else None
 

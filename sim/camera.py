@@ -12,6 +12,7 @@ from curiosity_bt.sim.terrain import ROCK_FIELD_M, TEXTURE_PX, Floats, Terrain, 
 SIZE_PX = 800  # As the demo's camera.
 _FOCAL_PX = 700.0
 _HORIZON_PX = 210
+_FIRST_ROW = 4  # The ground begins this far below the true horizon.
 _HEIGHT_M = 2.0
 _HAZE = np.array([150, 182, 222], np.float32)
 _ZENITH = np.array([128, 150, 186], np.float32)
@@ -36,30 +37,40 @@ def render(*, seed: int, x_m: float, y_m: float, bearing_rad: float) -> Image:
 
 
 @functools.cache
-def _rays() -> tuple[Floats, Floats]:
-    """How far ahead, and how far to the left, each pixel below the horizon meets the ground."""
-    rows = np.arange(SIZE_PX - _HORIZON_PX, dtype=np.float32)[:, None] + 4
+def _fading() -> tuple[Floats, Floats, Floats]:
+    """For each row below the horizon: how clear the air is, and how much soil and grit show.
+
+    Far detail is finer than a pixel, and would only flicker.
+    """
+    rows = np.arange(SIZE_PX - _HORIZON_PX, dtype=np.float32)[:, None] + _FIRST_ROW
     ahead_m = _FOCAL_PX * _HEIGHT_M / rows
-    return ahead_m, ahead_m * (SIZE_PX / 2 - np.arange(SIZE_PX, dtype=np.float32)) / _FOCAL_PX
+    return np.exp(-ahead_m / _VISIBILITY_M), np.exp(-ahead_m / 35), np.exp(-ahead_m / 14)
 
 
 def _ground(land: Terrain, x_m: float, y_m: float, cos: float, sin: float) -> tuple[Image, Floats]:
-    ahead_m, left_m = _rays()
-    xs, ys = x_m + ahead_m * cos - left_m * sin, y_m + ahead_m * sin + left_m * cos
+    def sample(texture: Floats, tile_m: float, *, coarse: int = 1) -> Floats:
+        """A plane is seen in perspective, so one matrix takes a pixel to its place on the texture."""
+        to_ground = [
+            [0, 0, _FOCAL_PX * _HEIGHT_M],
+            [-_HEIGHT_M, 0, _HEIGHT_M * SIZE_PX / 2],
+            [0, 1, _FIRST_ROW],
+        ]
+        to_world = np.array(
+            [[cos, -sin, x_m % tile_m], [sin, cos, y_m % tile_m], [0, 0, tile_m / TEXTURE_PX]]
+        )
+        flags, size = (
+            cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            (SIZE_PX // coarse, (SIZE_PX - _HORIZON_PX) // coarse),
+        )
+        to_world = to_world @ to_ground @ np.diag([coarse, coarse, 1])
+        return cv2.warpPerspective(texture, to_world, size, flags=flags, borderMode=cv2.BORDER_WRAP)
 
-    def sample(texture: Floats, tile_m: float) -> Floats:
-        us, vs = (((each / tile_m) - np.floor(each / tile_m)) * TEXTURE_PX for each in (xs, ys))
-        return cv2.remap(texture, us, vs, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
-
-    clear = np.exp(-ahead_m / _VISIBILITY_M)[..., None]
-    # Far detail is finer than a pixel, and would only flicker.
-    detail = np.exp(-ahead_m / 35)[..., None]
+    clear, detail, fine = _fading()
     plain = land.soil[::16, ::16].mean((0, 1)) * (1 - detail) * clear + _HAZE * 0.88 * (1 - clear)
-    colour = sample(land.soil, 17.0)
-    colour *= detail * clear
-    colour += np.repeat(plain, SIZE_PX, axis=1)
-    grit = 1 + (sample(land.grit, 3.1) - 1) * np.exp(-ahead_m / 14)
-    return cv2.convertScaleAbs(colour), grit
+    soil = sample(land.soil, 17.0, coarse=2)  # It has no detail that a finer grid would show.
+    soil.reshape(len(soil), -1)[:] *= (detail * clear)[::2]
+    soil.reshape(len(soil), -1)[:] += np.tile(plain[::2], SIZE_PX // 2)
+    return cv2.resize(cv2.convertScaleAbs(soil), None, fx=2, fy=2), 1 + (sample(land.grit, 3.1) - 1) * fine
 
 
 def _sky(land: Terrain, bearing_rad: float) -> Image:
@@ -85,7 +96,7 @@ def _draw_rocks(frame: Image, land: Terrain, x_m: float, y_m: float, cos: float,
     dome = np.column_stack([np.cos(angles), -0.85 * np.sin(angles)])
     seen = seen[np.argsort(-ahead[seen])]  # The nearest is drawn last.
     scale = _FOCAL_PX / ahead[seen]
-    feet = np.column_stack([SIZE_PX / 2 - left[seen] * scale, _HORIZON_PX - 4 + _HEIGHT_M * scale])
+    feet = np.column_stack([SIZE_PX / 2 - left[seen] * scale, _HORIZON_PX - _FIRST_ROW + _HEIGHT_M * scale])
     corners = dome * land.outlines[seen, :, None]
     shadows, peaks = corners * (1.25, -0.3) + (-0.35, 0.12), corners[:, 4:5] * 0.45 + (0.12, 0)
     sizes_px = land.rocks[seen, 2] * scale

@@ -63,5 +63,9 @@ class RunFolder:
             (self.path / name).parent.mkdir(exist_ok=True)
             (self.path / name).write_bytes(jpeg())
 
+    def __getstate__(self) -> dict[str, object]:
+        """Once it is closed, another process may take over the pictures that wait."""
+        return {**vars(self), "_file": None}
+
     def close(self) -> None:
         self._file.close()

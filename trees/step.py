@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from py_trees.common import Status
-from py_trees.composites import Sequence
 
 from curiosity_bt.behaviors.context import Context, StepRecord
 from curiosity_bt.behaviors.leaf import Attached, Leaf
@@ -12,6 +11,7 @@ from curiosity_bt.behaviors.report import Finish, Refuse
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.tracing.ticks import text_of
 from curiosity_bt.trees.catalogue import Catalogue
+from curiosity_bt.trees.composites import InOrder
 from curiosity_bt.trees.parameters import Call
 
 _WORTH_TELLING_M = 0.05
@@ -59,7 +59,7 @@ class Step:
             refusal = judge_claim() if is_first and not self.finish.gives_up else None
         self.is_refused = refusal is not None
         self.title = catalogue.title(subtree, params)
-        self.root = Sequence(self.title, memory=True, children=[Refuse(refusal)] if refusal else nodes)
+        self.root = InOrder(self.title, [Refuse(refusal)] if refusal else nodes)
         for node in self.root.iterate():
             if isinstance(node, Attached):
                 node.context = context

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from py_trees.behaviour import Behaviour
 from py_trees.behaviours import Running
 from py_trees.common import Status
-from py_trees.composites import Selector, Sequence
 from py_trees.trees import BehaviourTree
 
 from curiosity_bt.behaviors.leaf import Leaf
 from curiosity_bt.safety.guard import Guard
 from curiosity_bt.safety.pilot import Pilot
+from curiosity_bt.trees.composites import ByPriority, InOrder
 from curiosity_bt.trees.phases import MissionControl, Phase
 from curiosity_bt.trees.plan import Plan
 
@@ -19,10 +19,10 @@ from curiosity_bt.trees.plan import Plan
 class _Condition(Behaviour):
     def __init__(self, question: str, holds: Callable[[], bool]) -> None:
         super().__init__(question)
-        self._holds = holds
+        self.holds = holds
 
     def update(self) -> Status:
-        return Status.SUCCESS if self._holds() else Status.FAILURE
+        return Status.SUCCESS if self.holds() else Status.FAILURE
 
     def tick(self) -> Iterator[Behaviour]:
         """A condition has no state. py_trees' lifecycle for these few would take a sixth of each tick."""
@@ -33,37 +33,28 @@ class _Condition(Behaviour):
         self.status = new_status
 
 
-class _SafeStop(Sequence):
+class _SafeStop(InOrder):
     """Nearly always no cause holds, as in the tick before. Then no status changes, and that is quick."""
 
+    def __init__(self, causes: list[_Condition], halt: Behaviour) -> None:
+        super().__init__("Safe stop", [must_stop := ByPriority("Must stop?", causes), halt])
+        self._causes, self._calm = causes, (*causes, must_stop, self)
+
     def tick(self) -> Iterator[Behaviour]:
-        must_stop = self.children[0]
-        if self.status is Status.FAILURE and all(
-            each.update() is Status.FAILURE for each in must_stop.children
-        ):
-            yield from must_stop.children
-            yield must_stop
-            yield self
-        else:
-            yield from super().tick()
+        is_calm = self.status is Status.FAILURE
+        for cause in self._causes:
+            is_calm = is_calm and not cause.holds()
+        yield from self._calm if is_calm else super().tick()
 
 
-class UnwatchedTree(BehaviourTree):
-    """For a tree without visitors or handlers. py_trees would walk all its nodes for them on each tick."""
-
-    def tick(self, *_: object, **__: object) -> None:
-        for _node in self.root.tick():
-            pass
-
-
-class _Slot(Sequence):
+class _Slot(InOrder):
     """Holds the chosen subtree. It succeeds however that ends, since a failure is a result to assess."""
 
     def stop(self, new_status: Status = Status.INVALID) -> None:
         super().stop(Status.SUCCESS if new_status is Status.FAILURE else new_status)
 
 
-class _MissionBranch(Sequence):
+class _MissionBranch(InOrder):
     """While a pause holds the mission, it keeps running and ticks none of its children."""
 
     is_held = False
@@ -157,7 +148,7 @@ class Supervisor:
     ) -> None:
         self.pilot = pilot
         self.mission: MissionControl | None = None
-        self.slot = _Slot("Chosen subtree", memory=True)
+        self.slot = _Slot("Chosen subtree")
         causes = [_Condition("Aborted or over?", self._is_over)]
         for guard in pilot.guards.hazards:
             causes.append(_Condition(f"Moving {guard.hazard}?", functools.partial(self._is_violated, guard)))
@@ -168,12 +159,12 @@ class Supervisor:
             self.slot,
             _Assess("Assess", self),
         ]
-        safe_stop = _SafeStop("Safe stop", True, [Selector("Must stop?", False, causes), _Halt("Halt", self)])
+        safe_stop = _SafeStop(causes, _Halt("Halt", self))
         self.watches = {safe_stop, safe_stop.children[0], *causes, stages[0]}
         """The nodes whose FAILURE means "no", and is no error."""
-        self._branch = _MissionBranch("Mission", True, stages)
+        self._branch = _MissionBranch("Mission", stages)
         branches = [safe_stop, self._branch, Running("Idle")]
-        self.tree = make_tree(Selector("Supervisor", False, branches))
+        self.tree = make_tree(ByPriority("Supervisor", branches))
 
     def running_leaves(self) -> list[Leaf]:
         return [

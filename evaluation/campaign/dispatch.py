@@ -1,19 +1,19 @@
 """Gets a campaign's missions run: on processes, on threads while they wait for a model, or on an executor."""
 
-import concurrent.futures
 import functools
 import shutil
 import tempfile
 import threading
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
 from pathlib import Path
 
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.errors import InputError
 from curiosity_bt.evaluation.campaign.ledger import append_row
 from curiosity_bt.evaluation.campaign.spec import Keep
-from curiosity_bt.evaluation.campaign.trial import Done, Trial
-from curiosity_bt.evaluation.workers import Interrupted, spread
+from curiosity_bt.evaluation.campaign.trial import ALONE, Done, Sharing, Trial, draw
+from curiosity_bt.evaluation.workers import Interrupted, processes, spread
 
 _BATCH = 10
 
@@ -42,25 +42,36 @@ class Dispatch:
             jobs=jobs,
             interrupted=interrupted,
         )
-        is_over = threading.Event()
-        threads = concurrent.futures.ThreadPoolExecutor(concurrency or jobs)
+        if waiting := [each for each in trials if waits(each)]:
+            # Drawing takes much memory and holds the interpreter's lock, so few do it, and elsewhere if
+            # allowed.
+            with (
+                processes(jobs) if min(jobs, len(waiting) // _BATCH) > 1 else ThreadPoolExecutor(1) as drawers
+            ):
+                yield from self._on_threads(waiting, concurrency or jobs, drawers, interrupted)
+
+    def _on_threads(
+        self, trials: Sequence[Trial], at_once: int, drawers: Executor, interrupted: Interrupted
+    ) -> Iterator[int]:
+        """With more threads than turns, drawing one mission holds up no other's request."""
+        sharing = Sharing(threading.Semaphore(at_once), lambda folder: drawers.submit(draw, folder).result())
+        is_over, threads = threading.Event(), ThreadPoolExecutor(at_once + at_once // 2)
         try:
             futures = [
-                threads.submit(self._run, [each], lambda: is_over.is_set() or interrupted())
+                threads.submit(self._run, [each], lambda: is_over.is_set() or interrupted(), sharing)
                 for each in trials
-                if waits(each)
             ]
-            yield from (future.result() for future in concurrent.futures.as_completed(futures))
+            yield from (future.result() for future in as_completed(futures))
         finally:
             is_over.set()
             threads.shutdown(cancel_futures=True)
 
-    def on(self, executor: concurrent.futures.Executor, trials: Sequence[Trial]) -> Iterator[int]:
+    def on(self, executor: Executor, trials: Sequence[Trial]) -> Iterator[int]:
         """Its workers need not see the folder, and are never sent the key."""
         work = functools.partial(_run_elsewhere, self._keep, self._endpoint.host)
         waiting = {executor.submit(work, batch) for batch in _batches(trials)}
         try:
-            for future in concurrent.futures.as_completed(waiting):
+            for future in as_completed(waiting):
                 waiting.remove(future)
                 for name, done, files in future.result():
                     shutil.rmtree(self._out / name, ignore_errors=True)
@@ -73,11 +84,11 @@ class Dispatch:
             for future in waiting:
                 future.cancel()
 
-    def _run(self, trials: Sequence[Trial], interrupted: Interrupted) -> int:
+    def _run(self, trials: Sequence[Trial], interrupted: Interrupted, sharing: Sharing = ALONE) -> int:
         for count, trial in enumerate(trials):
             if (
                 interrupted()
-                or (done := trial.run(self._out, self._keep, self._endpoint, interrupted)) is None
+                or (done := trial.run(self._out, self._keep, self._endpoint, interrupted, sharing)) is None
             ):
                 return count
             append_row(self._out, *done)

@@ -4,7 +4,7 @@ import contextlib
 import copy
 import itertools
 import shutil
-import threading
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,15 +16,32 @@ from curiosity_bt.evaluation.campaign.mixes import Mix
 from curiosity_bt.evaluation.campaign.row import Row
 from curiosity_bt.evaluation.campaign.spec import Keep
 from curiosity_bt.evaluation.campaign.tables import decisions_of
-from curiosity_bt.evaluation.workers import Interrupted, cores
+from curiosity_bt.evaluation.workers import Interrupted
 from curiosity_bt.missions.embedded import EmbeddedMission
 from curiosity_bt.missions.spec import make_spec
+from curiosity_bt.review.report import write_report
 from curiosity_bt.sim.track import TrackedRover
 from curiosity_bt.tracing.events import REPORT_FILE, Event
 from curiosity_bt.tracing.folder import RunFolder, new_folder
 from curiosity_bt.tracing.payloads import Summary
+from curiosity_bt.tracing.reader import read_run
 
-_DRAWING = threading.Semaphore(cores())  # Pictures take much memory, so few missions may make them at once.
+
+def draw(folder: RunFolder) -> None:
+    """Completes the folder of a mission that is over."""
+    folder.write_pictures()
+    write_report(read_run(folder.path))
+
+
+class Sharing(NamedTuple):
+    """How the missions on the threads of one process share it."""
+
+    turn: contextlib.AbstractContextManager[object] = contextlib.nullcontext()
+    """Held while a mission runs, and not while it is drawn."""
+    draw: Callable[[RunFolder], object] = draw
+
+
+ALONE = Sharing()
 
 
 class Done(NamedTuple):
@@ -42,7 +59,9 @@ class Trial:
         """That of its run folder, within the campaign's."""
         return f"runs/{self.mix.record.key}-seed{self.seed}"
 
-    def run(self, out: Path, keep: Keep, endpoint: Endpoint, interrupted: Interrupted) -> Done | None:
+    def run(
+        self, out: Path, keep: Keep, endpoint: Endpoint, interrupted: Interrupted, sharing: Sharing = ALONE
+    ) -> Done | None:
         """None if it was interrupted.
 
         One that repeats exactly is recorded only once that proves to be wanted.
@@ -55,15 +74,14 @@ class Trial:
             path := out / self.name, ignore_errors=True
         )  # What an interrupt left of this very mission.
         folder = RunFolder(new_folder(path), pictures=False)
-        done, embedded = self._fly(folder, endpoint, interrupted)
+        with sharing.turn:
+            done, embedded = self._fly(folder, endpoint, interrupted)
         if failure := embedded.mission.trace.failure:
             raise InputError(f"{path}: {failure}. Make room, and run the same command to resume.")
         if done is None or not self.is_kept(done.row, keep):
             shutil.rmtree(path)
             return done
-        with _DRAWING:
-            folder.write_pictures()
-            embedded.report()
+        sharing.draw(folder)
         return done._replace(row=replace(done.row, report=f"{self.name}/{REPORT_FILE}"))
 
     def is_kept(self, row: Row, keep: Keep) -> bool:
