@@ -7,19 +7,19 @@ LINKS := .venv/src
 # The tests start hundreds of processes, and each would compile the source anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo setup test lint test-python ros-setup test-ros bench clean
+.PHONY: demo setup test lint test-python lint-and-test-python test-ros bench images clean
 
 demo: $(READY)
 	@$(BIN)/curiosity-bt run --speed 2 $(ARGS)
 
 setup: $(READY)
 
+# The ROS tests often wait, and the others use that time.
 test:
-	$(MAKE) --no-print-directory -j2 lint ros-setup
-	$(MAKE) --no-print-directory test-python test-ros
+	$(MAKE) --no-print-directory --output-sync -j2 lint-and-test-python test-ros
 
-ros-setup:
-	scripts/with-ros true
+lint-and-test-python: lint
+	nice $(MAKE) --no-print-directory test-python
 
 lint: $(DEV_READY)
 	$(BIN)/ruff check .
@@ -37,6 +37,9 @@ test-ros:
 
 bench: $(DEV_READY)
 	$(BIN)/python -m benchmarks
+
+images: $(DEV_READY)
+	$(BIN)/python scripts/make_images.py
 
 clean:
 	rm -rf .venv .ros build *.egg-info

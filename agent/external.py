@@ -1,6 +1,9 @@
 """A planner whose decisions come from another program, such as an MCP client."""
 
 import queue
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
 
 from curiosity_bt.agent.planner import Briefing, Decision, Planner, PlannerError
 from curiosity_bt.rover.reason import Reason
@@ -24,3 +27,19 @@ class ExternalPlanner(Planner):
             except queue.Empty:
                 continue
         raise PlannerError(Reason("cancelled", "The decision was cancelled"))
+
+
+class ExternalWord(BaseModel):
+    """A decision on ROS, as JSON.
+
+    It is repeated all through the mission, which shows that the planner is alive.
+    """
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    goal_id: str
+    number: int = 0
+    """That of the latest decision, from 1. Each number is taken once."""
+    subtree: str = ""
+    params: dict[str, Any] = {}
+    hypothesis: str = ""

@@ -16,7 +16,7 @@ from rich.text import Text
 from curiosity_bt.tracing.events import REPORT_FILE, TRACE_FILE
 from curiosity_bt.tracing.text import printable
 
-_ASCII = str.maketrans({"→": "->", "✓": "+", "✗": "x", "▶": ">", "·": ".", "–": "-"})
+_ASCII = str.maketrans({"→": "->", "✓": "+", "✗": "x", "○": "o", "▶": ">", "·": ".", "–": "-"})
 
 
 class Terminal(Console):

@@ -12,6 +12,7 @@ from rich.tree import Tree
 from curiosity_bt.cli.terminal import Terminal
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.grouping import Line, LineMerger
+from curiosity_bt.tracing.last_known import LastKnown
 from curiosity_bt.tracing.reader import UNFINISHED, Run
 from curiosity_bt.tracing.snapshot import STATUS_MARKS, Snapshot
 from curiosity_bt.tracing.story import StoryLine, tell
@@ -50,7 +51,7 @@ def tree_view(terminal: Terminal, snapshot: Snapshot, *, brief: bool = False) ->
         is_calm = node.status == "FAILURE" and node.watch
         style = "dim" if is_calm else _STATUS_STYLES[node.status]
         label = terminal.text("")
-        label.append(terminal.text(f"{STATUS_MARKS[node.status]} {node.name}", style))
+        label.append(terminal.text(f"{'○' if is_calm else STATUS_MARKS[node.status]} {node.name}", style))
         if not brief:
             label.append(f" [{node.status}]", "dim")
         if node.feedback and (not brief or (node.type == "leaf" and node.status != "INVALID")):
@@ -64,7 +65,7 @@ def tree_view(terminal: Terminal, snapshot: Snapshot, *, brief: bool = False) ->
 
 def say_if_unfinished(terminal: Terminal, run: Run) -> None:
     if run.summary is None:
-        terminal.say(UNFINISHED, "yellow")
+        terminal.say(f"{UNFINISHED} {LastKnown.of(run.events).cut_off_text}", "yellow")
 
 
 class StoryPrinter:

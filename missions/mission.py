@@ -94,6 +94,7 @@ class Mission:
             self.journal.planner_error(answer)
             if not answer.retry:
                 self.end(Ending("failed", answer.reason))
+                return f"decision {self.decisions + 1}: the planner failed"
         return f"decision {self.decisions + 1}: waiting for the planner"
 
     def seek_approval(self) -> str:

@@ -24,6 +24,7 @@ from curiosity_bt.rover.reason import Reason
 from curiosity_bt.tracing.comparison import Difference, first_difference
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.folder import RunFolder
+from curiosity_bt.tracing.outline import changes_between, outline_of
 from curiosity_bt.tracing.payloads import CANNOT_WRITE, Error, Observation, Start
 from curiosity_bt.tracing.reader import Run
 from curiosity_bt.trees.catalogue import Catalogue
@@ -72,7 +73,7 @@ class Replay:
             endpoint=fork.endpoint if fork else None,
             seed=start.seed,
             carryover=start.carryover,
-            details=self._details(earlier),
+            details=self._details(config, earlier),
         )
         spec = replace(spec, goal=replace(spec.goal, tells_checks=start.tells_checks))
         self._spec = replace(spec, overrides=self._overrides(spec, earlier))
@@ -171,13 +172,25 @@ class Replay:
             )
         return earlier if any(each.model_dump() != config.model_dump() for _, each in earlier) else []
 
-    def _details(self, earlier: list[tuple[int, Config]]) -> dict[str, Any]:
+    def _details(self, config: Config, earlier: list[tuple[int, Config]]) -> dict[str, Any]:
         start, note = self._start, f"recorded from {self._start.planner_label}"
         details: dict[str, Any] = {"replay_of": self._run.folder.resolve().name}
-        if self._fork:
-            details.update(fork_at=self._fork.at, note=f"from decision {self._fork.at}; before that {note}")
+        prompts = [(each.until, each.prompt) for each in start.earlier_prompts or ()]
+        if fork := self._fork:
+            prompts = [(min(until, fork.at), prompt) for until, prompt in (*prompts, (fork.at, start.prompt))]
+            held = next((each.config for each in start.earlier_configs if fork.at < each.until), start.config)
+            before = self._load(ConfigSource(), held, config).model_dump(mode="json")
+            details.update(
+                fork_at=fork.at,
+                fork_choice=fork.choice,
+                fork_changes=changes_between(before, config.model_dump(mode="json")),
+                parent=outline_of(self._run).model_dump(mode="json"),
+                note=f"from decision {fork.at}; before that {note}",
+            )
         else:
             details.update(note=note, prompt=start.prompt or None)
+        if prompts:
+            details["earlier_prompts"] = [{"until": until, "prompt": prompt} for until, prompt in prompts]
         if earlier:
             dumps = [{"until": until, "config": each.model_dump(mode="json")} for until, each in earlier]
             details["earlier_configs"] = dumps

@@ -23,7 +23,7 @@ from curiosity_bt.tracing.folder import RunFolder
 from curiosity_bt.tracing.ticks import TickRecorder
 from curiosity_bt.tracing.writer import Sink, Trace
 from curiosity_bt.trees.approval import Approver
-from curiosity_bt.trees.composites import UnwatchedTree
+from curiosity_bt.trees.composites import QuickTree
 from curiosity_bt.trees.phases import Phase
 from curiosity_bt.trees.supervisor import Supervisor
 
@@ -44,7 +44,7 @@ class MissionRunner:
         *,
         approver: Approver | None = None,
         without_guard: str | None = None,
-        make_tree: Callable[[Behaviour], BehaviourTree] = UnwatchedTree,
+        make_tree: Callable[[Behaviour], BehaviourTree] = QuickTree,
     ) -> None:
         self.pilot = Pilot(rover, config, load_guards(config, without=without_guard))
         self.mission: Mission | None = None

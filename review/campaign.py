@@ -46,21 +46,25 @@ def write_campaign_page(results: Mapping[str, Any], path: Path) -> Path:
 
 
 def _winner(results: Mapping[str, Any]) -> str:
-    """One is named only if the paired test puts it above each of the others."""
+    """One is named only if the paired test puts it above all the others."""
     labels = [each["label"] for each in results["overall"] if each["right_rate"] is not None]
     compared = [each for each in results["comparisons"] if each["right"]]
     if len(labels) < 2 or not compared:
         return ""
     if len(compared) == 1 and len(labels) == 2:
         return str(compared[0]["summary"])
-    wins = Counter(
-        each[side]["label"]
+    beats = {
+        (each[side]["label"], each[other]["label"])
         for each in compared
-        for side in "ab"
+        for side, other in ("ab", "ba")
         if each["right"]["verdict"] == f"{side}_higher"
-    )
-    if best := [label for label in labels if wins[label] == len(labels) - 1]:
-        return f"{best[0]} is right more often than each of the others."
+    }
+    for label in labels:
+        beaten = {label}
+        for _ in labels:  # Two that differ on several axes are compared through those between them.
+            beaten |= {loser for winner, loser in beats if winner in beaten}
+        if beaten >= set(labels):
+            return f"Right most often: {label}."
     return "No one is shown to be right more often than all the others."
 
 

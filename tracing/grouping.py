@@ -1,18 +1,27 @@
 """Turns the flat Trace into groups by actor, with runs of routine ticks merged. It is O(n)."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from curiosity_bt.tracing.events import Actor, Event
+from curiosity_bt.tracing.last_known import STILL_MPS
+from curiosity_bt.tracing.payloads import Action
 
 _ALONE = ("START", "SUMMARY")
+_BRAKING_S = 0.2
+_UNBRAKED_SHARE = 0.8
 
 
 @dataclass(frozen=True)
 class Line:
-    """One event, or a run of TICK events in which the same leaf had the same status."""
+    """One event, or a run of TICK events in which the same leaf had the same status.
+
+    The repeats of a stop do not break such a run, and stand within it.
+    """
 
     events: list[Event]
+    repeats: Sequence[Event] = ()
+    """Those of its stops that had to be sent, since the one before had no effect."""
 
     @property
     def first(self) -> Event:
@@ -40,11 +49,19 @@ class LineMerger:
 
     def __init__(self) -> None:
         self._run: list[Event] = []
+        self._stop: Event | None = None  # The first of the latest stops.
+        self._repeats: list[Event] = []
 
     def add(self, event: Event) -> list[Line]:
         """The lines that this event completes."""
         run = self._run
+        if run and event.tool_name == "move_stop" and Action.of(event).repeat:
+            run.append(event)
+            self._repeats += [event] if self._stop and _had_no_effect(self._stop, event) else []
+            return []
         if event.kind != "TICK":
+            is_first_stop = event.tool_name == "move_stop" and not Action.of(event).repeat
+            self._stop = event if is_first_stop else self._stop
             return [*self.finish(), Line([event])]
         if run and (run[0].actor, run[0].message) == (event.actor, event.message):
             run.append(event)
@@ -54,8 +71,20 @@ class LineMerger:
         return lines
 
     def finish(self) -> list[Line]:
-        run, self._run = self._run, []
-        return [Line(run)] if run else []
+        line, self._run, self._repeats = Line(self._run, self._repeats), [], []
+        return [line] if line.events else []
+
+
+def _had_no_effect(stop: Event, repeat: Event) -> bool:
+    """Every stop is repeated until standstill is confirmed.
+
+    That matters only if the wheels have not slowed.
+    """
+    before, now = Action.of(stop).state, Action.of(repeat).state
+    turns = now["mast"] != "unknown" and abs(now["speed"]) > max(
+        STILL_MPS, _UNBRAKED_SHARE * abs(before["speed"])
+    )
+    return turns and repeat.ts - stop.ts >= _BRAKING_S
 
 
 def lines_of(events: Iterable[Event]) -> Iterator[Line]:

@@ -103,6 +103,22 @@ class EarlierConfig(Payload):
     config: dict[str, Any]
 
 
+class EarlierPrompt(Payload):
+    until: int
+    prompt: str
+
+
+class Outline(Payload):
+    """A run in short, to set beside another."""
+
+    planner: str
+    outcome: Outcome | Literal["unfinished"]
+    totals: dict[str, float | None]
+    decisions: list[tuple[str, str]]
+    """Each one's title and results."""
+    path: list[tuple[float, float]]
+
+
 class Start(Payload):
     format: Literal[1]
     goal: str
@@ -112,6 +128,12 @@ class Start(Payload):
     config: dict[str, Any]
     carryover: Carryover = Carryover()
     earlier_configs: list[EarlierConfig] = []
+    earlier_prompts: list[EarlierPrompt] | None = None
+    replay_of: _Text = ""
+    fork_at: int | None = None
+    fork_choice: _Text = ""
+    fork_changes: dict[str, tuple[Any, Any]] | None = None
+    parent: Outline | None = None
     state: State | None = None
     require: list[str] = []
     guards: dict[str, str] = {}
@@ -231,7 +253,7 @@ class Result(Payload):
     step: int | None = None
     cost: float | None = None
     image: _Text = ""
-    path_m: Any = None
+    is_good: _Flag = False
     error_code: _Text = ""
 
     @classmethod

@@ -62,7 +62,9 @@ class Snapshot:
         lines = ["digraph tree {", "  node [shape=box, style=filled];"]
         for index, node in enumerate(self.nodes):
             label = "\\n".join(_dot_text(part) for part in (node.name, node.status, node.feedback) if part)
-            lines.append(f'  n{index} [label="{label}", fillcolor={_DOT_COLOURS.get(node.status, "white")}];')
+            is_calm = node.watch and node.status == "FAILURE"
+            colour = "lightgrey" if is_calm else _DOT_COLOURS.get(node.status, "white")
+            lines.append(f'  n{index} [label="{label}", fillcolor={colour}];')
             if node.parent is not None:
                 lines.append(f"  n{node.parent} -> n{index};")
         return "\n".join([*lines, "}"])

@@ -13,6 +13,7 @@ from curiosity_bt.tracing.payloads import (
     Hypothesis,
     Observation,
     Result,
+    Ruling,
     Start,
     State,
     Summary,
@@ -47,6 +48,12 @@ def planner_text(start: Start) -> str:
 def plan_cost(decide: Event) -> float:
     """The cost of all the steps of a decision, if they all run."""
     return round((decide.cost or 0) + sum(step.cost for step in Choice.of(decide).then), 2)
+
+
+def is_good_news(result: Event) -> bool:
+    """A step that ran without failing may still have ended on a dark picture, or on a mere claim."""
+    is_dark = result.score is not None and not Result.of(result).is_good
+    return bool(result.ok) and not is_dark and result.tool_name != "finish"
 
 
 def check_text(result: CheckResult) -> str:
@@ -88,6 +95,8 @@ def _story(line: Line) -> list[_Raw]:
             return [("next", f"{event.message}, cost {event.cost or 0:g}", "choice")]
         case Observation(steer=str() as kind):
             return [("hint" if kind == "hint" else "operator", event.message, "warn")]
+        case Observation(approval=Ruling(verdict="edit")):
+            return [("operator", f"{event.message}, cost {event.cost or 0:+g}", "choice")]
         case Observation():
             label = {"planner": "observation", "rover": "capture"}.get(event.actor, event.actor)
             return [(label, event.message, "plain")] if event.message else []
@@ -106,7 +115,13 @@ def _story(line: Line) -> list[_Raw]:
         case Action(repeat=repeat):
             return [] if repeat else [("command", event.message, "quiet")]
         case Result():
-            return [("result", event.message, "good" if event.ok else "bad")]
+            return [
+                (
+                    "result",
+                    event.message,
+                    "bad" if not event.ok else "good" if is_good_news(event) else "plain",
+                )
+            ]
         case Error():
             return [("error", event.message, "bad")]
         case Summary(outcome=outcome):
@@ -119,4 +134,8 @@ def _story(line: Line) -> list[_Raw]:
                 ("measured", state_text(payload.state), "plain"),
                 ("totals", totals_text(payload.totals), "plain"),
             ]
-    return [("tree", line.text, "quiet")] if line.ticks > 2 else []
+    lines: list[_Raw] = [("tree", line.text, "quiet")] if line.ticks > 2 else []
+    if line.repeats:
+        again = counted(len(line.repeats), "more time")
+        lines.append(("repeated", f"The wheels kept turning, so the stop had to be sent {again}.", "warn"))
+    return lines

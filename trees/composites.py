@@ -3,7 +3,9 @@
 Those of py_trees write a log line and relay each node below them through a loop, on every tick.
 """
 
+from collections import deque
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from py_trees import composites
 from py_trees.behaviour import Behaviour
@@ -57,12 +59,14 @@ class ByPriority(composites.Selector):
         yield self
 
 
-class UnwatchedTree(BehaviourTree):
-    """For a tree without visitors or handlers. py_trees would walk all its nodes for them on each tick."""
+class QuickTree(BehaviourTree):
+    """py_trees walks all the nodes on each tick for its visitors, even if there are none."""
 
-    def tick(self, *_: object, **__: object) -> None:
-        for _node in self.root.tick():
-            pass
+    def tick(self, *handlers: Any, **named_handlers: Any) -> None:
+        if handlers or named_handlers or self.visitors or self.pre_tick_handlers or self.post_tick_handlers:
+            super().tick(*handlers, **named_handlers)
+        else:
+            deque(self.root.tick(), maxlen=0)
 
 
 def _reset(nodes: Sequence[Behaviour]) -> None:

@@ -94,6 +94,10 @@ class _Decide(_Stage):
         self.feedback_message = self._mission.decide()
         return Status.RUNNING
 
+    def terminate(self, new_status: Status) -> None:
+        if new_status is Status.INVALID and self.status is Status.RUNNING:  # It waits for nothing any more.
+            self.feedback_message = ""
+
 
 class _AwaitApproval(_Stage):
     """Holds a subtree that drives until the operator has ruled on it, and any edit is in the slot."""

@@ -8,9 +8,9 @@ from curiosity_bt.agent.baseline.search import (
     Target,
     brighter_side,
     depends_on_direction,
+    has_one_best,
     is_here,
     is_level,
-    is_rising,
     next_target,
 )
 from curiosity_bt.agent.baseline.wording import capture, give_up, move, say
@@ -101,7 +101,7 @@ class BaselinePlanner(Planner):
         captures, decision = briefing.captures, self._search(briefing, threshold)
         if not captures:
             return decision
-        is_promising = is_rising(captures) and decision.subtree in ("capture", "relocate")
+        is_promising = has_one_best(captures) and decision.subtree in ("capture", "relocate")
         if is_level(captures) or (briefing.number == self._max_decisions and not is_promising):
             return give_up(briefing, "spent")
         return decision

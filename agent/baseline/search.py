@@ -56,8 +56,10 @@ def is_level(captures: Sequence[Capture]) -> bool:
     return sum(capture.swept for capture in top) >= 2 or len(quarters) >= 3
 
 
-def is_rising(captures: Sequence[Capture]) -> bool:
-    return len(captures) > 1 and captures[-1].score > max(capture.score for capture in captures[:-1]) + _FLAT
+def has_one_best(captures: Sequence[Capture]) -> bool:
+    """Whether one score stands above all others, so that a better one may lie beyond it."""
+    scores = sorted([0.0, *(capture.score for capture in captures)])
+    return scores[-1] > scores[-2] + _FLAT
 
 
 def brighter_side(captures: Sequence[Capture]) -> Literal["left", "right"]:

@@ -48,6 +48,7 @@ class Deliberation:
         self._rejections = 0
         self._retries = 0
         self._last_trouble = ""
+        self._sent: dict[str, Any] = {}  # What the latest request held.
         self._pictures: list[str | None] = []
 
     async def run(self, briefing: Briefing) -> Decision:
@@ -65,7 +66,7 @@ class Deliberation:
             error = PlannerError(Reason(code, str(failure)), cause)
         except PlannerError as rejection:
             error = rejection
-        raise PlannerError(error.reason, self._with_usage({"prompt": situation, **error.details}))
+        raise PlannerError(error.reason, self._with_usage(dict(error.details)))
 
     def _attach_pictures(self, briefing: Briefing) -> str:
         """Returns the line that tells the model where they were taken."""
@@ -79,13 +80,13 @@ class Deliberation:
         texts, thought = self._prompt.texts, None
         messages = self._prompt.opening(situation, passes=self._config.agent.passes)
         if self._config.agent.passes == 2:
-            thought = await self._ask(messages, None, lambda raw, _: self._checker.check_thought(raw))
+            thought = await self._ask(messages, None, self._checker.check_thought)
             messages += [
                 {"role": "assistant", "content": thought},
                 {"role": "user", "content": texts["choose"]},
             ]
 
-        def check(raw: str, sent: Messages) -> Decision:
+        def check(raw: str) -> Decision:
             reply = self._checker.check_reply(raw, thought=thought, max_steps=self._catalogue.max_steps)
             (choice, *then), changes = sanitize_plan(reply, self._catalogue, self._config.agent.stand_ins)
             require = sanitize_checks(reply.require, self._config.robot) if briefing.may_set_checks else ()
@@ -95,10 +96,7 @@ class Deliberation:
                 and reply.require != [str(each.check) for each in briefing.checks]
             ):
                 changes.append(Change("removed", "require", "checks cannot be set or changed now"))
-            details: dict[str, Any] = {"prompt": sent[1]["content"], "reply": raw}
-            details["retries"] = self._retries
-            if sent[2:]:
-                details["follow_up"] = sent[2:]
+            details: dict[str, Any] = {"reply": raw, "retries": self._retries}
             if changes:
                 details.update(original=reply.choice, changes=[asdict(change) for change in changes])
             return Decision(
@@ -116,15 +114,14 @@ class Deliberation:
             messages, reply_schema(self._catalogue, with_checks=briefing.may_set_checks), check
         )
 
-    async def _ask(
-        self, messages: Messages, schema: Schema, check: Callable[[str, Messages], Checked]
-    ) -> Checked:
+    async def _ask(self, messages: Messages, schema: Schema, check: Callable[[str], Checked]) -> Checked:
         """Asks until `check` accepts. A retry gives the reason alone: small models copy a rejected reply."""
         sent = messages
         while True:
+            self._sent = {"prompt": sent[1]["content"], **({"follow_up": sent[2:]} if sent[2:] else {})}
             completion = await self._requester.complete(sent, schema)
             try:
-                return check(_content(completion), sent)
+                return check(_content(completion))
             except Rejected as rejection:
                 limit = f"llm.{limit_name(schema)}"
                 cut = f" (it was cut off at the token limit, {limit})" if completion.cut_off else ""
@@ -148,7 +145,7 @@ class Deliberation:
     def _with_usage(self, details: dict[str, Any]) -> dict[str, Any]:
         learned = self._requester.adaptation.learned
         details = {**details, "pictures": self._pictures} if self._pictures else details
-        return {**details, **self._meter.report(), **({"learned": learned} if learned else {})}
+        return {**self._sent, **details, **self._meter.report(), **({"learned": learned} if learned else {})}
 
 
 def _content(completion: Completion) -> str:

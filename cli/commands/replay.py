@@ -63,18 +63,12 @@ def replay(
 
 
 def _side_by_side(terminal: Terminal, recorded: "Run", forked: "Run", fork_at: int) -> None:
+    from curiosity_bt.tracing.outline import outline_of
     from curiosity_bt.tracing.payloads import Start, TotalsRecord
     from curiosity_bt.tracing.story import totals_text
 
     def steps(run: "Run") -> list[str]:
-        results: dict[int | None, list[str]] = {}
-        for event in (event for event in run.events if event.kind == "RESULT"):
-            results.setdefault(event.decision, []).append(event.message)
-        decisions = (event for event in run.events if event.kind == "DECIDE")
-        return [
-            f"{event.message} → {' → '.join(results.get(event.decision, ['no result']))}"
-            for event in decisions
-        ]
+        return [f"{title} → {results or 'no result'}" for title, results in outline_of(run).decisions]
 
     pairs = enumerate(itertools.zip_longest(steps(recorded), steps(forked), fillvalue=""), start=1)
     rows: list[tuple[str, ...]] = [

@@ -4,9 +4,8 @@ from rclpy.node import Node
 from sensor_msgs.msg import CompressedImage
 from std_msgs.msg import String
 
-from curiosity_bt.agent.external import ExternalPlanner
+from curiosity_bt.agent.external import ExternalPlanner, ExternalWord
 from curiosity_bt.config.schema.topics import Topics
-from curiosity_bt.nodes.common.external import ExternalWord
 from curiosity_bt.nodes.common.inbox import Inbox, reliable
 
 

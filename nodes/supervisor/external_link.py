@@ -5,16 +5,14 @@ import contextlib
 import time
 from collections.abc import Callable
 
-from pydantic import ValidationError
 from rclpy.node import Node
 from sensor_msgs.msg import CompressedImage
 from std_msgs.msg import Header, String
 
-from curiosity_bt.agent.external import ExternalPlanner
+from curiosity_bt.agent.external import ExternalPlanner, ExternalWord
 from curiosity_bt.agent.planner import Decision
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.mission import Mission
-from curiosity_bt.nodes.common.external import ExternalWord
 from curiosity_bt.nodes.common.inbox import Inbox, reliable
 from curiosity_bt.rover.reason import Reason
 
@@ -41,7 +39,7 @@ class ExternalLink:
         if mission is not self._mission:
             self._mission, self._heard_s, self._number, self._shown = mission, time.monotonic(), 0, None
         for message in self._words.oldest_first():
-            with contextlib.suppress(ValidationError):
+            with contextlib.suppress(ValueError):
                 word = ExternalWord.model_validate_json(self._scrub(message.data))
                 if word.goal_id == mission.spec.details.get("goal_id"):
                     self._take(word, planner)

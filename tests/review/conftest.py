@@ -15,6 +15,10 @@ from support.model_server import REFUSED_THEN_SOLVED, ModelServer
 @pytest.fixture(scope="module")
 def browser():
     """For one module at a time: Playwright's event loop must be gone before other tests start theirs."""
+    if firefox := os.environ.get("FIREFOX"):  # The path of an ordinary Firefox, to use in place of Chromium.
+        with sync_playwright() as playwright:
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
+        return
     chromium = shutil.which("chromium")
     if chromium is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("There is no chromium on PATH.")

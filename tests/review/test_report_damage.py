@@ -21,7 +21,7 @@ def test_a_run_cut_within_a_line_says_that_it_is_unfinished(review, doctored):
     (folder / "trace.jsonl").write_text("".join(lines[:90]) + lines[90][:30])
     page = review(folder)
     assert page.inner_text("#outcome") == "unfinished"
-    assert "has no SUMMARY" in page.inner_text("#account")
+    assert "was cut off at tick" in page.inner_text("#account")
     assert page.inner_text("#verdict") == "audit fails: 5 of 6 checks hold"
     assert "No result was recorded" in page.inner_text("#decision")
     expect(page.locator(".node.RUNNING", has_text="Drive 5 m")).to_be_visible()

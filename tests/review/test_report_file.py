@@ -141,4 +141,4 @@ def test_twenty_bright_pictures_keep_the_report_under_two_megabytes(tmp_path):
 )
 def test_the_bright_zone_comes_from_the_recorded_config(doctored, light, zone):
     folder = doctored(lambda records: records[0]["data"]["config"]["light_model"].update(light))
-    assert data_of(folder)["light"]["zone"] == zone
+    assert data_of(folder)["phases"][0]["light"]["zone"] == zone

@@ -121,12 +121,13 @@ def test_it_plays_at_rover_time_pauses_and_stops_at_the_end(review, refused):
     page.keyboard.press("Home")
     page.keyboard.press("Space")
     page.clock.run_for(2070)
-    assert tick_on(page) == 20
+    assert tick_on(page) == 20 and int(page.evaluate("location.hash").partition("=")[2]) >= 15
     page.keyboard.press("Space")
     page.clock.run_for(1000)
     assert tick_on(page) == 20
+    assert page.evaluate("location.hash") == "#tick=20"
     page.select_option("#speed", "64")
-    page.dispatch_event("#play", "click")
+    page.press("#speed", "Space")
     page.clock.run_for(1000)
     assert tick_on(page) == refused.events[-1].tick
     assert page.get_attribute("#play use", "href") == "#i-play"
@@ -138,8 +139,17 @@ def test_the_prompt_and_the_raw_replies_come_on_demand(review, refused):
     expect(page.locator("#sheet")).to_be_hidden()
     page.click("#exchange")
     texts = page.locator("#sheet pre").all_text_contents()
-    assert texts[:3] == [refused.start.data["prompt"], decided.data["prompt"], "not JSON"]
-    assert texts[-1] == decided.data["reply"]
+    rejected = next(event for event in refused.events if event.kind == "ERROR")
+    first, second = rejected.data["prompt"], decided.data["prompt"]
+    assert texts == [refused.start.data["prompt"], first, "not JSON", second, decided.data["reply"]]
+    assert second.startswith(
+        f"{first}\nThe last reply was rejected"
+    ) and "2 requests, 240 tokens" in page.inner_text("#usage")
+    box = page.locator("#sheet").bounding_box()
+    page.mouse.click(box["x"] + 3, box["y"] + 3)
+    expect(page.locator("#sheet")).to_be_visible()
+    page.mouse.click(box["x"] - 9, box["y"] + 3)
+    expect(page.locator("#sheet")).to_be_hidden()
 
 
 def test_capture_map_and_score_follow_the_tick(review, refused):
@@ -180,19 +190,20 @@ def test_goal_and_model_text_stay_text(review, server, tmp_path):
     page.keyboard.press("p")
     assert page.inner_text("#goal") == page.inner_text("#hypothesis") == HOSTILE
     assert page.inner_text("#planner") == "llm (<b>scripted</b>)"
-    for part in ("#account", "#story", "#tree", "#sheet"):
+    for part in ("#claim", "#story", "#tree", "#sheet"):
         assert HOSTILE in page.text_content(part)
     assert "Measured: X 0.00 m" in page.inner_text("#account")
     assert page.title().startswith("</script>")
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
 
 
-def test_a_wordy_model_leaves_its_choice_and_the_result_in_sight(review, server, tmp_path):
+def test_a_wordy_model_leaves_its_choice_and_the_verdict_in_sight(review, server, tmp_path):
     words = "The ground is dark, and I wonder why. " * 50
     server.play(choose("drive", words, words, distance_m=5))
     Flight(server=server, sets=["agent.max_decisions=1"], out=tmp_path).fly()
     page = review(tmp_path)
-    for part in ("#choice", "#result", "#exchange"):
+    assert page.inner_text("#decision-note") == "refused"
+    for part in ("#choice", "#decision-note"):
         expect(page.locator(part)).to_be_in_viewport(ratio=0.9)
 
 
@@ -219,9 +230,9 @@ def test_a_japanese_run_fits_the_window(review, tmp_path, size):
     boxes = [node.bounding_box() for node in page.locator(".node").all()]
     assert len(boxes) > 15
     assert not [(a, b) for index, a in enumerate(boxes) for b in boxes[:index] if overlap(a, b)]
+    assert all(box["x"] + box["width"] <= size[0] for box in boxes)
     if size[0] >= 1440:
-        panels = page.locator(".panels").bounding_box()
-        assert panels["y"] + panels["height"] <= size[1]
+        expect(page.locator("#tree")).to_be_in_viewport(ratio=0.95)
 
 
 def overlap(a, b):
@@ -235,6 +246,8 @@ def test_the_theme_follows_the_system_until_the_reader_chooses(review, refused):
     red = "Number(getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0])"
     assert page.evaluate(red) < 50
     page.keyboard.press("t")
+    assert page.evaluate(red) > 200
+    page.reload()
     assert page.evaluate(red) > 200
 
 

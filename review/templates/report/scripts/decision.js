@@ -1,130 +1,103 @@
 // The decision that a tick belongs to: why it was made, what it cost and how it ended.
 
-const VERDICTS = { ok: ["good", "tick"], refused: ["warn", "refusal"], failed: ["bad", "cross"] };
+const VERDICTS = {
+  ok: ["good", "tick"],
+  ran: ["INVALID", "rest"],
+  refused: ["warn", "refusal"],
+  failed: ["bad", "cross"],
+};
 
-function showExchange(run, decision) {
-  if (!decision?.exchange.length) return;
-  const stable = run.prompt && [
-    html("summary", {}, "System prompt, the same for every decision"),
-    html("pre", {}, run.prompt),
-  ];
-  openSheet(
-    `Decision ${decision.number}: prompt and raw reply`,
-    stable && html("details", {}, ...stable),
-    ...decision.exchange.flatMap(([title, text]) => [html("h3", {}, title), html("pre", {}, text)]),
-  );
+function entry(key, ...content) {
+  return content.some(Boolean) && html("div", {}, html("h3", {}, text(key)), html("p", {}, ...content));
 }
 
-function entry(label, ...content) {
-  return (
-    content.some(Boolean) && html("div", { class: "entry" }, html("h3", {}, label), html("p", {}, ...content))
-  );
-}
-
-function chipsEntry(label, chips) {
-  const element = entry(label, ...chips);
+function chipsEntry(key, chips) {
+  const element = entry(key, ...chips);
   if (element) element.lastChild.className = "chips";
   return element;
 }
 
 function beliefEntry({ belief, shifts }) {
+  const name = (aspect) => (recorded.texts[`belief.${aspect}`] ? text(`belief.${aspect}`) : aspect);
   const shift = ([aspect, from, to]) =>
-    html("span", { class: "badge" }, `${aspect}: ${from} → `, html("b", {}, to));
+    html("span", { class: "badge" }, `${name(aspect)}: ${from} → `, html("b", {}, to));
   const kept = belief && !shifts.some(([aspect]) => aspect === "cause");
-  const still = kept && html("span", { class: "badge" }, `cause: still ${belief}`);
-  return chipsEntry("Belief change", [still, ...shifts.map(shift)]);
+  const still = kept && html("span", { class: "badge" }, text("belief.kept", { cause: belief }));
+  return chipsEntry("label.belief", [still, ...shifts.map(shift)]);
 }
 
+// What ran and was charged for, and beside it what was proposed, if that differs.
 function choiceEntry({ choice }) {
-  return (
-    choice &&
-    entry(
-      "Choice",
-      html("code", { id: "choice" }, choice.title),
-      html("span", { class: "badge" }, `cost ${choice.cost}`),
-    )
+  if (!choice) return null;
+  const { title, cost, proposed } = choice;
+  const other = title !== proposed.title ? "proposed" : cost !== proposed.cost && "proposed.cost";
+  return html(
+    "p",
+    {},
+    html("code", { id: "choice" }, title),
+    html("span", { id: "cost", class: "badge" }, text("cost", choice)),
+    other && html("small", { id: "proposed" }, text(other, proposed)),
   );
 }
 
 function commandsEntry({ commands }, tick) {
   const link = ({ tick: at, name }) =>
-    html("a", { class: `badge${at > tick ? " ahead" : ""}`, href: `#tick=${at}`, title: `tick ${at}` }, name);
-  return chipsEntry("Commands sent", commands.map(link));
+    html("a", { class: `badge${at > tick ? " ahead" : ""}`, href: addressOf(at) }, name);
+  return chipsEntry("commands", commands.map(link));
 }
 
-function callout(tone, symbol, label, text, tick, isAhead) {
-  const head = html("h3", { class: tone }, icon(symbol), label, tickLink(tick));
-  return html("div", { class: `callout ${tone}${isAhead ? " ahead" : ""}` }, head, html("p", {}, text));
-}
-
-// It scrolls by itself, so that a wordy model cannot push its choice and the result out of sight.
-function reasoning(decision) {
-  const { observation, thought, hypothesis } = decision;
-  const entries = [
-    entry("Observation", observation),
-    entry("Thought", thought),
-    entry("Hypothesis", hypothesis && html("strong", { id: "hypothesis" }, hypothesis)),
-    beliefEntry(decision),
-  ];
-  return entries.some(Boolean) && html("div", { class: "reasoning scroller" }, ...entries);
+function callout([tone, symbol], key, { text: words, tick: at }, tick) {
+  const head = html("h3", { class: tone }, icon(symbol), text(key), tickLink(at, at > tick ? "tick.later" : "tick.at"));
+  return html("div", { class: `callout ${tone}${at > tick ? " ahead" : ""}` }, head, html("p", {}, words));
 }
 
 function drawDecision(run, decision, tick) {
-  const { choice, result } = decision;
-  const button =
-    decision.exchange.length > 0 &&
-    html("button", { id: "exchange", type: "button" }, "Prompt and raw reply");
+  const { choice, result, observation, thought, hypothesis, requests } = decision;
+  const said = (words, attributes) => words && html("span", { lang: goalLanguage, ...attributes }, words);
+  const button = requests.length > 0 && html("button", { id: "exchange", type: "button" }, text("exchange"));
   if (button) button.addEventListener("click", () => showExchange(run, decision));
-  const notes = decision.notes.map(({ label, text, tick: at }) =>
-    callout(
-      label === "error" ? "bad" : "warn",
-      label === "error" ? "error" : "decision",
-      label,
-      text,
-      at,
-      at > tick,
-    ),
-  );
-  const endings = decision.results.map(({ verdict, text, tick: at }) =>
-    callout(...VERDICTS[verdict], verdict, text, at, at > tick),
-  );
+  const look = ({ label }) => (label === "error" ? ["bad", "error"] : ["warn", label === "sanitized" ? "decision" : "operator"]);
+  const notes = decision.notes.map((note) => callout(look(note), `label.${note.label}`, note, tick));
+  const endings = decision.results.map((each) => callout(VERDICTS[each.verdict], `verdict.${each.verdict}`, each, tick));
   if (result) endings.at(-1).id = "result";
   return html(
     "div",
     {},
-    reasoning(decision),
-    chipsEntry(
-      "Own checks",
-      decision.checks.map((check) => html("code", {}, check)),
-    ),
     choiceEntry(decision),
+    entry("label.hypothesis", said(hypothesis, { id: "hypothesis" })),
+    entry("label.observation", said(observation)),
+    entry("label.thought", said(thought)),
+    chipsEntry("label.own check", decision.checks.map((check) => html("code", {}, check))),
     ...endings,
     ...notes,
+    beliefEntry(decision),
     commandsEntry(decision, tick),
-    !result && html("p", { class: "caption" }, choice ? "No result was recorded." : "No choice was made."),
-    button && html("p", { class: "caption" }, button, choice?.usage),
+    !result && html("p", { class: "caption" }, text(choice ? "decision.no_result" : "decision.no_choice")),
+    button && html("p", { class: "caption" }, button, html("span", { id: "usage" }, usageText(requests))),
   );
 }
 
-function phaseOf({ choice, result }, tick) {
-  if (!choice || tick < choice.tick) return "waiting for the planner";
-  return result && tick >= result.tick ? "ended" : "running";
+// How the decision stands at a tick: the key of its text.
+function phaseOf({ choice, result, ended }, tick) {
+  if (result && tick >= result.tick) return `verdict.${result.verdict}`;
+  if (ended !== null && tick >= ended) return "phase.ended";
+  return choice && tick >= choice.tick ? "phase.running" : "phase.waiting";
 }
 
 function decisionView(run) {
   let shown = 0;
+  const total = run.decisions.filter(({ choice }) => choice).length;
   const draw = onChange((decision, phase) => {
-    const total = run.decisions.at(-1)?.number;
-    byId("decision-title").textContent = decision ? `Decision ${decision.number} of ${total}` : "Decision";
-    byId("decision-note").textContent = phase ?? "";
+    const title = decision ? (decision.choice ? "decision.of" : "decision.open") : "decision";
+    byId("decision-title").textContent = text(title, { number: decision?.number, total });
+    byId("decision-note").textContent = phase ? text(phase) : "";
     byId("decision").replaceChildren(
-      decision
-        ? drawDecision(run, decision, shown)
-        : html("p", { class: "empty" }, "The planner has not been asked."),
+      decision ? drawDecision(run, decision, shown) : html("p", { class: "empty" }, text("decision.none")),
     );
   });
   return (tick) => {
-    const decision = latest(run.decisions, (shown = tick));
+    shown = tick;
+    const decision = latest(run.decisions, tick);
     const reached = [decision?.notes, decision?.commands, decision?.results].map(
       (items) => items && latest(items, tick),
     );

@@ -23,10 +23,6 @@ function icon(name) {
   return svg("svg", { class: "icon", "aria-hidden": "true" }, svg("use", { href: `#i-${name}` }));
 }
 
-function tickLink(tick) {
-  return html("a", { href: `#tick=${tick}` }, `tick ${grouped(tick)}`);
-}
-
 // Calls `act` only when its arguments differ from the last call's.
 function onChange(act) {
   let last = null;
@@ -72,6 +68,6 @@ function thinned(items, keyOf) {
 
 function openSheet(title, ...content) {
   byId("sheet-title").textContent = title;
-  byId("sheet-body").replaceChildren(...content);
+  byId("sheet-body").replaceChildren(...content.filter(Boolean));
   byId("sheet").showModal();
 }

@@ -36,22 +36,26 @@ function drawZones(zones, frame, rem) {
   });
 }
 
-function partsText({ mast, arm }) {
+function partsText({ mast, arm, signals }) {
   const hasPose = arm === "open" || arm === "stowed";
-  return [mast !== "none" && `mast ${mast}`, hasPose && `arm ${arm}`].filter(Boolean).join(", ");
+  const values = Object.entries(signals ?? {}).map(([name, value]) => `${name} ${value?.toPrecision(3) ?? "?"}`);
+  return [mast !== "none" && text(`mast.${mast}`), hasPose && text(`arm.${arm}`), ...values].filter(Boolean).join(", ");
 }
 
 // Metres to pixels, at one scale for both axes. It takes in the path, and the nearest edge of the bright zone.
-function mapFrame(path, zone, guarded, width, height, rem) {
+function mapFrame(run, path, width, height, rem) {
   const driven = path.length ? path : [{ x: 0, y: 0 }];
-  const places = [...driven, ...guarded.flatMap(({ corners }) => nearCorners(corners, driven.at(-1)))];
+  const lights = run.phases.map(({ light }) => light).filter(Boolean);
+  const patches = lights.flatMap(({ patches }) => patches.flatMap(({ outline }) => outline ?? []));
+  const near = nearCorners([...run.zones.flatMap(({ corners }) => corners), ...patches], driven.at(-1));
+  const places = [...driven, ...near, ...run.parentPath.map(([x, y]) => ({ x, y }))];
   const [xs, ys] = [places.map(({ x }) => x), places.map(({ y }) => y)];
-  if (zone) {
+  for (const { zone } of lights.filter((light) => light.zone)) {
     const nearest = clamp(xs[0], zone[0] ?? -Infinity, zone[1] ?? Infinity);
     xs.push(nearest + 2 * Math.sign(nearest - xs[0]));
   }
   const [left, right, bottom, top] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
-  const margin = 6 * rem;
+  const margin = 4 * rem;
   const scale = Math.max(
     1e-9,
     Math.min((width - margin) / Math.max(6, right - left), (height - margin) / Math.max(2, top - bottom)),
@@ -60,15 +64,32 @@ function mapFrame(path, zone, guarded, width, height, rem) {
   return {
     x: (metres) => width / 2 + (metres - midX) * scale,
     y: (metres) => height / 2 - (metres - midY) * scale,
+    scale,
     xRange: [midX - width / 2 / scale, midX + width / 2 / scale],
     yRange: [midY - height / 2 / scale, midY + height / 2 / scale],
   };
 }
 
+function drawPatches(patches, frame) {
+  return patches.flatMap((patch, index) => {
+    const outer = patch.radius_m + patch.fade_m;
+    const disc = (radius, more) => svg("circle", { cx: frame.x(patch.x_m), cy: frame.y(patch.y_m), r: radius * frame.scale, ...more });
+    const stops = [
+      svg("stop", { offset: patch.radius_m / outer, "stop-opacity": 0.45 * patch.peak }),
+      svg("stop", { offset: 1, "stop-opacity": 0 }),
+    ];
+    return [
+      svg("radialGradient", { id: `patch${index}` }, ...stops),
+      disc(outer, { fill: `url(#patch${index})` }),
+      ...(patch.bright_m ? [disc(patch.bright_m, { class: "patch" })] : []),
+    ];
+  });
+}
+
 function drawLight(light, frame, width, height, rem) {
-  const label = (text, x, anchor) =>
-    svg("text", { class: "zone-label", x, y: 1.2 * rem, "text-anchor": anchor }, text);
-  if (!light) return [label("the light was not recorded", width - rem / 2, "end")];
+  const label = (words, x, anchor) =>
+    svg("text", { class: "zone-label", x, y: 1.2 * rem, "text-anchor": anchor }, words);
+  if (!light) return [label(text("light.lost"), width - rem / 2, "end")];
   const [first, last] = [light.corners[0][0], light.corners.at(-1)[0]];
   const stops = light.corners.map(([x, score]) =>
     svg("stop", { offset: (x - first) / (last - first), "stop-opacity": 0.45 * score }),
@@ -80,18 +101,19 @@ function drawLight(light, frame, width, height, rem) {
       ...stops,
     ),
     svg("rect", { width, height, fill: "url(#glow)" }),
+    ...drawPatches(light.patches, frame),
   ];
-  if (!light.zone) return [...glow, label("no bright zone", width - rem / 2, "end")];
+  const hasPatch = light.patches.some((patch) => patch.bright_m);
+  if (!light.zone) return [...glow, label(hasPatch ? "" : text("light.none"), width - rem / 2, "end")];
   const [from, to] = [light.zone[0] ?? -Infinity, light.zone[1] ?? Infinity].map((x) =>
     clamp(frame.x(x), -2, width + 2),
   );
-  const text =
-    light.bearing_deg === null ? "bright zone" : `bright zone, facing ${Math.round(light.bearing_deg)}°`;
-  const half = 0.22 * rem * text.length;
+  const name = text(light.bearing_deg === null ? "light.zone" : "light.facing", { degrees: Math.round(light.bearing_deg) });
+  const half = (language === "ja" ? 0.42 : 0.24) * rem * name.length;
   return [
     ...glow,
     svg("rect", { id: "zone", x: from, y: -2, width: to - from, height: height + 4 }),
-    label(text, clamp((from + to) / 2, half, width - half), "middle"),
+    label(name, clamp((from + to) / 2, half, width - half), "middle"),
   ];
 }
 
@@ -127,16 +149,16 @@ function drawRover() {
 }
 
 function poseText(state) {
-  if (!state) return "No state was recorded.";
-  if (state.stale) return "The state is stale.";
+  if (!state) return text("pose.none");
+  if (state.stale) return text("pose.stale");
   const heading = Math.round(degrees(Math.atan2(Math.sin(state.yaw), Math.cos(state.yaw))));
-  return `X ${state.x.toFixed(2)} m · Y ${state.y.toFixed(2)} m · heading ${heading}° · ${state.speed.toFixed(2)} m/s`;
+  return text("pose", { x: state.x.toFixed(2), y: state.y.toFixed(2), heading, speed: state.speed.toFixed(2) });
 }
 
 function mapView(run) {
   const path = pathOf(run);
   return sizedView(byId("map"), (width, height, rem) => {
-    const frame = mapFrame(path, run.light?.zone, run.zones, width, height, rem);
+    const frame = mapFrame(run, path, width, height, rem);
     const pixel = (x, y) => `${frame.x(x).toFixed(1)},${frame.y(y).toFixed(1)}`;
     const points = path.map(({ x, y }) => pixel(x, y));
     const placed = run.captures.filter(({ place }) => place);
@@ -147,10 +169,14 @@ function mapView(run) {
     const dots = shots.map((shot) => scoreDot(shot, frame.x(shot.place[0]), frame.y(shot.place[1]), rem));
     const travelled = svg("polyline", { class: "travelled" });
     const [rover, mast] = drawRover();
+    const size = clamp(frame.scale / 8, rem / 24, rem / 12); // About 3 m long, within what is easy to see.
+    const lit = svg("g");
+    const relight = onChange((light) => lit.replaceChildren(...drawLight(light, frame, width, height, rem)));
     byId("map").replaceChildren(
-      ...drawLight(run.light, frame, width, height, rem),
+      lit,
       ...drawGrid(frame, width, height, rem),
       ...drawZones(run.zones, frame, rem),
+      svg("polyline", { class: "parent", points: run.parentPath.map(([x, y]) => pixel(x, y)).join(" ") }),
       svg("polyline", { class: "route", points: points.join(" ") }),
       travelled,
       ...dots,
@@ -161,6 +187,7 @@ function mapView(run) {
       const state = run.stateAt(tick);
       const passed = lastUpTo(path, tick, (place) => place.tick);
       const place = state?.stale ? path[passed] : state;
+      relight(run.worldAt(tick).light);
       travel(passed + 1);
       dots.forEach((dot, index) => dot.classList.toggle("ahead", shots[index].tick > tick));
       byId("pose").textContent = poseText(state);
@@ -169,9 +196,9 @@ function mapView(run) {
       if (!place) return;
       rover.setAttribute(
         "transform",
-        `translate(${pixel(place.x, place.y)}) rotate(${-degrees(state.yaw)}) scale(${rem / 12})`,
+        `translate(${pixel(place.x, place.y)}) rotate(${-degrees(state.yaw)}) scale(${size})`,
       );
-      mast.setAttribute("transform", `rotate(${-degrees(run.mastYaw + state.pan)})`);
+      mast.setAttribute("transform", `rotate(${-degrees(run.worldAt(tick).mastYaw + state.pan)})`);
     };
   });
 }

@@ -1,6 +1,6 @@
 // Which tick is shown: seeking, playing, and keeping the address in step.
 
-const ADDRESS_DELAY_MS = 150; // Browsers limit how often the address may change.
+const ADDRESS_DELAY_MS = 350; // Browsers limit how often the address may change.
 
 class Player {
   constructor(run) {
@@ -20,23 +20,26 @@ class Player {
   show(tick) {
     this.tick = clamp(Math.round(tick), 0, this.run.lastTick);
     for (const view of this.views) view(this.tick);
-    clearTimeout(this.addressTimer);
-    this.addressTimer = setTimeout(
-      () => history.replaceState(null, "", `#tick=${this.tick}`),
-      ADDRESS_DELAY_MS,
-    );
+    this.addressTimer ??= setTimeout(() => this.writeAddress(), ADDRESS_DELAY_MS);
   }
 
-  // Goes to the nearest mark in a direction, 1 or -1. With a `kind`, other marks are passed over.
+  writeAddress() {
+    clearTimeout(this.addressTimer);
+    this.addressTimer = null;
+    history.replaceState(null, "", addressOf(this.tick));
+  }
+
+  // Goes to the nearest mark in a direction, 1 or -1, and wraps round. With a `kind`, others are passed over.
   jump(direction, kind) {
-    const fits = (mark) => (mark.tick - this.tick) * direction > 0 && (!kind || mark.kind === kind);
-    const mark = direction > 0 ? this.run.marks.find(fits) : this.run.marks.findLast(fits);
+    const marks = this.run.marks.filter((mark) => !kind || mark.kind === kind);
+    if (direction < 0) marks.reverse();
+    const mark = marks.find(({ tick }) => (tick - this.tick) * direction > 0) ?? marks[0];
     if (mark) this.seek(mark.tick);
   }
 
   // Goes where a link's fragment points, and returns whether it named a tick or a decision.
   follow(fragment) {
-    const [, name, digits] = /^#(tick|decision)=(\d+)$/.exec(fragment) ?? [];
+    const [, name, digits] = /^#(tick|decision)=(\d+)(?:&|$)/.exec(fragment) ?? [];
     const decision =
       name === "decision" && this.run.decisions.find(({ number }) => number === Number(digits));
     if (decision)
@@ -50,7 +53,7 @@ class Player {
     const { lastTick, openingTick } = this.run;
     const seconds = this.run.secondsAt(lastTick);
     const ticksPerSecond = seconds > 0 ? lastTick / seconds : 10;
-    let position = this.tick >= openingTick ? 0 : this.tick;
+    let position = [openingTick, lastTick].includes(this.tick) ? 0 : this.tick;
     let before = null;
     const advance = (now) => {
       position += ((now - (before ?? now)) / 1000) * ticksPerSecond * byId("speed").value;

@@ -1,9 +1,23 @@
 // Joins the views to the player, and the buttons and keys to what they do.
 
-const run = new Run(JSON.parse(byId("run").textContent));
+const run = new Run(recorded);
 const player = new Player(run);
 const seek = (tick) => player.seek(tick);
-const showKeys = () => openSheet("Keys and links", byId("keys").content.cloneNode(true));
+const showKeys = () => openSheet(text("keys"), Object.assign(byId("keys").cloneNode(true), { hidden: false, id: "" }));
+
+// Where the browser allows no copying, the link is shown instead.
+async function copyLink() {
+  player.pause();
+  player.writeAddress();
+  try {
+    await navigator.clipboard.writeText(location.href);
+  } catch {
+    openSheet(text("copy"), html("pre", { class: "address" }, location.href));
+    return;
+  }
+  byId("copy-text").textContent = text("copied");
+  setTimeout(() => byId("copy-text").replaceChildren(text("copy.short")), 2000);
+}
 
 player.views = [timelineView, treeView, decisionView, captureView, mapView, scoreView, storyView].map(
   (view) => view(run, seek),
@@ -16,6 +30,8 @@ const BUTTONS = {
   earlier: () => player.jump(-1),
   later: () => player.jump(1),
   help: showKeys,
+  copy: copyLink,
+  language: () => switchLanguage(player.tick),
 };
 for (const [id, act] of Object.entries(BUTTONS)) byId(id).addEventListener("click", act);
 
@@ -37,7 +53,7 @@ const KEYS = {
 };
 addEventListener("keydown", (event) => {
   const act = KEYS[event.key.toLowerCase()];
-  const pressesControl = event.key === " " && event.target.matches("button, select");
+  const pressesControl = event.key === " " && event.target.matches("button, summary");
   const isShortcut =
     event.metaKey || ((event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph"));
   if (!act || pressesControl || isShortcut || byId("sheet").open) return;
@@ -45,13 +61,27 @@ addEventListener("keydown", (event) => {
   act(event.shiftKey);
 });
 
+function isOutside({ clientX, clientY }, element) {
+  const { left, right, top, bottom } = element.getBoundingClientRect();
+  return clientX < left || clientX > right || clientY < top || clientY > bottom;
+}
+
+// A link within the page never changes the address itself, so that always names the tick.
+function followLink(link) {
+  if (link.dataset.mark) player.jump(1, link.dataset.mark);
+  else if (!player.follow(link.hash)) byId(link.hash.slice(1))?.scrollIntoView();
+  else if (link.closest(".appendix")) scrollTo({ top: 0 });
+  player.writeAddress();
+}
+
 addEventListener("click", (event) => {
   // A button that the mouse pressed gives up the focus, so that Space goes on meaning play.
-  if (event.detail) event.target.closest("nav button, .node")?.blur();
-  if (event.target === byId("sheet")) byId("sheet").close();
-  // While it plays the address lags, and a link to what the address still says raises no `hashchange`.
+  if (event.detail) event.target.closest(".stage button")?.blur();
+  if (event.target === byId("sheet") && isOutside(event, byId("sheet"))) byId("sheet").close();
   const link = event.target.closest("a");
-  if (link?.hash === location.hash) player.follow(link.hash);
+  if (!link || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  followLink(link);
 });
 addEventListener("hashchange", () => player.follow(location.hash));
 if (!player.follow(location.hash)) seek(run.openingTick);

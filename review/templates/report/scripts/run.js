@@ -19,7 +19,7 @@ class Run {
   constructor(data) {
     Object.assign(this, data);
     for (const decision of this.decisions) decision.result = decision.results.at(-1);
-    this.marks = data.marks.map(([tick, kind, text]) => ({ tick, kind, text }));
+    this.marks = data.marks.map(([tick, kind, words]) => ({ tick, kind, text: words }));
   }
 
   // Rover seconds since the start. A tick that changed nothing has no line, and lies between two that do.
@@ -36,7 +36,7 @@ class Run {
     return fields[0][1] === undefined ? null : Object.fromEntries(fields);
   }
 
-  // The nodes in pre-order, each as its name, its type and its parent's index.
+  // The nodes in pre-order, each as its name, its type, its parent's index and whether it only watches.
   shapeAt(tick) {
     return this.shapes[valueAt(this.shape, tick)];
   }
@@ -46,8 +46,13 @@ class Run {
     return this.looks[valueAt(this.nodes[index], tick)];
   }
 
-  // Where the page opens: at the last result, since the ticks after it show only the final halt.
+  // The threshold, the light and the camera's mounting. A fork may change them.
+  worldAt(tick) {
+    return latest(this.phases, tick) ?? this.phases[0];
+  }
+
+  // A run that ended by itself opens at its last result. Any other opens at its end, which shows how it was left.
   get openingTick() {
-    return (this.finished ? this.decisions.at(-1)?.result?.tick : null) ?? this.lastTick;
+    return (this.endedWell ? this.decisions.at(-1)?.result?.tick : null) ?? this.lastTick;
   }
 }

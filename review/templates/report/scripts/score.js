@@ -3,11 +3,11 @@
 // A disc if the capture passes, and a ring if it does not.
 function scoreDot(capture, cx, cy, rem) {
   const attributes = { class: `dot${capture.passes ? " passes" : ""}`, cx, cy, r: 0.3 * rem };
-  return svg("circle", attributes, svg("title", {}, `tick ${capture.tick}: ${capture.text}`));
+  return svg("circle", attributes, svg("title", {}, `${text("tick.at", capture)}: ${capture.text}`));
 }
 
 function scoreView(run, seek) {
-  byId("score-note").textContent = run.threshold === null ? "the threshold was not recorded" : "";
+  byId("score-note").textContent = run.worldAt(0).threshold === null ? text("threshold.lost") : "";
   return sizedView(byId("score"), (width, height, rem) => {
     const [left, right, top, bottom] = [2 * rem, width - 0.8 * rem, 0.5 * rem, height - 1.5 * rem];
     const duration = Math.max(run.secondsAt(run.lastTick), 0.1);
@@ -30,13 +30,12 @@ function scoreView(run, seek) {
         ),
       );
     }
-    if (run.threshold !== null) {
-      const baseline = y(run.threshold) + (run.threshold > 0.85 ? 1 : -0.3) * rem;
-      axes.push(rule(run.threshold, "threshold"));
-      axes.push(
-        svg("text", { id: "threshold", x: left + 0.4 * rem, y: baseline }, `threshold ${run.threshold}`),
-      );
-    }
+    run.phases.forEach(({ tick, threshold }, index) => {
+      const until = run.phases[index + 1]?.tick ?? run.lastTick;
+      const d = `M${x(tick)} ${y(threshold)}H${index + 1 < run.phases.length ? x(until) : right}`;
+      if (threshold !== null) axes.push(svg("path", { class: "threshold", d }));
+    });
+    const label = svg("text", { id: "threshold", x: left + 0.4 * rem });
 
     const shots = thinned(
       run.captures,
@@ -52,11 +51,15 @@ function scoreView(run, seek) {
     byId("score").replaceChildren(
       cursor,
       ...axes,
+      label,
       svg("path", { class: "steps", d: steps.join("") }),
       svg("path", { class: "steps", d: sweeps.join("") }),
       ...dots,
     );
     return (tick) => {
+      const { threshold } = run.worldAt(tick);
+      label.textContent = threshold === null ? "" : text("threshold", { value: threshold });
+      label.setAttribute("y", y(threshold) + (threshold > 0.85 ? 1 : -0.3) * rem);
       cursor.setAttribute("transform", `translate(${x(tick)})`);
       dots.forEach((dot, index) => dot.classList.toggle("ahead", shots[index].tick > tick));
     };

@@ -9,8 +9,5 @@ function storyView() {
     line?.setAttribute("aria-current", "step");
     marked = line;
   });
-  byId("story").addEventListener("click", (event) => {
-    if (event.target.closest("a")) scrollTo({ top: 0 });
-  });
   return (tick) => mark(lines[lastUpTo(lines, tick, tickOf)]);
 }

@@ -5,10 +5,10 @@ function timelineView(run, seek) {
   const share = (tick) => tick / Math.max(1, run.lastTick);
   scrub.max = run.lastTick;
   scrub.addEventListener("input", () => seek(scrub.valueAsNumber));
-  byId("last-tick").textContent = `of ${grouped(run.lastTick)}`;
+  byId("last-tick").textContent = text("tick.of", { last: grouped(run.lastTick) });
 
-  function markButton({ tick, kind, text }) {
-    const label = `${kind} at tick ${tick}: ${text}`;
+  function markButton({ tick, kind, text: words }) {
+    const label = `${text(`mark.${kind}`)}, ${text("tick.at", { tick })}: ${words}`;
     const button = html("button", { class: kind, type: "button", tabindex: -1, title: label }, icon(kind));
     button.style.left = percent(share(tick));
     button.addEventListener("click", () => seek(tick));
@@ -41,11 +41,11 @@ function timelineView(run, seek) {
     return (tick) => {
       const time = `${run.secondsAt(tick).toFixed(1)} s`;
       scrub.value = tick;
-      scrub.setAttribute("aria-valuetext", `tick ${tick}, ${time}`);
+      scrub.setAttribute("aria-valuetext", `${text("tick.at", { tick })}, ${time}`);
       byId("playhead").style.translate = `${share(tick) * width}px`;
       byId("tick").textContent = grouped(tick);
       byId("time").textContent = time;
-      byId("link").href = `#tick=${tick}`;
+      byId("link").href = addressOf(tick);
     };
   });
 }

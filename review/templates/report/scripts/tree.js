@@ -1,10 +1,11 @@
 // The tree as a diagram, with its root on the left and its children in the order in which they are ticked.
+// Where that does not fit, it is an indented list.
 
-const STATUS_ICONS = { SUCCESS: "tick", FAILURE: "cross", RUNNING: "play", INVALID: "rest" };
-const STATUS_WORDS = { SUCCESS: "success", FAILURE: "failure", RUNNING: "running", INVALID: "not ticked" };
+const STATUS_ICONS = { SUCCESS: "tick", FAILURE: "cross", RUNNING: "play", INVALID: "rest", calm: "calm" };
 const TYPE_SIGNS = { sequence: "→", selector: "?", parallel: "⇉", decorator: "◇" };
 const COLUMNS_REM = { first: [8, 7.2, 8, 10.5], further: 8.5, last: 12, gap: 1.2, leaf: 7.2 };
 const ROW_REM = 2.7;
+const LEAST_SCALE = 0.84; // Below this, the diagram's text would be too small to read.
 
 // A question has no message and needs less than a row. An only child makes room for its parent's message.
 function rowsOf(leaf) {
@@ -13,7 +14,7 @@ function rowsOf(leaf) {
 
 // Stacks the leaves, and puts each other node at the middle of its children.
 function placeNodes(shape) {
-  const nodes = shape.map(([name, type, parent], index) => ({ name, type, parent, index, children: [] }));
+  const nodes = shape.map(([name, type, parent, watches], index) => ({ name, type, parent, watches, index, children: [] }));
   for (const node of nodes) {
     node.parent = nodes[node.parent] ?? null;
     node.depth = node.parent ? node.parent.depth + 1 : 0;
@@ -62,6 +63,7 @@ function drawTree(shape, onPick) {
       maxWidth: percent((right - left) / width),
       maxHeight: `calc(${percent(node.rows / rows)} - 3px)`,
     });
+    node.box.style.setProperty("--depth", node.depth);
     node.box.style.setProperty("--lines", node.rows >= 3 ? 5 : node.rows > 1 ? 2 : 1);
     if (node.parent) {
       const [from, bend, fromY] = [left - gap, left - gap / 2, node.parent.row];
@@ -70,8 +72,7 @@ function drawTree(shape, onPick) {
     node.show = onChange((look, isActive) => paintNode(node, look, isActive));
   }
   const tree = byId("tree");
-  const leastWidth = Math.max(0.68 * width, Math.min(0.92 * width, 47));
-  Object.assign(tree.style, { minWidth: `${leastWidth}rem`, minHeight: `${ROW_REM * rows}rem` });
+  tree.style.setProperty("--height", `${ROW_REM * rows}rem`);
   tree.style.setProperty("--width", width);
   tree.replaceChildren(lines, ...nodes.map((node) => node.box));
   return nodes;
@@ -82,25 +83,23 @@ function breakable(name) {
   return name.split(/(?=\()/).flatMap((part) => [part, html("wbr")]);
 }
 
-// Scrolls a diagram that is larger than its panel, and never the page.
-function reveal(box) {
-  const panel = byId("tree").parentElement;
-  const left = box.offsetLeft + box.offsetWidth - 0.85 * panel.clientWidth;
-  panel.scrollTo(left, box.offsetTop - panel.clientHeight / 2);
+// A node that only watches fails while there is no danger. That is good news.
+function lookOf(node, status) {
+  return node.watches && status === "FAILURE" ? "calm" : status;
 }
 
 function paintNode(node, [status, feedback], isActive) {
+  const look = lookOf(node, status);
   const sign = TYPE_SIGNS[node.type];
-  node.box.className = `node ${status}${isActive ? " active" : ""}${feedback ? " speaks" : ""}`;
-  node.box.title = `${node.name} (${node.type}): ${STATUS_WORDS[status]}${feedback && `\n${feedback}`}`;
+  node.box.className = `node ${status} ${look}${isActive ? " active" : ""}${feedback ? " speaks" : ""}`;
+  node.box.title = `${node.name} (${node.type}): ${text(`status.${look}`)}${feedback && `\n${feedback}`}`;
   node.box.replaceChildren(
-    html("b", {}, icon(STATUS_ICONS[status]), html("span", {}, ...breakable(node.name))),
+    html("b", {}, icon(STATUS_ICONS[look]), html("span", {}, ...breakable(node.name))),
     feedback && html("small", {}, feedback),
     sign ? html("i", { "aria-hidden": "true" }, sign) : "",
   );
   node.edge?.setAttribute("class", isActive ? "active" : "");
   if (isActive) node.edge?.parentNode.append(node.edge);
-  if (isActive && !node.children.length) reveal(node.box);
 }
 
 // The way to the node that matters: the deepest that runs, else one that failed with a reason, else the last ticked.
@@ -118,16 +117,22 @@ function activePath(nodes, looks) {
 function treeView(run) {
   let nodes = [];
   let shown = 0;
+  const fit = () => {
+    const tree = byId("tree");
+    const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
+    tree.classList.toggle("listed", tree.clientWidth < LEAST_SCALE * rem * tree.style.getPropertyValue("--width"));
+  };
+  addEventListener("resize", fit);
   const reshape = onChange((shape) => {
     nodes = shape?.length ? drawTree(shape, (node) => explain(node, run.lookAt(node.index, shown))) : [];
+    fit();
     if (!nodes.length)
-      byId("tree").replaceChildren(html("p", { class: "empty" }, "No tick has been recorded."));
+      byId("tree").replaceChildren(html("p", { class: "empty" }, text("tree.none")));
   });
   const explain = onChange((node, [status, feedback] = []) => {
-    const words = node
-      ? [icon(STATUS_ICONS[status]), html("b", {}, node.name), feedback || STATUS_WORDS[status]]
-      : [];
-    byId("tip").className = status ?? "";
+    const look = node && lookOf(node, status);
+    const words = node ? [icon(STATUS_ICONS[look]), html("b", {}, node.name), feedback || text(`status.${look}`)] : [];
+    byId("tip").className = look ?? "";
     byId("tip").replaceChildren(...words);
   });
   return (tick) => {

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from curiosity_bt.tracing.events import Event
-from curiosity_bt.tracing.payloads import Start, tick_of
+from curiosity_bt.tracing.payloads import Start, is_watch, tick_of
 
-_STATE_FIELDS = ("x", "y", "yaw", "pan", "mast", "speed", "arm")
+_STATE_FIELDS = ("x", "y", "yaw", "pan", "mast", "speed", "arm", "signals")
 
 
 class Series:
@@ -33,7 +33,7 @@ class History:
         self._clock = Series()
         self._state = {name: Series() for name in (*_STATE_FIELDS, "stale")}
         self._shape = Series()
-        self._shapes: dict[tuple[tuple[str, str, int | None], ...], int] = {}
+        self._shapes: dict[tuple[tuple[str, str, int | None, bool], ...], int] = {}
         self._looks: dict[tuple[str, str], int] = {("INVALID", ""): 0}
         self._nodes: list[Series] = []
         for event in events:
@@ -61,7 +61,9 @@ class History:
             self._state["stale"].set(tick, bool(state.get("stale")))
         looks = {}
         if "shape" in data:
-            shape = tuple((node["name"], node["type"], node["parent"]) for node in data["shape"])
+            shape = tuple(
+                (node["name"], node["type"], node["parent"], is_watch(node)) for node in data["shape"]
+            )
             self._shape.set(tick, self._shapes.setdefault(shape, len(self._shapes)))
             self._nodes += [Series() for _ in shape[len(self._nodes) :]]
             looks = dict.fromkeys(range(len(shape)), 0)

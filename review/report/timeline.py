@@ -1,0 +1,69 @@
+"""What the report points out along a run: the timeline's marks, and the story."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from curiosity_bt.review.report.decision_record import DecisionRecord
+from curiosity_bt.review.report.texts import Phrase
+from curiosity_bt.tracing.grouping import Group, Line
+from curiosity_bt.tracing.payloads import Result
+from curiosity_bt.tracing.story import StoryLine, plan_cost, tell
+
+Mark = tuple[int, str, str]
+"""A tick, a kind and a text."""
+_IN_THE_HEADLINE = ("measured", "totals")
+
+
+def marks_of(
+    groups: Sequence[Group], decisions: Sequence[DecisionRecord], fork: Mapping[str, Any] | None
+) -> list[Mark]:
+    marks = [
+        (each.choice["tick"], "decision", f"#{each.number} {each.choice['title']}")
+        for each in decisions
+        if each.choice
+    ]
+    marks += [mark for each in groups for line in each.lines for mark in _marks(line)]
+    if fork and fork["tick"] is not None:
+        marks.append((fork["tick"], "fork", f"#{fork['at']}"))
+    return sorted(marks, key=lambda mark: mark[0])
+
+
+def _marks(line: Line) -> Iterator[Mark]:
+    event = line.first
+    if event.kind == "RESULT":
+        result = Result.of(event)
+        yield from ((event.tick, "refusal", each.reason) for each in result.refusals)
+        if not (event.ok or result.refused or result.error_code in ("aborted", "rejected")):
+            yield event.tick, "error", event.message
+    elif event.kind == "ERROR":
+        yield event.tick, "error", event.message
+    elif line.repeats:
+        yield line.repeats[0].tick, "repeat", f"move_stop × {len(line.repeats)}"
+    elif event.kind == "OBSERVE" and event.score is not None:
+        yield event.tick, "capture", event.message
+    elif event.kind == "OBSERVE" and event.actor == "operator":
+        yield event.tick, "operator", event.message
+
+
+def story_of(groups: Sequence[Group]) -> Iterator[tuple[str, list[tuple[int, StoryLine, Phrase | None]]]]:
+    """Each group that has something to tell: its actor, and its lines with their ticks."""
+    for each in groups:
+        lines = (
+            (line, told) for line in each.lines for told in tell(line) if told.label not in _IN_THE_HEADLINE
+        )
+        if story := [(line.first.tick, told, _phrase(line, told)) for line, told in lines]:
+            yield each.actor, story
+
+
+def _phrase(line: Line, told: StoryLine) -> Phrase | None:
+    """For the lines that add words of their own to the Trace's."""
+    event = line.first
+    if told.label == "repeated":
+        return Phrase("story.repeated", {"count": len(line.repeats)})
+    if told.label == "choice":
+        return Phrase(
+            "story.choice", {"title": f"#{event.decision} {event.message}", "cost": f"{plan_cost(event):g}"}
+        )
+    if event.kind == "TICK":
+        return Phrase("story.ticks", {"text": event.message, "count": line.ticks})
+    return None
