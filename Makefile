@@ -6,6 +6,8 @@ DEV_READY := .venv/dev-ready
 LINKS := .venv/src
 # The tests start hundreds of processes, and each would compile the source anew.
 unexport PYTHONDONTWRITEBYTECODE
+# Otherwise NumPy's idle threads would spin for a while in each of them.
+export OPENBLAS_NUM_THREADS ?= 1
 
 .PHONY: demo setup test lint test-python lint-and-test-python test-ros bench images clean
 
@@ -51,7 +53,7 @@ $(READY): pyproject.toml setup.py constraints.txt
 	@touch $@
 
 $(DEV_READY): $(READY)
-	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
+	$(BIN)/pip install -q --no-compile -c constraints.txt -e '.[dev]'
 	@rm -rf $(LINKS) && mkdir -p $(LINKS)/curiosity_bt && touch $(LINKS)/curiosity_bt/__init__.py
 	@for folder in $(filter-out tests/ benchmarks/,$(dir $(wildcard */__init__.py))); do \
 		ln -s ../../../$${folder%/} $(LINKS)/curiosity_bt/; done

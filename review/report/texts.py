@@ -6,9 +6,9 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-import yaml
 from markupsafe import Markup
 
+from curiosity_bt.config.loader.files import read_mapping
 from curiosity_bt.review.page import TEMPLATES
 
 LANGUAGES = ("en", "ja")
@@ -24,8 +24,7 @@ class Phrase:
 
 @functools.cache
 def catalogue() -> dict[str, list[str]]:
-    texts: dict[str, list[str]] = yaml.safe_load((TEMPLATES / "report/texts.yaml").read_text("utf-8"))
-    return texts
+    return read_mapping(TEMPLATES / "report/texts.yaml")
 
 
 class Texts:
