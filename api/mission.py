@@ -9,7 +9,7 @@ from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.errors import InputError
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.missions.embedded import EmbeddedMission
-from curiosity_bt.missions.interrupts import DeferredInterrupts
+from curiosity_bt.missions.operator.interrupts import DeferredInterrupts
 from curiosity_bt.missions.spec import make_spec
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.folder import RunFolder, new_folder

@@ -52,29 +52,29 @@ def _per_tick_us(tick):
 
 
 def _tick_costs(folder, *assignments):
-    flight = _mission(folder, [do("relocate", distance_m=10)], *assignments)
-    while flight.rover.body.x_m < 0.5:
-        flight.step()
-    bare = BehaviourTree(_bare(flight.runner.tree.root))
+    embedded = _mission(folder, [do("relocate", distance_m=10)], *assignments)
+    while embedded.rover.body.x_m < 0.5:
+        embedded.step()
+    bare = BehaviourTree(_bare(embedded.runner.tree.root))
     bare.tick()
-    assert bare.tip().name == flight.runner.tree.tip().name
-    costs = _per_tick_us(flight.step), _per_tick_us(bare.tick)
-    flight.run(interrupted=lambda: True)
+    assert bare.tip().name == embedded.runner.tree.tip().name
+    costs = _per_tick_us(embedded.step), _per_tick_us(bare.tick)
+    embedded.run(interrupted=lambda: True)
     return costs
 
 
 def _heap_growth_kb(folder):
     cycle = [do("close_mast"), do("drive", distance_m=0.01), do("capture"), do("report_status")]
-    flight = _mission(folder, cycle * 2501, "agent.max_decisions=20000", "limits.radius_m=9999")
+    embedded = _mission(folder, cycle * 2501, "agent.max_decisions=20000", "limits.radius_m=9999")
     tracemalloc.start()
     sizes = []
     for decisions in (1000, 10_000):
-        while flight.mission.decisions < decisions:
-            flight.step()
+        while embedded.mission.decisions < decisions:
+            embedded.step()
         gc.collect()
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
-    flight.run(interrupted=lambda: True)
+    embedded.run(interrupted=lambda: True)
     return (sizes[1] - sizes[0]) / 1000
 
 
@@ -94,4 +94,9 @@ def measure():
         zones |= {f"circle{n}": {"keep_out": {"x_m": n, "y_m": -2, "radius_m": 0.4}} for n in range(10)}
         guarded = [_tick_costs(folder, f"guards={json.dumps(zones)}") for _ in range(41)]
         yield Figure("the same with 20 zones", statistics.median(a / b for a, b in guarded), "x", 2.5)
+        # Each zone is a node, so that bare tree is larger too.
+        against_plain = statistics.median(
+            zoned[0] / plain[1] for zoned, plain in zip(guarded, pairs, strict=True)
+        )
+        yield Figure("with 20 zones, against the bare tree that has none", against_plain, "x")
         yield Figure("heap growth from 1,000 to 10,000 decisions", _heap_growth_kb(folder), "kB", 100)

@@ -12,8 +12,8 @@ from typing import Protocol
 
 from curiosity_bt.config.errors import InputError
 from curiosity_bt.config.loader.files import decode_text
-from curiosity_bt.missions.manual import RULING_HELP, parse_ruling
-from curiosity_bt.missions.steering import is_stop
+from curiosity_bt.missions.operator.manual import RULING_HELP, parse_ruling
+from curiosity_bt.missions.operator.steering import is_stop
 from curiosity_bt.tracing.payloads import Ruling
 from curiosity_bt.trees.approval import Proposal
 

@@ -8,9 +8,9 @@ from curiosity_bt.agent.planner import Briefing
 from curiosity_bt.behaviors.checks import Checklist
 from curiosity_bt.config.errors import InputError, describe
 from curiosity_bt.config.schema import Config
+from curiosity_bt.missions.operator.steering import Steering
 from curiosity_bt.missions.runner import ABORTED, MissionRunner
 from curiosity_bt.missions.spec import MissionSpec
-from curiosity_bt.missions.steering import Steering
 from curiosity_bt.review.report import write_report
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.sim.rover import EmbeddedRover

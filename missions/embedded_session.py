@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from curiosity_bt.missions.embedded import EmbeddedMission
+from curiosity_bt.missions.operator.steering import Steering
 from curiosity_bt.missions.session import Request, Series
-from curiosity_bt.missions.steering import Steering
 from curiosity_bt.safety.pilot import Pilot
 from curiosity_bt.sim.rover import EmbeddedRover
 from curiosity_bt.tracing.folder import RunFolder, new_folder

@@ -13,8 +13,8 @@ from curiosity_bt.behaviors.context import Context
 from curiosity_bt.config.version import VERSION
 from curiosity_bt.missions.account import Ending, account
 from curiosity_bt.missions.goals import language_of
+from curiosity_bt.missions.operator.steering import Steer
 from curiosity_bt.missions.spec import MissionSpec
-from curiosity_bt.missions.steering import Steer
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import Command, Pose, RoverState
 from curiosity_bt.tracing.events import FORMAT, GOOD_OUTCOMES, Actor, Event

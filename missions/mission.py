@@ -11,8 +11,8 @@ from curiosity_bt.behaviors.travel import pose_text
 from curiosity_bt.missions.account import Ending
 from curiosity_bt.missions.chosen import ChosenPlan
 from curiosity_bt.missions.journal import Journal
+from curiosity_bt.missions.operator.steering import LONGEST_HINT, Steer
 from curiosity_bt.missions.spec import MissionSpec
-from curiosity_bt.missions.steering import LONGEST_HINT, Steer
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.safety.guard import Guard
 from curiosity_bt.safety.guards import STATE_IS_STALE

@@ -16,10 +16,10 @@ from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.config.schema import SCORERS, Config
 from curiosity_bt.missions import hostile
 from curiosity_bt.missions.embedded import EmbeddedMission
-from curiosity_bt.missions.manual import parse_choice
+from curiosity_bt.missions.operator.manual import parse_choice
+from curiosity_bt.missions.operator.steering import Steer
 from curiosity_bt.missions.plugins import load_catalogue
 from curiosity_bt.missions.spec import MissionSpec, make_spec
-from curiosity_bt.missions.steering import Steer
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.tracing.comparison import Difference, first_difference
 from curiosity_bt.tracing.events import Event

@@ -12,9 +12,9 @@ from curiosity_bt.config.errors import describe
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.account import Ending
 from curiosity_bt.missions.mission import Mission
+from curiosity_bt.missions.operator.steering import Steer
 from curiosity_bt.missions.plugins import load_guards
 from curiosity_bt.missions.spec import MissionSpec
-from curiosity_bt.missions.steering import Steer
 from curiosity_bt.rover.protocol import Rover
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import Instant

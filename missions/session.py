@@ -10,10 +10,10 @@ from curiosity_bt.agent.scripted import ScriptedPlanner
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.config.schema import Config
-from curiosity_bt.missions.manual import parse_choice
+from curiosity_bt.missions.operator.manual import parse_choice
+from curiosity_bt.missions.operator.steering import Steering
 from curiosity_bt.missions.plugins import load_catalogue
 from curiosity_bt.missions.spec import MissionSpec, make_spec
-from curiosity_bt.missions.steering import Steering
 from curiosity_bt.tracing.payloads import Carryover
 from curiosity_bt.tracing.writer import Sink
 from curiosity_bt.trees.approval import Approver

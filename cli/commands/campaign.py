@@ -8,7 +8,7 @@ import typer
 
 from curiosity_bt.cli import options
 from curiosity_bt.cli.terminal import Terminal, print_files
-from curiosity_bt.missions.interrupts import Interrupts
+from curiosity_bt.missions.operator.interrupts import Interrupts
 from curiosity_bt.tracing.text import counted
 
 

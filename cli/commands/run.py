@@ -9,7 +9,7 @@ import typer
 from curiosity_bt.cli import options
 from curiosity_bt.cli.terminal import Terminal, files_of, print_files
 from curiosity_bt.config.errors import InputError
-from curiosity_bt.missions.interrupts import Interrupts
+from curiosity_bt.missions.operator.interrupts import Interrupts
 from curiosity_bt.tracing.events import GOOD_OUTCOMES
 
 if TYPE_CHECKING:

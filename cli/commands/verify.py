@@ -8,7 +8,7 @@ import typer
 
 from curiosity_bt.cli import options
 from curiosity_bt.cli.terminal import Terminal
-from curiosity_bt.missions.interrupts import Interrupts
+from curiosity_bt.missions.operator.interrupts import Interrupts
 
 
 def verify(

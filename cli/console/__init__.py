@@ -15,9 +15,9 @@ from curiosity_bt.cli.views import tree_view
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.errors import InputError, suggestion
 from curiosity_bt.config.schema import Config
-from curiosity_bt.missions.interrupts import Interrupts
+from curiosity_bt.missions.operator.interrupts import Interrupts
+from curiosity_bt.missions.operator.steering import is_stop, steer_of
 from curiosity_bt.missions.session import Request, Session
-from curiosity_bt.missions.steering import is_stop, steer_of
 from curiosity_bt.tracing.events import Event as Event
 from curiosity_bt.tracing.payloads import Summary
 from curiosity_bt.tracing.snapshot import Snapshot

@@ -10,7 +10,7 @@ from rich.console import Group, RenderableType
 from curiosity_bt.cli.keyboard import Keyboard, KeyboardApprover
 from curiosity_bt.cli.terminal import Terminal
 from curiosity_bt.cli.views import LiveStory, StoryPrinter, tree_view
-from curiosity_bt.missions.steering import LONGEST_HINT, Steer, is_stop, steer_of
+from curiosity_bt.missions.operator.steering import LONGEST_HINT, Steer, is_stop, steer_of
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.payloads import Observation, Summary
 from curiosity_bt.tracing.story import state_text

@@ -16,9 +16,9 @@ from unique_identifier_msgs.msg import UUID
 from curiosity_bt.action import Mission
 from curiosity_bt.config.errors import InputError
 from curiosity_bt.config.schema import Config
+from curiosity_bt.missions.operator.steering import Steer, Steering
 from curiosity_bt.missions.plugins import load_catalogue
 from curiosity_bt.missions.session import Request
-from curiosity_bt.missions.steering import Steer, Steering
 from curiosity_bt.nodes.clients.client_node import ClientNode
 from curiosity_bt.nodes.clients.external import DecisionSender
 from curiosity_bt.nodes.common.inbox import Inbox, latched, reliable

@@ -6,7 +6,7 @@ from typing import Any
 from rclpy.node import Node
 
 from curiosity_bt.config.errors import InputError
-from curiosity_bt.missions.manual import parse_ruling
+from curiosity_bt.missions.operator.manual import parse_ruling
 from curiosity_bt.srv import Approve
 from curiosity_bt.tracing.payloads import Ruling
 from curiosity_bt.tracing.text import printable

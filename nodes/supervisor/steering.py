@@ -9,8 +9,8 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from curiosity_bt.config.schema.topics import Topics
+from curiosity_bt.missions.operator.steering import Steer, is_stop
 from curiosity_bt.missions.runner import MissionRunner
-from curiosity_bt.missions.steering import Steer, is_stop
 from curiosity_bt.nodes.common.inbox import reliable
 
 _DONE = {"pause": "Sent a stop, and paused the mission.", "resume": "The mission goes on."}

@@ -3,8 +3,8 @@ from py_trees.common import Status
 
 from curiosity_bt.api import Leaf, Subtree
 from curiosity_bt.config.loader import ConfigSource
+from curiosity_bt.missions.operator.steering import Steer, is_stop, steer_of
 from curiosity_bt.missions.replay import Fork, Replay
-from curiosity_bt.missions.steering import Steer, is_stop, steer_of
 from curiosity_bt.tracing.audit import audit
 from curiosity_bt.tracing.reader import Run, read_run
 from support.missions import Flight, do, plan

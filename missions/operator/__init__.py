@@ -1,0 +1,1 @@
+"""What an operator can tell a mission: a choice, a ruling, steering, and Ctrl-C."""
