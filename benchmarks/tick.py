@@ -98,5 +98,5 @@ def measure():
         against_plain = statistics.median(
             zoned[0] / plain[1] for zoned, plain in zip(guarded, pairs, strict=True)
         )
-        yield Figure("with 20 zones, against the bare tree that has none", against_plain, "x")
+        yield Figure("with 20 zones, against the bare tree that has none", against_plain, "x", 2.5)
         yield Figure("heap growth from 1,000 to 10,000 decisions", _heap_growth_kb(folder), "kB", 100)

@@ -99,25 +99,33 @@ class _Zone(_Declared):
         super().__init__(name, rule)
         self._margin_m, self._turns_in_place = config.safety.stop_margin_m, config.robot.is_differential
         self._clear = (0.0, 0.0, -math.inf)  # A place and its clearance. Near there, no geometry is needed.
+        self._far: RoverState | None = None  # A state that is far from the edge. A tick asks several times.
 
     def refuses(self, request: Request, state: RoverState) -> bool:
-        return self._leads_in(request, state, self._margin_m + state.unseen_m)
+        return state is not self._far and self._leads_in(request, state, self._margin_m)
 
     def violated(self, state: RoverState) -> bool:
-        reach_m = _SAFE_STOP_SHARE * self._margin_m + state.unseen_m
-        return state.drive is not None and self._leads_in(state.drive, state, reach_m)
+        return state.drive is not None and self._leads_in(
+            state.drive, state, _SAFE_STOP_SHARE * self._margin_m
+        )
 
     def excludes(self, x_m: float, y_m: float) -> bool:
         return self._rule.clearance_m(x_m, y_m) < 0
 
-    def _leads_in(self, request: Request, state: RoverState, reach_m: float) -> bool:
+    def _leads_in(self, request: Request, state: RoverState, margin_m: float) -> bool:
         x_m, y_m, clearance_m = self._clear
-        if clearance_m - math.hypot(state.x_m - x_m, state.y_m - y_m) > reach_m + _SIDE_MARGIN_M:
+        room_m = clearance_m - math.hypot(state.x_m - x_m, state.y_m - y_m) - state.unseen_m - _SIDE_MARGIN_M
+        if room_m > self._margin_m:
+            self._far = state
+        if room_m > margin_m:
             return False
+        reach_m = margin_m + state.unseen_m
         clearance_m = self._rule.clearance_m(state.x_m, state.y_m)
         self._clear = (state.x_m, state.y_m, clearance_m)
+        if clearance_m >= reach_m + _SIDE_MARGIN_M:
+            return False
         if request is Command.OWN_DRIVE:  # Its way is not known, so it must stay clear on all sides.
-            return clearance_m < reach_m + _SIDE_MARGIN_M
+            return True
         if self._turns_in_place and request in _SIDES:
             return False
         least_m = min(_SIDE_MARGIN_M, clearance_m - 1e-3)

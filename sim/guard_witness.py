@@ -52,10 +52,11 @@ class GuardWitness:
                 "the arm moved while the rover did"
             )
         self._both_move = both_move
+        is_moving = bool(body.speed_mps or body.target_mps)
         for name, judge in self._zones.items():
             if has_jumped:
                 judge.excuse()
-            if judge.is_breached(body.x_m, body.y_m, is_moving=bool(body.speed_mps or body.target_mps)):
+            if judge.is_breached(body.x_m, body.y_m, is_moving=is_moving):
                 is_excused = self._wheels_disobey and not self._is_told_to_drive
                 text = f"the rover passed the edge of the guard {name}, at {now.rover_s:.1f} s"
                 (self.excused if is_excused else self.breaches).append(text)

@@ -34,6 +34,7 @@ class ZoneJudge:
         self._rule = rule
         self._allowed_m: float | None = None
         self.depth_m = 0.0
+        self._centre, self._clear_m = 0j, 0.0  # A circle that lies wholly on the allowed side.
 
     def excuse(self) -> None:
         """Allows whatever depth the rover reaches until it next stands, as after a jump of its pose."""
@@ -41,7 +42,13 @@ class ZoneJudge:
 
     def is_breached(self, x_m: float, y_m: float, *, is_moving: bool) -> bool:
         """True once for each motion that breaks the guard."""
-        self.depth_m = depth_m = max(0.0, self._depth_m(complex(x_m, y_m)))
+        place, depth_m = complex(x_m, y_m), 0.0
+        if abs(place - self._centre) >= self._clear_m:
+            self._centre, self._clear_m = place, -self._depth_m(place)
+            depth_m = max(0.0, -self._clear_m)
+        elif self._allowed_m == 0:
+            return False
+        self.depth_m = depth_m
         if self._allowed_m is None:
             self._allowed_m = None if is_moving else depth_m
             return False
