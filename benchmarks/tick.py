@@ -93,10 +93,9 @@ def measure():
         }
         zones |= {f"circle{n}": {"keep_out": {"x_m": n, "y_m": -2, "radius_m": 0.4}} for n in range(10)}
         guarded = [_tick_costs(folder, f"guards={json.dumps(zones)}") for _ in range(41)]
-        yield Figure("the same with 20 zones", statistics.median(a / b for a, b in guarded), "x", 2.5)
-        # Each zone is a node, so that bare tree is larger too.
+        # Each zone adds a node. A bare tree with those nodes would be slower, and so an easier target.
         against_plain = statistics.median(
             zoned[0] / plain[1] for zoned, plain in zip(guarded, pairs, strict=True)
         )
-        yield Figure("with 20 zones, against the bare tree that has none", against_plain, "x", 2.5)
+        yield Figure("the same with 20 zones, against that same bare tree", against_plain, "x", 2.5)
         yield Figure("heap growth from 1,000 to 10,000 decisions", _heap_growth_kb(folder), "kB", 100)
