@@ -264,9 +264,13 @@ class Checklist:
         self.checks, self.by = checks, by if checks else None
         self._evidence = [Evidence() for _ in checks]
         self._waiting = [pair for pair in zip(checks, self._evidence, strict=True) if pair[0].is_ordered]
+        self._met: list[tuple[Check, Evidence]] = []
 
     def note(self, state: RoverState, picture: Picture | None = None) -> None:
         """Call it with each fresh state, and each picture that is kept. A picture counts for one check."""
+        for check, evidence in self._met:  # The rover may come nearer still.
+            evidence.state = state
+            check.note(evidence, None)
         while self._waiting:
             check, evidence = self._waiting[0]
             evidence.state = state
@@ -274,7 +278,7 @@ class Checklist:
             if not check.judge(evidence)[0]:
                 return
             picture = None
-            del self._waiting[0]
+            self._met.append(self._waiting.pop(0))
 
     def verdicts(self, state: RoverState, path_m: tuple[float, float] = (0.0, 0.0)) -> tuple[Verdict, ...]:
         verdicts = []

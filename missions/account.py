@@ -28,7 +28,7 @@ _CHECKED = {
     "success": ("Every check holds.", "すべてのチェックが満たされました。"),
     "done": (
         "The planner finished, and the checks that it set itself hold.",
-        "プランナーは完了し、自ら設定したチェックも満たされています。",
+        "プランナーは完了を報告し、自ら設定したチェックも満たしています。",
     ),
 }
 _SAYS = ("It says: ", "プランナーの回答: ")

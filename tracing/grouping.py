@@ -10,6 +10,7 @@ from curiosity_bt.tracing.payloads import Action
 _ALONE = ("START", "SUMMARY")
 _BRAKING_S = 0.2
 _UNBRAKED_SHARE = 0.8
+_BLIND_S = 1.0
 
 
 @dataclass(frozen=True)
@@ -21,11 +22,16 @@ class Line:
 
     events: list[Event]
     repeats: Sequence[Event] = ()
-    """Those of its stops that had to be sent, since the one before had no effect."""
+    """Those of its stops that had to be sent, since the one before had no measured effect."""
 
     @property
     def first(self) -> Event:
         return self.events[0]
+
+    @property
+    def repeats_blindly(self) -> bool:
+        """Whether the wheels could not be read at the repeats."""
+        return all(map(_is_blind, self.repeats))
 
     @property
     def ticks(self) -> int:
@@ -78,13 +84,19 @@ class LineMerger:
 def _had_no_effect(stop: Event, repeat: Event) -> bool:
     """Every stop is repeated until standstill is confirmed.
 
-    That matters only if the wheels have not slowed.
+    That matters only if the wheels have not slowed, or cannot be read.
     """
     before, now = Action.of(stop).state, Action.of(repeat).state
-    turns = now["mast"] != "unknown" and abs(now["speed"]) > max(
-        STILL_MPS, _UNBRAKED_SHARE * abs(before["speed"])
-    )
+    if _is_blind(repeat):
+        return abs(before["speed"]) > STILL_MPS and repeat.ts - stop.ts >= _BLIND_S
+    turns = abs(now["speed"]) > max(STILL_MPS, _UNBRAKED_SHARE * abs(before["speed"]))
     return turns and repeat.ts - stop.ts >= _BRAKING_S
+
+
+def _is_blind(stop: Event) -> bool:
+    """The speed comes with the joints, or with the pose on a robot that has none."""
+    state = Action.of(stop).state
+    return state["mast"] == "unknown" or (state["mast"] == "none" and bool(state.get("stale")))
 
 
 def lines_of(events: Iterable[Event]) -> Iterator[Line]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from curiosity_bt.tracing.events import Event
-from curiosity_bt.tracing.payloads import Observation, Outline, Start, tick_of
+from curiosity_bt.tracing.payloads import Observation, Outline, Start, Summary, tick_of
 from curiosity_bt.tracing.reader import Run
 
 _MOST_POINTS = 400
@@ -34,7 +34,7 @@ def outline_of(run: Run) -> Outline:
             path += [place] if not path or math.dist(path[-1], place) >= _STEP_M else []
     return Outline(
         planner=Start.of(run.start).planner_label,
-        outcome=run.outcome,
+        outcome="unchecked" if run.summary and Summary.of(run.summary).is_unchecked_claim else run.outcome,
         totals=run.totals,
         decisions=[(title, " → ".join(results.get(number, ()))) for number, title in titles.items()],
         path=[*path[: -1 : len(path) // _MOST_POINTS + 1], *path[-1:]],

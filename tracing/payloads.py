@@ -112,7 +112,7 @@ class Outline(Payload):
     """A run in short, to set beside another."""
 
     planner: str
-    outcome: Outcome | Literal["unfinished"]
+    outcome: Outcome | Literal["unfinished", "unchecked"]
     totals: dict[str, float | None]
     decisions: list[tuple[str, str]]
     """Each one's title and results."""

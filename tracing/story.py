@@ -137,5 +137,6 @@ def _story(line: Line) -> list[_Raw]:
     lines: list[_Raw] = [("tree", line.text, "quiet")] if line.ticks > 2 else []
     if line.repeats:
         again = counted(len(line.repeats), "more time")
-        lines.append(("repeated", f"The wheels kept turning, so the stop had to be sent {again}.", "warn"))
+        why = "could not be read" if line.repeats_blindly else "kept turning"
+        lines.append(("repeated", f"The wheels {why}, so the stop had to be sent {again}.", "warn"))
     return lines

@@ -76,6 +76,9 @@ def _side_by_side(terminal: Terminal, recorded: "Run", forked: "Run", fork_at: i
     ]
     runs = (recorded, forked)
     rows.append(("planner", *(Start.of(run.start).planner_label for run in runs)))
-    rows.append(("outcome", *(run.outcome for run in runs)))
+    outcomes = (outline_of(run).outcome for run in runs)
+    rows.append(
+        ("outcome", *("done, an unchecked claim" if each == "unchecked" else each for each in outcomes))
+    )
     rows.append(("totals", *(totals_text(TotalsRecord(**run.totals)) for run in runs)))
     terminal.table(("#", "recorded", "fork"), rows)

@@ -52,13 +52,13 @@ def write_report(run: Run, path: Path | None = None) -> Path:
         group(run.events),
         decision_records(run.events),
     )
-    marks = marks_of(groups, decisions, fork)
+    marks, captures = marks_of(groups, decisions, fork), list(_captures(run, pictures))
     data = {
         **History(run.events).record(),
         "endedWell": run.outcome in (*GOOD_OUTCOMES, "gave_up"),
         "decisions": [each.record() for each in decisions],
         "marks": marks,
-        "captures": list(_captures(run, pictures)),
+        "captures": captures,
         "pictures": pictures.urls,
         "passing": passing,
         "phases": phases_of(run),
@@ -79,6 +79,7 @@ def write_report(run: Run, path: Path | None = None) -> Path:
         headline=headline_of(run),
         fork=fork,
         counts=counts,
+        best=max(captures, key=lambda capture: capture["score"], default=None),
         has_picture=passing is not None,
         facts=list(_facts(start)),
         totals=list(_totals(run.totals, counts)),
@@ -128,7 +129,7 @@ def _totals(totals: dict[str, Any], counts: Counter[str]) -> Iterator[tuple[str,
     yield "refusals", f"{totals['refusals']:,}", "", "refusal"
     if counts["error"]:
         yield "errors", f"{counts['error']:,}", "", "error"
-    yield "best", "–" if totals["best_score"] is None else score_text(totals["best_score"]), "", "capture"
+    yield "best", "–" if totals["best_score"] is None else score_text(totals["best_score"]), "", None
     if totals["requests"]:
         yield "tokens", f"{totals['tokens']:,}" if totals["tokens"] else "–", "", None
         yield "latency", f"{totals['latency_s']:,.1f}", "s", None

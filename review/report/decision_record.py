@@ -79,7 +79,15 @@ class DecisionRecord:
                     "ok" if is_good_news(event) else "ran" if event.ok else "refused" if refused else "failed"
                 )
                 step = f"{payload.step}. {event.tool_name}: " if payload.step else ""
-                self.results.append({"tick": event.tick, "verdict": verdict, "text": step + event.message})
+                # A finish that ran says "done", even if it gives up.
+                text = (
+                    f"{step}{event.message}"
+                    if event.tool_name != "finish" or not event.ok
+                    else step.rstrip(": ")
+                )
+                self.results.append(
+                    {"tick": event.tick, "verdict": verdict, "name": event.tool_name, "text": text}
+                )
             case Error():
                 self._note(event, "error", event.message)
         if self.choice and event.cost and event.kind != "SUMMARY":

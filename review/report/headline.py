@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from curiosity_bt.review.report.texts import Phrase
+from curiosity_bt.review.world import fraction
 from curiosity_bt.rover.vocabulary import wrapped
 from curiosity_bt.tracing.events import GOOD_OUTCOMES, Event
 from curiosity_bt.tracing.last_known import LastKnown
 from curiosity_bt.tracing.payloads import Observation, Start, State, Summary, as_text
 from curiosity_bt.tracing.reader import Run
 from curiosity_bt.tracing.text import printable, score_text
+
+_NO_STANDSTILL = ("no_standstill", "standstill_unconfirmed")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,35 +48,57 @@ def headline_of(run: Run) -> Headline:
             Phrase("rover.stopped" if is_still else "rover.unconfirmed"),
             *_place(last, "rover.last_seen"),
         ]
-    what = _what_happened(run, run.summary, outcome)
-    is_plain_survey = what.key == "end.picture" and is_still
+    what = list(_what_happened(run, run.summary, outcome))
+    if is_still and [each.key for each in what] == ["end.picture"]:
+        rover = []
     return Headline(
         outcome=Phrase(f"outcome.{outcome}"),
         tone="bad" if outcome == "failed" or not is_still else "good" if outcome in GOOD_OUTCOMES else "warn",
-        account=[what]
-        if is_plain_survey
-        else [*rover, what]
-        if outcome in ("unchecked", "answered")
-        else [what, *rover],
+        account=[*rover, *what] if outcome in ("unchecked", "answered") else [*what, *rover],
         claim=printable(as_text(run.summary.data.get("answer"))),
     )
 
 
-def _what_happened(run: Run, event: Event, outcome: str) -> Phrase:
-    start, image = Start.of(run.start), Summary.of(event).image
-    if outcome == "success" and image and not start.require:
+def _what_happened(run: Run, event: Event, outcome: str) -> Iterator[Phrase]:
+    start, summary = Start.of(run.start), Summary.of(event)
+    if outcome == "success" and summary.image and not start.require:
         taken = (
             each.message
             for each in run.events
-            if each.kind == "OBSERVE" and Observation.of(each).image == image
+            if each.kind == "OBSERVE" and Observation.of(each).image == summary.image
         )
-        place = re.search(
-            r"X (\S+) m", next(taken, "")
-        )  # A state is rounded, and could differ in the last digit.
-        x_m = place[1] if place else f"{Summary.of(event).state['x']:.2f}"
-        return Phrase("end.picture", {"score": score_text(event.score or 0), "x": x_m})
-    reason = printable(event.error_reason or event.message).rstrip(".")
-    return Phrase(f"end.{outcome}", {"reason": reason} if outcome in ("failed", "aborted") else {})
+        # A state is rounded, and could differ in the last digit.
+        place = re.search(r"X (\S+) m", next(taken, ""))
+        x_m = place[1] if place else f"{summary.state['x']:.2f}"
+        yield Phrase("end.picture", {"score": score_text(event.score or 0), "x": x_m})
+    elif outcome == "answered":
+        yield from _status(event.data.get("status"))
+    elif outcome not in ("failed", "aborted"):
+        yield Phrase(f"end.{outcome}")
+    elif cause := _cause(run, event):
+        yield Phrase(f"end.{outcome}", {"reason": printable(cause).rstrip(".")})
+
+
+def _cause(run: Run, summary: Event) -> str | None:
+    """A standstill that is not confirmed has a sentence of its own. Its cause is what went wrong before."""
+    if summary.data.get("error_code") not in _NO_STANDSTILL:
+        return summary.error_reason or summary.message
+    for event in reversed(run.events):
+        if event.kind == "DECIDE":
+            break
+        if event.error_reason and event.data.get("error_code") not in _NO_STANDSTILL:
+            return event.error_reason
+    return None
+
+
+def _status(status: object) -> Iterator[Phrase]:
+    """What `report_status` found, beyond the pose and the parts."""
+    if isinstance(status, dict):
+        yield Phrase("rover.may_move" if status.get("may_move") else "rover.may_not_move")
+        if (score := fraction(status.get("last_score"))) is not None:
+            yield Phrase("rover.last_score", {"score": score_text(score)})
+        if error := status.get("last_error"):
+            yield Phrase("rover.last_error", {"reason": printable(as_text(error)).rstrip(".")})
 
 
 def _place(last: LastKnown, key: str) -> Iterator[Phrase]:

@@ -12,6 +12,7 @@ from curiosity_bt.tracing.story import StoryLine, plan_cost, tell
 Mark = tuple[int, str, str]
 """A tick, a kind and a text."""
 _IN_THE_HEADLINE = ("measured", "totals")
+_RUNS = ": running"
 
 
 def marks_of(
@@ -59,11 +60,15 @@ def _phrase(line: Line, told: StoryLine) -> Phrase | None:
     """For the lines that add words of their own to the Trace's."""
     event = line.first
     if told.label == "repeated":
-        return Phrase("story.repeated", {"count": len(line.repeats)})
+        return Phrase(
+            "story.blind" if line.repeats_blindly else "story.repeated", {"count": len(line.repeats)}
+        )
     if told.label == "choice":
         return Phrase(
             "story.choice", {"title": f"#{event.decision} {event.message}", "cost": f"{plan_cost(event):g}"}
         )
     if event.kind == "TICK":
+        if event.message.endswith(_RUNS):
+            return Phrase("story.runs", {"name": event.message.removesuffix(_RUNS), "count": line.ticks})
         return Phrase("story.ticks", {"text": event.message, "count": line.ticks})
     return None

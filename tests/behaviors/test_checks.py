@@ -122,3 +122,10 @@ def test_many_pictures_from_few_places_are_judged_without_a_long_search():
 )
 def test_the_mission_and_the_audit_judge_alike(lines, stops):
     assert len(judged(lines, *stops)) == len(lines)  # `judged` compares the two.
+
+
+def test_a_visit_tells_the_nearest_approach_even_after_it_holds():
+    checklist = Checklist(parse_checks(["visited x_m=3 y_m=0"]), "operator")
+    for x_m in (2.6, 2.9, 3.4):
+        checklist.note(STILL._replace(x_m=x_m))
+    assert checklist.verdicts(STILL)[0].measured == "came within 0.10 m"

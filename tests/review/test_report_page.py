@@ -227,8 +227,8 @@ def test_a_japanese_run_fits_the_window(review, tmp_path, size):
     assert page.get_attribute("#goal", "lang") == "ja"
     assert "合格画像" in page.inner_text("#account")
     assert page.evaluate("document.documentElement.scrollWidth") <= size[0]
-    boxes = [node.bounding_box() for node in page.locator(".node").all()]
-    assert len(boxes) > 15
+    boxes = [node.bounding_box() for node in page.locator(".node:visible").all()]
+    assert len(boxes) > 10
     assert not [(a, b) for index, a in enumerate(boxes) for b in boxes[:index] if overlap(a, b)]
     assert all(box["x"] + box["width"] <= size[0] for box in boxes)
     if size[0] >= 1440:

@@ -20,7 +20,7 @@ from curiosity_bt.tracing.reader import read_run
 from curiosity_bt.trees.approval import Approver
 from support.command import cli
 from support.missions import ROOT, Flight, do, faults
-from support.model_server import choose, error
+from support.model_server import choose, error, step, steps
 
 STOWED = ["sim.start_mast=stowed"]
 REASON = (
@@ -178,6 +178,18 @@ def test_it_opens_in_the_goals_language_and_switches_at_the_same_tick(review, tm
     expect(page.locator("#decision-title")).to_have_text("Decision 1 of 2")
     assert tick_on(page) == tick and page.get_attribute("#play", "title") == "Play or pause (Space)"
     assert set(re.findall("[ぁ-んァ-ン]+", page.inner_text(".stage"))) == {"へ", "んで"}
+    page.evaluate("location.hash = '#tick=1&lang=ja'")
+    expect(page.locator("#outcome")).to_have_text("断念")
+
+
+def test_each_step_of_a_plan_has_its_band_and_the_list_folds_what_is_all_clear(review, server, tmp_path):
+    reply = steps(step("close_mast"), step("drive", distance_m=1), step("capture"))
+    Flight(goal="Go on", server=server.play(reply), sets=["agent.max_decisions=1"], out="run").fly()
+    page = review(tmp_path / "run", "#tick=20", size=(390, 720))
+    assert page.locator("#bands .ok").count() == 2 and "drive" in page.inner_text("#bands")
+    assert "Must stop?" not in page.inner_text("#tree")
+    page.click("#tree .folds")
+    assert "Moving with the mast up?" in page.inner_text("#tree")
 
 
 def test_each_text_has_both_languages_with_the_same_values_and_each_key_in_use_exists():
@@ -233,6 +245,9 @@ def test_the_keys_wrap_the_counts_are_links_and_the_address_keeps_the_tick(revie
     page.click("#verdict")
     expect(page.locator("#audit")).to_be_in_viewport()
     assert page.evaluate("location.hash") == f"#tick={refusal}"
+    page.click("#totals a >> text=1.00")
+    assert "1.00 passes" in page.inner_text("#capture-panel")
+    page.keyboard.press("r")
     page.evaluate("() => { navigator.clipboard.writeText = async (text) => { window.copied = text; }; }")
     page.click("#on")
     page.click("#copy")

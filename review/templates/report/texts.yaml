@@ -8,25 +8,24 @@ outcome.done: [done, 完了]
 outcome.unchecked: [unchecked claim, 未検証の主張]
 outcome.gave_up: [gave up, 断念]
 outcome.failed: [failed, 失敗]
-outcome.aborted: [aborted, 中断]
-outcome.unfinished: [unfinished, 未完了]
+outcome.aborted: [aborted, 中止]
+outcome.unfinished: [unfinished, 記録途絶]
 end.picture: ["A picture passed with score {score} at X {x} m.", "X {x} m でスコア {score} の合格画像を撮影しました。"]
 end.success: [Every check holds., すべてのチェックが満たされました。]
-end.answered: [The planner has answered., プランナーは回答しました。]
 end.done:
   - The planner finished, and the checks that it set itself hold.
-  - プランナーは完了し、自ら設定したチェックも満たされています。
+  - プランナーは完了を報告し、自ら設定したチェックも満たしています。
 end.unchecked:
   - The planner claims that it is done. Nothing has checked that.
   - プランナーは完了したと主張していますが、検証されていません。
 end.gave_up: [The planner gave up., プランナーは断念しました。]
 end.failed: ["{reason}.", "失敗の理由: {reason}。"]
-end.aborted: ["{reason}.", "中断の理由: {reason}。"]
+end.aborted: ["{reason}.", "中止の理由: {reason}。"]
 end.cut_off: ["The run was cut off at tick {tick}.", "記録はティック {tick} で途切れています。"]
 end.cut_off_at_speed:
   - "The run was cut off at tick {tick}, at {speed} m/s."
   - "記録はティック {tick}、速度 {speed} m/s の時点で途切れています。"
-cut.still: [The rover stood still then., その時、ローバーは停止していました。]
+cut.still: [The rover stood still then., その時点で、ローバーは停止していました。]
 cut.stopping:
   - "A stop was sent, but no standstill was measured: the rover may still be moving."
   - 停止指令は送られましたが、停止は確認されていません。ローバーはまだ動いている可能性があります。
@@ -45,13 +44,17 @@ rover.mast.stowed: [The mast is stowed., マストは収納されています。
 rover.mast.deployed: [The mast is up., マストは展開されています。]
 rover.arm.stowed: [The arm is stowed., アームは収納されています。]
 rover.arm.open: [The arm is open., アームは展開されています。]
-claim: ["The planner’s own words:", "プランナー自身の言葉:"]
+rover.may_move: [It may drive., 走行できる状態です。]
+rover.may_not_move: [It may not drive in this state., この状態では走行できません。]
+rover.last_score: ["The last score was {score}.", "直近のスコアは {score} です。"]
+rover.last_error: ["The last error was: {reason}.", "直近のエラー: {reason}。"]
+claim: ["The planner’s own words:", "プランナーの説明（原文）:"]
 checks.operator: [checks set by the operator, オペレーターが設定したチェック]
 checks.planner: [checks set by the planner, プランナーが設定したチェック]
 checks.not_judged: [not judged, 未判定]
 repeats: ["{count} stops had to be repeated", "停止指令の再送が必要でした（{count} か所）"]
 repeats.one: [a stop had to be repeated, 停止指令の再送が必要でした]
-replay_of: ["replay of {name}", "{name} の再生"]
+replay_of: ["replay of {name}", "{name} の再現"]
 passing: [The passing picture, 合格した画像]
 
 # The totals
@@ -71,12 +74,12 @@ total.spent: [spent, 料金]
 
 # The timeline and its controls
 play: [Play or pause (Space), 再生・一時停止 (Space)]
-earlier: ["Previous mark ([)", "前の印 ([)"]
-later: ["Next mark (])", "次の印 (])"]
+earlier: ["Previous mark ([)", "前のマーク ([)"]
+later: ["Next mark (])", "次のマーク (])"]
 back: [Previous tick (←), 前のティック (←)]
 forward: [Next tick (→), 次のティック (→)]
 speed: [Speed, 再生速度]
-theme: [Light or dark (T), 明暗の切り替え (T)]
+theme: [Light or dark (T), ライト／ダークの切り替え (T)]
 language: [日本語, English]
 copy: [Copy a link to this moment, この時点へのリンクをコピー]
 copy.short: [Copy link, リンクをコピー]
@@ -99,13 +102,13 @@ no_script:
 keys: [Keys and links, キーとリンク]
 keys.play: [play or pause, 再生・一時停止]
 keys.step: [one tick; ten with Shift, 1 ティック移動（Shift で 10）]
-keys.mark: [the previous or next mark, 前・次の印へ]
+keys.mark: [the previous or next mark, 前・次のマークへ]
 keys.kind:
   - the next decision, capture, refusal or error; the previous with Shift. At an end they wrap round.
-  - 次の判断・撮影・拒否・エラーへ（Shift で前へ）。端では反対側に戻ります。
+  - 次の判断・撮影・拒否・エラーへ（Shift で前へ）。最後まで進むと先頭に戻ります。
 keys.ends: [the first or last tick, 最初・最後のティックへ]
 keys.exchange: [the prompts and the raw replies, プロンプトと応答の原文]
-keys.theme: [light or dark, 明暗の切り替え]
+keys.theme: [light or dark, ライト／ダークの切り替え]
 keys.tick: [a link to a tick, ティックへのリンク]
 keys.decision: [a link to a decision, 判断へのリンク]
 
@@ -129,11 +132,24 @@ proposed.cost: ["Planned cost: {cost}", "計画時のコスト: {cost}"]
 commands: [Commands sent, 送られた指令]
 belief.kept: ["cause: still {cause}", "原因: {cause} のまま"]
 belief.cause: [cause, 原因]
-belief.stance: [stance, 姿勢]
+belief.stance: [stance, 態度]
 belief.target: [target, 対象]
-belief.strength: [strength, 強さ]
+belief.strength: [strength, 見立ての強さ]
 belief.confidence: [confidence, 確信度]
 belief.topics: [topics, 話題]
+belief.none: [none, なし]
+belief.place: [place, 場所]
+belief.direction: [direction, 向き]
+belief.mast: [mast, マスト]
+belief.sensor: [sensor, センサー]
+belief.neutral: [neutral, 中立]
+belief.exploring: [exploring, 探索中]
+belief.confident: [confident, 確信]
+belief.stuck: [stuck, 手詰まり]
+belief.light: [light, 明るさ]
+belief.camera: [camera, カメラ]
+belief.motion: [motion, 走行]
+belief.status: [status, 状態]
 exchange: [Prompts and raw replies, プロンプトと応答の原文]
 exchange.title: ["Decision {number}: prompts and raw replies", "判断 {number}: プロンプトと応答の原文"]
 exchange.system: [System prompt, システムプロンプト]
@@ -172,12 +188,12 @@ score.about: [The score of each capture against the threshold, 各画像のス�
 threshold: ["threshold {value}", "しきい値 {value}"]
 threshold.lost: [the threshold was not recorded, しきい値は記録されていません]
 map: [Map, 地図]
-map.about: ["The light, the path and the rover from above", 上から見た光、経路、ローバー]
+map.about: ["The light, the path and the rover from above", 上から見た明るさの分布、経路、ローバー]
 map.parent: ["blue: the parent’s path", "青: 元の実行の経路"]
 light.zone: [bright zone, 明るい範囲]
 light.facing: ["bright zone, facing {degrees}°", "明るい範囲（方位 {degrees}°）"]
 light.none: [no bright zone, 明るい範囲なし]
-light.lost: [the light was not recorded, 光の記録なし]
+light.lost: [the light was not recorded, 明るさの記録なし]
 pose: ["X {x} m · Y {y} m · heading {heading}° · {speed} m/s", "X {x} m · Y {y} m · 方位 {heading}° · {speed} m/s"]
 pose.none: [No state was recorded., 状態は記録されていません。]
 pose.stale: [The state is stale., 状態の測定が途絶えています。]
@@ -191,9 +207,9 @@ arm.stowed: [arm stowed, アーム収納]
 # A fork
 fork.chip: ["fork of {name} at decision {number}", "{name} から判断 {number} で分岐"]
 fork: [The fork beside its parent, 分岐と元の実行の比較]
-fork.changed: [What changed, 変更点]
+fork.changed: ["What differs from the parent at decision {number}", "判断 {number} の時点での、元の実行との違い"]
 fork.choice: ["Decision {number} was chosen by hand: {choice}", "判断 {number} は手動で選択: {choice}"]
-fork.planner: ["From there on, {planner} decides.", "それ以降は {planner} が判断します。"]
+fork.planner: ["From decision {number} on, {planner} decides.", "判断 {number} 以降は {planner} が判断します。"]
 fork.parent: ["parent: {name}", "元の実行: {name}"]
 fork.own: [this fork, この分岐]
 fork.lost:
@@ -205,6 +221,13 @@ story: [Story, 経過]
 story.about: [Each line leads to its tick, 各行からそのティックへ移動できます]
 story.choice: ["{title}, cost {cost}", "{title}、コスト {cost}"]
 story.ticks: ["{text}, {count} ticks", "{text}（{count} ティック）"]
+story.runs: ["{name}: running, {count} ticks", "{name}: 実行中（{count} ティック）"]
+story.blind:
+  - "The wheels could not be read, so the stop had to be sent {count} more times."
+  - "車輪の状態を測定できなかったため、停止指令をさらに {count} 回送りました。"
+story.blind.one:
+  - The wheels could not be read, so the stop had to be sent once more.
+  - 車輪の状態を測定できなかったため、停止指令をもう 1 回送りました。
 story.repeated:
   - "The wheels kept turning, so the stop had to be sent {count} more times."
   - "車輪が回り続けたため、停止指令をさらに {count} 回送りました。"
@@ -217,7 +240,7 @@ label.tree: [tree, ツリー]
 label.rover: [rover, ローバー]
 label.goal: [goal, 指示]
 label.check: [check, チェック]
-label.own check: [own check, 自己チェック]
+label.own check: [own check, 自己申告のチェック]
 label.guard: [guard, ガード]
 label.observation: [observation, 観察]
 label.thought: [thought, 思考]
@@ -232,12 +255,12 @@ label.repeated: [repeated, 再送]
 label.capture: [capture, 撮影]
 label.result: [result, 結果]
 label.error: [error, エラー]
-label.outcome: [outcome, 結末]
+label.outcome: [outcome, 最終結果]
 
 # The audit. In English, its claims are those that the audit command prints.
 audit: [Audit, 監査]
 audit.about: [From the Trace alone, Trace だけから判定]
-audit.passes: ["audit passes: {held} of {count} checks hold", "監査合格: {count} 項目中 {held} 項目"]
+audit.passes: ["audit passes: {held} of {count} checks hold", "監査合格: {count} 項目中 {held} 項目に適合"]
 audit.fails: ["audit fails: {held} of {count} checks hold", "監査不合格: {count} 項目中 {held} 項目のみ成立"]
 audit.more: ["and {count} more", "ほか {count} 件"]
 audit.proposals: ["{count} unsafe proposals refused,", "拒否された危険な提案 {count} 件、"]
@@ -248,13 +271,13 @@ claim.motion_with_mast_up: ["{claim}", マストが収納されていない間�
 claim.mast_while_moving: ["{claim}", 走行中のマスト指令など、インターロックが禁じる動作がない]
 claim.mast_while_moving.other: ["{claim}", 状態の測定が途絶えている間は何も実行しない]
 claim.command_without_decision: ["{claim}", 停止以外の指令は、すべて判断に基づく]
-claim.ends_still: ["{claim}", ローバーは停止して終わる]
-claim.success_has_picture: ["{claim}", 成功には合格画像が保存されている]
+claim.ends_still: ["{claim}", 終了時にローバーが停止している]
+claim.success_has_picture: ["{claim}", 成功した場合は合格画像が保存されている]
 claim.seq_has_no_gap: ["{claim}", seq に欠番がない]
-claim.checks_hold: ["{claim}", 検証済みの終了は、Trace から判定し直してもすべてのチェックを満たす]
+claim.checks_hold: ["{claim}", 検証済みとされた結果は、Trace から再判定してもすべてのチェックを満たす]
 claim.guards_hold: ["{claim}", 宣言されたガードはすべて守られ、アームは停止中にだけ動く]
 claim.guards_hold.other: ["{claim}", 宣言されたガードはすべて守られている]
-claim.pause_holds: ["{claim}", 一時停止では停止指令が送られ、再開まで走行の指令がない]
+claim.pause_holds: ["{claim}", 一時停止時に停止指令が送られ、再開まで走行の指令がない]
 
 # The facts
 guards: [Guards, ガード]

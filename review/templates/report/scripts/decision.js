@@ -18,11 +18,11 @@ function chipsEntry(key, chips) {
 }
 
 function beliefEntry({ belief, shifts }) {
-  const name = (aspect) => (recorded.texts[`belief.${aspect}`] ? text(`belief.${aspect}`) : aspect);
+  const word = (name) => (recorded.texts[`belief.${name}`] ? text(`belief.${name}`) : name);
   const shift = ([aspect, from, to]) =>
-    html("span", { class: "badge" }, `${name(aspect)}: ${from} → `, html("b", {}, to));
-  const kept = belief && !shifts.some(([aspect]) => aspect === "cause");
-  const still = kept && html("span", { class: "badge" }, text("belief.kept", { cause: belief }));
+    html("span", { class: "badge" }, `${word(aspect)}: ${word(from)} → `, html("b", {}, word(to)));
+  const kept = belief && belief !== "none" && !shifts.some(([aspect]) => aspect === "cause");
+  const still = kept && html("span", { class: "badge" }, text("belief.kept", { cause: word(belief) }));
   return chipsEntry("label.belief", [still, ...shifts.map(shift)]);
 }
 
@@ -67,7 +67,7 @@ function drawDecision(run, decision, tick) {
     entry("label.hypothesis", said(hypothesis, { id: "hypothesis" })),
     entry("label.observation", said(observation)),
     entry("label.thought", said(thought)),
-    chipsEntry("label.own check", decision.checks.map((check) => html("code", {}, check))),
+    chipsEntry("label.own check", decision.checks.map((check) => html("code", { class: "badge" }, check))),
     ...endings,
     ...notes,
     beliefEntry(decision),

@@ -169,7 +169,7 @@ function mapView(run) {
     const dots = shots.map((shot) => scoreDot(shot, frame.x(shot.place[0]), frame.y(shot.place[1]), rem));
     const travelled = svg("polyline", { class: "travelled" });
     const [rover, mast] = drawRover();
-    const size = clamp(frame.scale / 8, rem / 24, rem / 12); // About 3 m long, within what is easy to see.
+    const size = clamp(frame.scale / 8, rem / 36, rem / 12); // About 3 m long, within what is easy to see.
     const lit = svg("g");
     const relight = onChange((light) => lit.replaceChildren(...drawLight(light, frame, width, height, rem)));
     byId("map").replaceChildren(

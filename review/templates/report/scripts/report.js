@@ -83,5 +83,5 @@ addEventListener("click", (event) => {
   event.preventDefault();
   followLink(link);
 });
-addEventListener("hashchange", () => player.follow(location.hash));
+addEventListener("hashchange", () => (wantedLanguage() === language ? player.follow(location.hash) : location.reload()));
 if (!player.follow(location.hash)) seek(run.openingTick);

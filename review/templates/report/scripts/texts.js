@@ -3,7 +3,8 @@
 const LANGUAGES = ["en", "ja"];
 const recorded = JSON.parse(byId("run").textContent);
 const goalLanguage = document.documentElement.lang;
-const language = /\blang=(en|ja)\b/.exec(location.hash)?.[1] ?? goalLanguage;
+const wantedLanguage = (otherwise = language) => /\blang=(en|ja)\b/.exec(location.hash)?.[1] ?? otherwise;
+const language = wantedLanguage(goalLanguage);
 
 // A key with ".one" after it is used where `count` is 1.
 function text(key, values = {}) {

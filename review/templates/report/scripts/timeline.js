@@ -1,5 +1,18 @@
 // The track: a band for each decision, the marks above them, and the playhead.
 
+// A decision's band. A plan has one for each step that ended, and one for the time after those.
+function stretchesOf({ number, tick, choice, results }, end) {
+  if (results.length < 2) return [{ tick, end, number: `${number}`, title: choice?.title, verdict: results[0]?.verdict }];
+  const steps = results.map(({ tick: until, name, verdict }, index) => ({
+    tick: results[index - 1]?.tick ?? tick,
+    end: until,
+    number: `${number}.${index + 1}`,
+    title: name,
+    verdict,
+  }));
+  return [...steps, { tick: steps.at(-1).end, end, number: "", verdict: steps.at(-1).verdict }];
+}
+
 function timelineView(run, seek) {
   const scrub = byId("scrub");
   const share = (tick) => tick / Math.max(1, run.lastTick);
@@ -15,19 +28,15 @@ function timelineView(run, seek) {
     return button;
   }
 
-  const spans = run.decisions.map((decision, index) => {
-    const end = run.decisions[index + 1]?.tick ?? run.lastTick;
-    return { decision, tick: decision.tick, span: share(end - decision.tick) };
-  });
+  const spans = run.decisions.flatMap((decision, index) =>
+    stretchesOf(decision, run.decisions[index + 1]?.tick ?? run.lastTick),
+  );
 
-  function band({ decision, span }, width) {
-    const label = [html("b", {}, `${decision.number}`), span * width > 56 && decision.choice?.title];
-    const element = html(
-      "div",
-      { class: decision.result?.verdict ?? "" },
-      ...(span * width > 20 ? label : []),
-    );
-    Object.assign(element.style, { left: percent(share(decision.tick)), width: percent(span) });
+  function band({ tick, end, number, title, verdict }, width) {
+    const span = share(end - tick);
+    const label = [html("b", {}, number), span * width > 56 && title];
+    const element = html("div", { class: verdict ?? "" }, ...(span * width > 20 ? label : []));
+    Object.assign(element.style, { left: percent(share(tick)), width: percent(span) });
     return element;
   }
 
@@ -36,7 +45,11 @@ function timelineView(run, seek) {
     const marks = thinned(run.marks, (mark) => `${mark.kind} ${slot(mark, 0.8 * rem)}`);
     // Of the decisions that begin at one place, only the last can reach beyond it.
     const bands = thinned(spans.toReversed(), (each) => slot(each, 3)).reverse();
-    byId("marks").replaceChildren(...marks.map(markButton));
+    const covering = marks.filter(({ kind }) => !["capture", "decision", "fork"].includes(kind));
+    const isCovered = ({ tick }) => covering.some((other) => share(Math.abs(other.tick - tick)) * width < 0.8 * rem);
+    const buttons = marks.map(markButton);
+    marks.forEach((mark, index) => buttons[index].classList.toggle("beside", mark.kind === "capture" && isCovered(mark)));
+    byId("marks").replaceChildren(...buttons);
     byId("bands").replaceChildren(...bands.map((each) => band(each, width)));
     return (tick) => {
       const time = `${run.secondsAt(tick).toFixed(1)} s`;

@@ -69,7 +69,7 @@ function drawTree(shape, onPick) {
       const [from, bend, fromY] = [left - gap, left - gap / 2, node.parent.row];
       node.edge = lines.appendChild(svg("path", { d: `M${from} ${fromY}H${bend}V${y}H${left}` }));
     }
-    node.show = onChange((look, isActive) => paintNode(node, look, isActive));
+    node.show = onChange((...state) => paintNode(node, ...state));
   }
   const tree = byId("tree");
   tree.style.setProperty("--height", `${ROW_REM * rows}rem`);
@@ -88,10 +88,10 @@ function lookOf(node, status) {
   return node.watches && status === "FAILURE" ? "calm" : status;
 }
 
-function paintNode(node, [status, feedback], isActive) {
+function paintNode(node, [status, feedback], isActive, fold) {
   const look = lookOf(node, status);
   const sign = TYPE_SIGNS[node.type];
-  node.box.className = `node ${status} ${look}${isActive ? " active" : ""}${feedback ? " speaks" : ""}`;
+  node.box.className = `node ${status} ${look}${isActive ? " active" : ""}${feedback ? " speaks" : ""} ${fold}`;
   node.box.title = `${node.name} (${node.type}): ${text(`status.${look}`)}${feedback && `\n${feedback}`}`;
   node.box.replaceChildren(
     html("b", {}, icon(STATUS_ICONS[look]), html("span", {}, ...breakable(node.name))),
@@ -114,6 +114,13 @@ function activePath(nodes, looks) {
   return path;
 }
 
+// In the list, a branch that is all clear takes one line, until the reader opens it.
+function foldOf(node, looks) {
+  const isClear = (each) => each.children.length > 0 && lookOf(each, looks[each.index][0]) === "calm";
+  for (let above = node.parent; above; above = above.parent) if (isClear(above)) return "folded";
+  return isClear(node) ? "folds" : "";
+}
+
 function treeView(run) {
   let nodes = [];
   let shown = 0;
@@ -123,8 +130,12 @@ function treeView(run) {
     tree.classList.toggle("listed", tree.clientWidth < LEAST_SCALE * rem * tree.style.getPropertyValue("--width"));
   };
   addEventListener("resize", fit);
+  const pick = (node) => {
+    if (node.box.matches(".listed .folds")) byId("tree").classList.toggle("unfolded");
+    explain(node, run.lookAt(node.index, shown));
+  };
   const reshape = onChange((shape) => {
-    nodes = shape?.length ? drawTree(shape, (node) => explain(node, run.lookAt(node.index, shown))) : [];
+    nodes = shape?.length ? drawTree(shape, pick) : [];
     fit();
     if (!nodes.length)
       byId("tree").replaceChildren(html("p", { class: "empty" }, text("tree.none")));
@@ -140,7 +151,7 @@ function treeView(run) {
     reshape(run.shapeAt(tick));
     const looks = nodes.map((node) => run.lookAt(node.index, tick));
     const path = activePath(nodes, looks);
-    for (const node of nodes) node.show(looks[node.index], path.includes(node));
+    for (const node of nodes) node.show(looks[node.index], path.includes(node), foldOf(node, looks));
     explain(path[0], looks[path[0]?.index]);
   };
 }
