@@ -83,18 +83,31 @@ class Keyboard:
         typed, self._buffer = self.typed, b""
         return typed
 
-    def forget_type_ahead(self) -> None:
+    def take_type_ahead(self) -> list[str]:
+        """The whole lines that were typed so far.
+
+        One that is begun stays, so that its end is no line of its own.
+        """
+        lines: list[str] = []
         if self.is_terminal:
-            termios.tcflush(_STDIN, termios.TCIFLUSH)
-            self._buffer = b""
+            # A terminal holds back a line that is not entered, unless its line editing is off.
+            with (
+                contextlib.suppress(EOFError, termios.error),
+                contextlib.nullcontext() if self._edits else self.without_echo(),
+            ):
+                while (line := self.line()) is not None:
+                    lines.append(line)
+        return lines
 
 
 def _edited(typed: bytes) -> bytes:
-    """Applies Backspace and Ctrl-U, and drops the codes of other keys."""
+    """Applies Backspace, Ctrl-W and Ctrl-U, and drops the codes of other keys."""
     text = ""
     for letter in _KEY_CODES.sub("", typed.decode(errors="surrogateescape")).replace("\r", "\n"):
         if letter == "\x15":
             text = text[: text.rfind("\n") + 1]
+        elif letter == "\x17":
+            text = re.sub(r"\S*[^\S\n]*\Z", "", text)
         elif letter in "\x7f\b":
             text = text if text.endswith("\n") else text[:-1]
         elif letter >= " " or letter == "\n":
@@ -109,7 +122,7 @@ class Lines(Protocol):
 
     def wait(self, timeout_s: float) -> None: ...
 
-    def forget_type_ahead(self) -> None: ...
+    def take_type_ahead(self) -> list[str]: ...
 
 
 class KeyboardApprover:
@@ -125,7 +138,11 @@ class KeyboardApprover:
 
     def ask(self, proposal: Proposal) -> None:
         self.proposal, self._has_asked = proposal, False
-        self._keyboard.forget_type_ahead()
+        if any(map(is_stop, self._keyboard.take_type_ahead())):
+            self.wants_stop = True
+
+    def ask_again(self) -> None:
+        self._has_asked = False
 
     def poll(self, tick: int) -> Ruling | None:
         if self.proposal is None:

@@ -81,6 +81,8 @@ class OperatorConsole:
             self._terminal.say(self._session.stop())
         elif steer_of(line).kind != "hint" and command.startswith(":"):
             raise InputError(f"{command} works only during a mission, and none is running here.")
+        elif steer_of(line).kind == "pause" and self._interactive:  # The mission may just have ended.
+            raise InputError("No mission is running here, so there is nothing to pause.")
         elif not command.startswith(":"):
             self._run_goal(line)
         elif command not in COMMANDS:

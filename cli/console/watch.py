@@ -10,7 +10,7 @@ from rich.console import Group, RenderableType
 from curiosity_bt.cli.keyboard import Keyboard, KeyboardApprover
 from curiosity_bt.cli.terminal import Terminal
 from curiosity_bt.cli.views import LiveStory, StoryPrinter, tree_view
-from curiosity_bt.missions.operator.steering import LONGEST_HINT, Steer, is_stop, steer_of
+from curiosity_bt.missions.operator.steering import LONGEST_HINT, Steer, is_stop, mentions_stop, steer_of
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.payloads import Observation, Summary
 from curiosity_bt.tracing.story import state_text
@@ -43,7 +43,7 @@ class Watch:
         self._rulings: deque[str] = deque()
         self._notices: deque[tuple[str, str]] = deque(maxlen=2)
         self._is_paused = self._has_ended_input = False
-        self._choice = ""
+        self._choice = self._begun = ""
         is_live = is_interactive and not is_brief and LiveStory.fits(terminal)
         self.story = LiveStory(terminal, self._footer) if is_live else StoryPrinter(terminal)
 
@@ -64,6 +64,9 @@ class Watch:
             self._notices.clear()
             if (steer := Observation.of(event).steer) in ("pause", "resume"):
                 self._is_paused = steer == "pause"
+            elif steer == "hint" and mentions_stop(event.message):
+                self._say("That was a hint, and stops nothing. To stop, type only: stop", "bold yellow")
+            self.approver.ask_again()
         if not (self._is_by_hand and _is_noise(event)):
             self.story(event)
         elif event.kind == "START" and isinstance(self.story, LiveStory):
@@ -86,17 +89,19 @@ class Watch:
     def wait(self, timeout_s: float) -> None:
         self._keyboard.wait(timeout_s)
 
-    def forget_type_ahead(self) -> None:
-        """What was typed before a question is no answer to it. But a stop must not be lost."""
+    def take_type_ahead(self) -> list[str]:
+        """What was typed or begun before a question is no answer to it. It is a stop, a command or a hint."""
         self._rulings.clear()
-        if not is_stop(self._keyboard.typed):
-            self._listen(may_rule=False)
-            self._keyboard.forget_type_ahead()
+        for line in self._keyboard.take_type_ahead():
+            self._obey(line, is_asked=False)
+        self._begun = self._keyboard.typed.strip()
+        return []
 
-    def _listen(self, *, may_rule: bool = True) -> None:
+    def _listen(self) -> None:
         try:
             while self._is_interactive and (line := self._keyboard.line()) is not None:
-                self._obey(line, is_asked=may_rule and self.approver.proposal is not None)
+                was_begun, self._begun = bool(self._begun) and line.startswith(self._begun), ""
+                self._obey(line, is_asked=self.approver.proposal is not None and not was_begun)
         except EOFError:
             self._has_ended_input = True
 
@@ -116,6 +121,8 @@ class Watch:
             self._steers.append(steer)
         elif command.startswith(":"):
             self._say(f"A mission is running. Type {_HELP}.", "yellow")
+        elif is_asked and self._is_paused:
+            self._say("The mission is paused. Type :resume, and then answer the question.", "yellow")
         elif is_asked:
             self._rulings.append(line)
         elif len(line) > LONGEST_HINT:
@@ -136,7 +143,9 @@ class Watch:
         advice = (
             text("PAUSED. Type :resume to go on, or stop.", "bold yellow")
             if self._is_paused
-            else text(f"Type {_HELP}.", "dim")
+            else text(
+                "Answer the question, or type stop." if self.approver.proposal else f"Type {_HELP}.", "dim"
+            )
         )
         notices = [text(*notice) for notice in list(self._notices)]
         return Group("", advice, *notices, text(f"> {self._keyboard.typed}_"))

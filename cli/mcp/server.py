@@ -40,6 +40,7 @@ class Rover:
         self.tools = Tools(series.config, load_catalogue(series.config))
         self._mission: ClientMission | None = None
         self._is_busy = False
+        self._aborts = 0
 
     async def call(self, tool: str, arguments: Mapping[str, Any], progress: Progress) -> types.CallToolResult:
         """Bad input is an error. A refusal is not: it is a result, with its reason."""
@@ -86,7 +87,10 @@ class Rover:
             self._is_busy = False
 
     async def _start(self, request: Request, progress: Progress) -> ClientMission:
+        aborts = self._aborts
         await self.close()
+        if self._aborts != aborts:
+            raise InputError("An abort came while this call waited for the last mission to end. Nothing ran.")
         self._mission = ClientMission(self._session, request, self._thread)
         await _follow(self._mission, progress)
         return self._mission
@@ -99,18 +103,21 @@ class Rover:
         return {"doing": "No mission is open.", **(mission.report() if mission else {}), "state": state}
 
     async def _abort(self) -> dict[str, Any]:
-        mission = self._mission
+        mission, self._aborts = self._mission, self._aborts + 1
         if mission is None or mission.run.done():
             return {
                 "result": await self._soon(self._session.stop)
                 or "A stop is on its way, and is not confirmed."
             }
         mission.abort()
-        is_over, _ = await asyncio.wait([mission.run], timeout=_AT_ONCE_S)
+        await asyncio.wait([mission.run], timeout=_AT_ONCE_S)
+        report = mission.report()
         text = (
-            "The mission has ended." if is_over else "The mission is ending. Standstill is not yet confirmed."
+            "The mission has ended."
+            if report["outcome"]
+            else "The mission is ending. Standstill is not yet confirmed."
         )
-        return {"result": text, **mission.report()}
+        return {"result": text, **report}
 
     async def _soon(self, ask: Callable[[], Any]) -> Any:
         """None if the answer takes long. The work then goes on."""

@@ -53,6 +53,7 @@ class RosSession:
         self._switches = {
             name: node.create_client(Trigger, getattr(topics, name)) for name in ("pause", "resume")
         }
+        self._switched: Any = None  # The answer to the last pause or resume.
         self._hints = node.create_publisher(String, topics.hint, reliable(10))
         self._external = DecisionSender(node, topics)
         self._events = Inbox.on(node, String, topics.trace_events, latched(TRACE_DEPTH))
@@ -119,9 +120,8 @@ class RosSession:
         raise InputError("Neither the supervisor nor the rover answers. NO STOP WAS DELIVERED.")
 
     def state(self) -> Mapping[str, Any] | None:
-        answer = (
-            self._client.call(self._status, Trigger.Request()) if self._status.service_is_ready() else None
-        )
+        is_there = self._client.wait_for(self._status.service_is_ready, self._config.ros.lease_s)
+        answer = self._client.call(self._status, Trigger.Request()) if is_there else None
         return None if answer is None else dict(json.loads(answer.message))
 
     def picture(self, name: str) -> bytes | None:
@@ -152,7 +152,9 @@ class RosSession:
         if steer.kind == "hint":
             self._hints.publish(String(data=sendable(steer.text)))
         elif self._switches[steer.kind].service_is_ready():
-            self._switches[steer.kind].call_async(Trigger.Request())
+            if self._switched is not None:  # They are two services, so one call could overtake the other.
+                self._client.wait_for(self._switched.done, self._config.ros.lease_s)
+            self._switched = self._switches[steer.kind].call_async(Trigger.Request())
         else:  # An operator who asks for a pause must not watch the rover drive on.
             raise InputError(
                 f"{self._switches[steer.kind].srv_name} does not answer, so the mission is aborted."

@@ -2,6 +2,7 @@ import os
 import pty
 import signal
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,7 @@ from curiosity_bt.trees.approval import Proposal
 from curiosity_bt.trees.catalogue import Catalogue
 from support.command import COMMAND, cli, start, wait_for
 from support.missions import config
-from support.model_server import choose
+from support.model_server import GIVE_UP, choose
 from support.terminal import OnATerminal
 
 CATALOGUE = Catalogue(config())
@@ -189,3 +190,21 @@ def test_piped_lines_do_not_steer_and_a_piped_stop_is_no_goal():
     said = cli("console", stdin=":demo\nStop!\n:pause\n:status\n", status=2).stdout
     assert [run.outcome for run in runs()] == ["success", "done"]
     assert "No mission is running" in said and ":pause works only during a mission" in said
+
+
+def test_the_end_of_a_line_that_was_begun_before_a_question_is_no_answer_to_it(server):
+    typed = threading.Event()
+    server.play(lambda _: typed.wait(100) and choose("drive", distance_m=1), GIVE_UP)
+    arguments = ("console", "--approve", "--realtime", "--scenario", "mast_stowed")
+    with OnATerminal(*arguments, env={"OPENAI_BASE_URL": server.url}) as screen:
+        screen.shows("rover>")
+        screen.type("Explore\r", until="a hint for the next decision")
+        screen.type("mind the \x17\x17stop if dark, and go slowl", until="> stop if dark, and go slowl_")
+        typed.set()
+        screen.shows("Run drive(distance_m=1)")
+        screen.type("y\r", until="stops nothing")
+        screen.type("n\r", until="rover>")
+        screen.type("wait\r", until="nothing to pause")
+    (run,) = runs()
+    assert [event.message for event in run.events if "steer" in event.data] == ["stop if dark, and go slowly"]
+    assert run.totals["distance_m"] == 0

@@ -77,7 +77,14 @@ def test_during_a_step_only_status_and_abort_are_served_and_a_cancelled_call_sto
             aborted = await drive
             assert (aborted["ok"], aborted["outcome"]) == (False, "aborted")
             (await while_driving(client)).cancel()
-            return aborted["folder"], (await until_over(client))["folder"]
+            cancelled = await until_over(client)
+            await call(client, "start_mission", goal="The first")
+            waiting = asyncio.create_task(call(client, "start_mission", goal="It waits for the first to end"))
+            await asyncio.sleep(0)
+            await call(client, "abort")
+            await waiting
+            assert (await until_over(client))["outcome"] == "aborted"
+            return aborted["folder"], cancelled["folder"]
 
     for folder in asyncio.run(plan()):
         assert assert_sound(folder, "aborted").totals["distance_m"] < 9

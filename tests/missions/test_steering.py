@@ -40,6 +40,11 @@ def assert_it_audits_and_replays(flight):
             "E-stop",
             "halt",
             "stooop",
+            "wait, stop!",
+            "no, stop",
+            "just stop right now",
+            "stop turning",
+            "stop the drive",
         ),
         *(
             "止まれ",
@@ -51,6 +56,12 @@ def assert_it_audits_and_replays(flight):
             "緊急停止",
             "ローバーを止めて",
             "中止して",
+            "待って、止まって",
+            "危ない、止まれ",
+            "止まって、お願い",
+            "一旦停止",
+            "ミッション中止",
+            "止めなさい",
         ),
     ],
 )
@@ -59,7 +70,18 @@ def test_a_stop_word_in_any_form_is_a_stop(line):
 
 
 @pytest.mark.parametrize(
-    "line", ["", "stop at the rock", "don't stop", "止まらないで", "岩の前で止まれ", "一時停止", "top"]
+    "line",
+    [
+        "",
+        "stop at the rock",
+        "don't stop",
+        "止まらないで",
+        "岩の前で止まれ",
+        "一時停止",
+        "top",
+        "wait",
+        "止めなさい" * 39 + "x",
+    ],
 )
 def test_a_sentence_with_more_in_it_is_none(line):
     assert not is_stop(line)

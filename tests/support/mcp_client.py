@@ -39,6 +39,8 @@ async def while_driving(client):
 
 
 async def until_over(client):
-    while "folder" not in (status := await call(client, "status")):
+    for _ in range(3000):
+        if "folder" in (status := await call(client, "status")):
+            return status
         await asyncio.sleep(0.05)
-    return status
+    raise AssertionError(f"The mission does not end: {status}")
