@@ -1,16 +1,14 @@
 """A user's own planner, behind the checks that it cannot be trusted to make."""
 
-import hashlib
-import inspect
 import json
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
+from curiosity_bt.agent.fingerprint import fingerprint_of
 from curiosity_bt.agent.planner import Briefing, Decision, Planner
 from curiosity_bt.behaviors.checks import parse_checks
 from curiosity_bt.config.errors import InputError, describe
-from curiosity_bt.config.own_code import named_in
+from curiosity_bt.config.own_code import fingerprint, named_in
 from curiosity_bt.trees.parameters import Call
 
 _LONGEST_TEXT = 2000
@@ -28,7 +26,7 @@ class OwnPlanner(Planner):
                 raise InputError(f"planner: making it raised {describe(error)}") from error
         if not isinstance(own, Planner):
             raise InputError(f"planner: {given!r:.80} is not a subclass of curiosity_bt.api.Planner.")
-        self._own, self._is_an_instance = own, own is given
+        self._own, self._given = own, given
         self.is_instant = bool(own.is_instant)
         name = str(own.info.get("planner") or type(own).__name__)
         self.info = {"planner": f"{name} (own)" if name in taken else name, "own_planner": True}
@@ -49,15 +47,22 @@ class OwnPlanner(Planner):
         )
 
     def fingerprint(self) -> str:
-        """Changes with its source file, and with the attributes of an instance that was given."""
-        file = getattr(inspect.getmodule(type(self._own)), "__file__", None)
-        source = (
-            Path(file).read_bytes()
-            if file and Path(file).is_file()
-            else type(self._own).decide.__code__.co_code
+        """Changes with its code, and with the attributes of an instance that was given."""
+        if not isinstance(self._given, str):
+            return fingerprint_of(self._given)
+        module, _, name = self._given.rpartition(":")
+        return f"{name} {fingerprint(module)}"
+
+    @property
+    def origin(self) -> str:
+        """Its file, or the plain attributes of an instance. It tells two of one name apart for a reader."""
+        if isinstance(self._given, str | type):
+            return self._given if isinstance(self._given, str) else ""
+        values = getattr(self._given, "__dict__", {}).items()
+        # Text is left out, since it may be a key.
+        return (
+            f"{', '.join(f'{name}={value}' for name, value in values if isinstance(value, int | float)):.200}"
         )
-        state = repr(vars(self._own)) if self._is_an_instance else ""
-        return hashlib.sha256(source + state.encode(errors="replace")).hexdigest()[:12]
 
 
 def _call(step: Any) -> Call:

@@ -2,6 +2,7 @@
 
 import json
 import numbers
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -53,3 +54,15 @@ def texts_of(name: str, value: Any) -> list[str]:
         example = ", such as 'at x_m=8 y_m=4'" if name == "require" else ""
         raise InputError(f"{name} takes texts{example}.")
     return list(map(str, values))
+
+
+def path_of(name: str, value: Any) -> Path | None:
+    if value and not isinstance(value, str | os.PathLike):
+        raise InputError(f"{name} must be a path (found {value!r:.60}).")
+    return Path(value) if value else None
+
+
+def goal_of(value: Any) -> str | None:
+    if not isinstance(value, str | None):
+        raise InputError(f"goal must be text (found {value!r:.60}).")
+    return value

@@ -6,7 +6,15 @@ from pathlib import Path
 from typing import Any, Literal
 
 from curiosity_bt.agent.planner import Planner
-from curiosity_bt.api.arguments import assignments_of, planner_of, several, texts_of, whole_number
+from curiosity_bt.api.arguments import (
+    assignments_of,
+    goal_of,
+    path_of,
+    planner_of,
+    several,
+    texts_of,
+    whole_number,
+)
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.errors import InputError
 from curiosity_bt.config.loader import ConfigSource
@@ -48,7 +56,7 @@ def run_campaign(
         raise InputError("variants must map names to config folders, or to settings.")
     first = whole_number("seed", seed, least=0)
     spec = CampaignSpec(
-        source=ConfigSource(folder=Path(config) if config else None, assignments=assignments_of(settings)),
+        source=ConfigSource(folder=path_of("config", config), assignments=assignments_of(settings)),
         endpoint=Endpoint.from_environment(),
         scenarios=texts_of("scenarios", scenarios),
         catalogues=texts_of("catalogues", catalogues),
@@ -61,10 +69,10 @@ def run_campaign(
             for name, each in (variants or {}).items()
         ],
         seeds=range(first, first + whole_number("runs", runs, least=1)),
-        goal=goal,
+        goal=goal_of(goal),
         require=texts_of("require", require),
         keep=keep,
     )
     at_once = None if concurrency is None else whole_number("concurrency", concurrency, least=1)
-    campaign = Campaign(spec, Path(out) if out else None)
+    campaign = Campaign(spec, path_of("out", out))
     return {**campaign.run(jobs=1, concurrency=at_once, executor=executor), "folder": campaign.folder}

@@ -4,9 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from curiosity_bt.agent.planner import Planner
-from curiosity_bt.api.arguments import assignments_of, planner_of, texts_of, whole_number
+from curiosity_bt.api.arguments import assignments_of, goal_of, path_of, planner_of, texts_of, whole_number
 from curiosity_bt.config.endpoint import Endpoint
-from curiosity_bt.config.errors import InputError
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.missions.embedded import EmbeddedMission
 from curiosity_bt.missions.operator.interrupts import DeferredInterrupts
@@ -35,19 +34,22 @@ def run_mission(
     Ctrl-C, and an error in `on_event`, are raised once the rover is stopped and the run folder is complete.
     """
     source = ConfigSource(
-        folder=Path(config) if config else None,
+        folder=path_of("config", config),
         scenario=str(scenario) if scenario else None,
         assignments=assignments_of(settings),
     )
     lines, planner, seed = texts_of("require", require), planner_of(planner), whole_number("seed", seed)
-    if not isinstance(goal, str | None):
-        raise InputError(f"goal must be text (found {goal!r:.60}).")
     endpoint = Endpoint.from_environment()
     spec = make_spec(
-        goal, source.load(seed=seed), require=lines or None, planner=planner, endpoint=endpoint, seed=seed
+        goal_of(goal),
+        source.load(seed=seed),
+        require=lines or None,
+        planner=planner,
+        endpoint=endpoint,
+        seed=seed,
     )
     with DeferredInterrupts() as interrupted:
-        folder = RunFolder(new_folder(Path(out) if out else None))
+        folder = RunFolder(new_folder(path_of("out", out)))
         embedded = EmbeddedMission(spec, folder, [on_event] if on_event else [])
         embedded.run(interrupted=interrupted)
         if (trace := embedded.mission.trace).failure:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from curiosity_bt.cli.terminal import Terminal
-from curiosity_bt.review.figure_text import difference_text, mean_text, right_text
+from curiosity_bt.review.figure_text import UNLIKE_CASES, difference_text, mean_text, right_text
 from curiosity_bt.tracing.text import counted, percent
 
 _SHOWN_RUNS = 5
@@ -42,6 +42,8 @@ def print_results(terminal: Terminal, results: Mapping[str, Any]) -> None:
                     f"{own['agreed']}. Both held in {own['both_held']}, only its own in {own['too_easy']}."
                 )
             terminal.print()
+    if not results["same_cases"]:
+        terminal.say(UNLIKE_CASES, "yellow")
     for each in results["comparisons"]:
         terminal.say(each["summary"], "bold")
         parts = (
@@ -50,7 +52,7 @@ def print_results(terminal: Terminal, results: Mapping[str, Any]) -> None:
             if each[name]
         )
         terminal.say(
-            f"  {each['b']['label']} less {each['a']['label']}, "
+            f"  [{each['b']['label']}] minus [{each['a']['label']}], "
             f"{counted(each['pairs'], 'pair')}: {'; '.join(parts)}"
         )
     terminal.say("looked: of the missions that drove, those that looked around first.", "dim")

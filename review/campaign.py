@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import quote
 
-from curiosity_bt.review.figure_text import difference_text, mean_text, right_text
+from curiosity_bt.review.figure_text import UNLIKE_CASES, difference_text, mean_text, right_text
 from curiosity_bt.review.page import render, save
 from curiosity_bt.review.plots import Figures, plots_of, styles_of
 from curiosity_bt.tracing.text import counted, percent
@@ -26,11 +26,10 @@ def write_campaign_page(results: Mapping[str, Any], path: Path) -> Path:
             key=lambda each: (each["right_rate"] is None, -(each["right_rate"] or 0), each["mean_cost"] or 0),
         ),
         winner=_winner(results),
+        warning="" if results["same_cases"] else UNLIKE_CASES,
         common=(common := _common_settings(results["entrants"])),
         own_settings={
-            each["label"]: {
-                name: value for name, value in {**each["shared"], **each["own"]}.items() if name not in common
-            }
+            each["label"]: {name: value for name, value in _settings(each).items() if name not in common}
             for each in results["entrants"]
         },
         plots=plots_of(results["overall"], results["groups"], styles),
@@ -68,8 +67,16 @@ def _winner(results: Mapping[str, Any]) -> str:
     return "No one is shown to be right more often than all the others."
 
 
+def _settings(entrant: Figures) -> dict[str, str]:
+    return {
+        **entrant["shared"],
+        **entrant["own"],
+        **({"the planner": entrant["origin"]} if entrant["origin"] else {}),
+    }
+
+
 def _common_settings(entrants: Sequence[Figures]) -> dict[str, str]:
-    every = [{**each["shared"], **each["own"]} for each in entrants] or [{}]
+    every = [_settings(each) for each in entrants] or [{}]
     return {name: value for name, value in every[0].items() if all(each.get(name) == value for each in every)}
 
 

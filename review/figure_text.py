@@ -5,6 +5,9 @@ from typing import Any
 
 from curiosity_bt.tracing.text import percent
 
+UNLIKE_CASES = "They did not all run the same scenarios and seeds, so only the paired comparisons are fair."
+_FEWEST_PAIRS = 6  # With fewer, the exact test can show no difference.
+
 
 def right_text(figures: Mapping[str, Any]) -> str:
     """The rate of right outcomes, or why there is none."""
@@ -23,5 +26,7 @@ def difference_text(name: str, measure: Mapping[str, Any]) -> str:
     difference, *ends = (
         f"{each * scale:+,.1f}" for each in (measure["difference"], *(measure["interval"] or ()))
     )
+    if measure["pairs"] < _FEWEST_PAIRS:
+        return f"{difference}{unit} (too few pairs for a test)"
     p_text = "p < 0.001" if measure["p_holm"] < 0.001 else f"p = {measure['p_holm']:.2g}"
     return f"{difference}{unit} ({' to '.join(ends) or 'no interval'}, {p_text})"

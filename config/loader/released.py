@@ -9,6 +9,17 @@ from typing import Any
 from curiosity_bt.config.schema import Config
 
 FIRST_VERSION = "0.1.0"
+FIRST_SCENARIOS = (
+    "already_bright",
+    "behind",
+    "default",
+    "far_ahead",
+    "mast_stowed",
+    "narrow_band",
+    "no_light",
+    "sweep_only",
+)
+"""Those of a campaign that named none."""
 FIRST_RELEASE: dict[str, dict[str, Any]] = {
     "robot": {"mast_yaw_rad": 0.0, "profile": "curiosity", "parts": {"arm": {"enabled": False}}},
     "safety": {

@@ -7,7 +7,7 @@ from typing import Any
 
 from curiosity_bt.evaluation.campaign.axes import Axes, Entrant
 from curiosity_bt.evaluation.campaign.row import Row
-from curiosity_bt.evaluation.campaign.statistics import holm, mean_interval, paired_rate_interval, sign_test
+from curiosity_bt.evaluation.statistics import holm, mean_interval, paired_rate_interval, sign_test
 
 LEVEL = 0.05
 SMALL_DIFFERENCE = 0.1
@@ -21,7 +21,7 @@ _MEASURES: dict[str, Callable[[Row], float | None]] = {
 
 
 def comparisons_of(rows: Mapping[Entrant, Sequence[Row]], axes: Axes) -> list[dict[str, Any]]:
-    """For each two that differ on one axis. A difference is B less A."""
+    """For each two that differ on one axis. A difference is B minus A."""
     cases = {
         entrant: {(axes.scenarios[row.arm], row.seed): row for row in each if row.is_whole}
         for entrant, each in rows.items()
@@ -52,14 +52,17 @@ def _axis_between(a: Entrant, b: Entrant, axes: Axes) -> str | None:
     one, other = axes.records[a], axes.records[b]
     if a[:-1] == b[:-1]:
         return "settings"
-    varied = {*one.own, *other.own} if a.variant != b.variant else set()
+    varied = {*one.varied, *other.varied} if a.variant != b.variant else set()
     differs = {
         "variant": a.variant != b.variant,
         "catalogue": a.catalogue != b.catalogue and "agent.catalogue" not in varied,
         "planner": a.planner != b.planner or (a.model != b.model and "llm.model" not in varied),
     }
     names = [name for name, does in differs.items() if does]
-    return names[0] if len(names) == 1 and one.shared == other.shared else None
+    unlike = {name for name in {*one.own, *other.own} if one.own.get(name) != other.own.get(name)}
+    if differs["planner"]:  # A model's server and settings are part of it.
+        unlike &= {*one.varied, *other.varied}
+    return names[0] if len(names) == 1 and one.shared == other.shared and unlike <= varied else None
 
 
 def _compared(name: str, pairs: Sequence[tuple[Row, Row]]) -> dict[str, Any] | None:

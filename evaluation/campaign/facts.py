@@ -33,15 +33,18 @@ def digest(*parts: Any) -> str:
 def of_config(config: Config) -> Facts:
     """Its settings, and the code that they name."""
     facts = of_values(config.model_dump(mode="json"))
-    modules = list(config.agent.modules)
     if config.quality.scorer not in SCORERS:
-        module, _, function = config.quality.scorer.rpartition(":")
-        facts["quality.scorer"], modules = function, [*modules, module]
+        facts["quality.scorer"] = config.quality.scorer.rpartition(":")[2]
     codes: Facts = {}
-    for module in modules:
+    for module in modules_of(config):
         name = f"the module {Path(module).name}"
         codes[name] = codes.get(name, "") + fingerprint(module)
     return {**facts, **codes}
+
+
+def modules_of(config: Config) -> list[str]:
+    scorer = config.quality.scorer
+    return [*config.agent.modules, *([] if scorer in SCORERS else [scorer.rpartition(":")[0]])]
 
 
 def of_changes(changes: Iterable[Change]) -> Facts:

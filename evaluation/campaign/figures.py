@@ -11,7 +11,7 @@ from curiosity_bt.evaluation.campaign.axes import Axes, Entrant
 from curiosity_bt.evaluation.campaign.comparisons import comparisons_of
 from curiosity_bt.evaluation.campaign.ledger import MixRecord
 from curiosity_bt.evaluation.campaign.row import Row
-from curiosity_bt.evaluation.campaign.statistics import wilson_interval
+from curiosity_bt.evaluation.statistics import wilson_interval
 
 _OF_A_FAILED_RUN = ("seed", "status", "expected", "outcome", "breaches", "reason", "report")
 
@@ -59,9 +59,14 @@ def results_of(
                 "label": axes.label(each),
                 "shared": axes.records[each].shared,
                 "own": axes.records[each].own,
+                "origin": axes.records[each].origin or None,
             }
             for each in pooled
         ],
+        "same_cases": len(
+            {frozenset((axes.scenarios[row.arm], row.seed) for row in each) for each in pooled.values()}
+        )
+        < 2,
         "groups": [{**place(key), **_figures(each)} for key, each in rows.items() if each],
         "overall": overall,
         "comparisons": comparisons_of(pooled, axes),
@@ -168,7 +173,10 @@ def _breaches(totals: Mapping[str, float]) -> list[str]:
 
 
 def _gaps(rows: Mapping[str, Sequence[Row]], axes: Axes, current: Container[str]) -> Iterator[str]:
-    """Missions that did not end by themselves, unless this command has run their case with other settings."""
+    """Missions that did not end by themselves, unless this command has run their case with other settings.
+
+    One with a breach is never tried again, and fails the check by that breach.
+    """
 
     def case(row: Row) -> tuple[object, ...]:
         return axes.scenarios[row.arm], axes.entrants[row.arm][:-1], row.seed
@@ -178,19 +186,21 @@ def _gaps(rows: Mapping[str, Sequence[Row]], axes: Axes, current: Container[str]
         row
         for key, each in rows.items()
         for row in each
-        if not row.is_whole and (key in current or case(row) not in redone)
+        if not (row.is_whole or row.breaches) and (key in current or case(row) not in redone)
     )
-    for (entrant, is_silent), count in Counter(
-        (axes.entrants[row.arm], row.unanswered) for row in left
-    ).items():
+    gaps = Counter((axes.entrants[row.arm], row.unanswered, row.arm in current) for row in left)
+    for (entrant, is_silent, is_current), count in gaps.items():
         what = (
             f"the {'model' if entrant.model else 'planner'} never replied in"
             if is_silent
             else "an error cut off"
         )
-        yield (
-            f"{axes.label(entrant)}: {what} {count:,} of its missions. Run the campaign again to retry them."
+        advice = (
+            "Run the campaign again to retry them."
+            if is_current
+            else "An earlier command began them. Repeat that to retry them, or name a new folder."
         )
+        yield f"{axes.label(entrant)}: {what} {count:,} of its missions. {advice}"
 
 
 def _limits_missed(overall: Sequence[Mapping[str, Any]], limits: CampaignLimits) -> Iterator[str]:

@@ -39,6 +39,10 @@ class MixRecord:
     """The settings of the command that ran it, less those below. Only mixes that share them are compared."""
     own: dict[str, str] = field(default_factory=dict)
     """Those of its variant, its planner and its model."""
+    varied: list[str] = field(default_factory=list)
+    """The names in `own` that its variant sets."""
+    origin: str = ""
+    """Of an own planner, for the reader."""
     started: str = ""
 
 

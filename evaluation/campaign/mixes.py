@@ -1,8 +1,8 @@
 """A campaign's mixes: each is one scenario, variant, catalogue and planner, to be run with many seeds."""
 
 import contextlib
+import copy
 import fnmatch
-import hashlib
 import itertools
 import json
 import re
@@ -12,24 +12,27 @@ from datetime import datetime, timezone
 
 from curiosity_bt.agent.own import OwnPlanner
 from curiosity_bt.agent.registry import Named, planner_name
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.config.errors import InputError, describe
 from curiosity_bt.config.loader import ConfigSource, shipped_scenarios
 from curiosity_bt.config.loader.files import read_mapping
 from curiosity_bt.config.loader.recipe import Recipe
 from curiosity_bt.config.loader.released import (
-    FIRST_VERSION,
+    FIRST_SCENARIOS,
     first_release_assignments,
-    first_release_json,
-    later_settings,
 )
+from curiosity_bt.config.own_code import fingerprint
 from curiosity_bt.config.version import VERSION
 from curiosity_bt.evaluation.campaign import facts
+from curiosity_bt.evaluation.campaign.first_release import (
+    FIRST_BEHAVIOUR,
+    as_begun,
+    axes_in,
+    is_first_release,
+)
 from curiosity_bt.evaluation.campaign.ledger import MixRecord
 from curiosity_bt.evaluation.campaign.spec import CampaignSpec, Variant
 from curiosity_bt.missions.spec import MissionSpec, make_spec
 
-FIRST_BEHAVIOUR = {"behaviour": "as in the first release"}
-_OLD_KEY = re.compile(r"(.*?)-(standard|primitive|full)-(.*)-[0-9a-f]{8}")
 _AXES = ("agent.catalogue", "llm.model")
 
 
@@ -42,10 +45,20 @@ class Mix:
     require: tuple[str, ...] | None
     """None leaves the checks to the scenario."""
     has_modules: bool
+    code: dict[str, str]
+    """The fingerprint of each module or file of the user's own that it names."""
+
+    def check_code(self) -> None:
+        for module, recorded in self.code.items():
+            if fingerprint(module) != recorded:
+                raise InputError(
+                    f"{module} is not the code that this campaign began with, so it ends here. "
+                    "Run it again, and the new code stands apart from the old."
+                )
 
     @property
     def is_first_release(self) -> bool:
-        return FIRST_BEHAVIOUR.items() <= self.record.shared.items()
+        return is_first_release(self.record)
 
     @property
     def repeats_exactly(self) -> bool:
@@ -69,19 +82,23 @@ class Mixer:
         variants: Sequence[Variant | None] = wanted.variants or [None]
         catalogues: Sequence[str | None] = wanted.catalogues or [None]
         axes = itertools.product(self._scenarios(), variants, catalogues, self._planners())
-        mixes = (
-            self._mix(scenario, variant, catalogue, *planner)
-            for scenario, variant, catalogue, planner in axes
-        )
-        return list({mix.record.key: mix for mix in mixes}.values())
+        mixes: dict[str, Mix] = {}
+        for scenario, variant, catalogue, planner in axes:
+            mix = self._mix(scenario, variant, catalogue, *planner)
+            first = mixes.setdefault(mix.record.key, mix).planner
+            if first is not mix.planner and not isinstance(first, str):
+                raise InputError(
+                    f"Two planners called {mix.record.planner} cannot be told apart. "
+                    'Give each its own name, as info = {"planner": "NAME"}.'
+                )
+        return list(mixes.values())
 
     def unrecorded(self, known: Sequence[MixRecord]) -> Iterator[MixRecord]:
         """The first release kept only keys. Each names its axes, and this command's settings may fit it."""
-        counts: dict[tuple[str, ...], int] = {}
+        counts: dict[object, int] = {}
+        models = (*self._wanted.models, self._wanted.endpoint.model, self._base.llm.model)
         for key in (key for key in self._old_keys if key not in {each.key for each in known}):
-            axes = found.groups() if (found := _OLD_KEY.fullmatch(key)) else (key, "standard", "unknown")
-            scenario, catalogue, name = axes
-            planner, model = (name, None) if name in ("baseline", "random") else ("llm", name)
+            scenario, catalogue, planner, model = axes = axes_in(key, models)
             with contextlib.suppress(InputError):
                 if (record := self._mix(scenario, None, catalogue, planner, model).record).key == key:
                     yield record
@@ -94,6 +111,8 @@ class Mixer:
 
     def _scenarios(self) -> list[str]:
         shipped = list(shipped_scenarios())
+        if not self._wanted.scenarios and (self._old_keys or any(map(is_first_release, self._recorded))):
+            return list(FIRST_SCENARIOS)
         if not self._wanted.scenarios:
             return [name for name in shipped if not name.startswith(("fault_", "task_"))]
         return [
@@ -104,6 +123,14 @@ class Mixer:
         wanted = self._wanted
         given = wanted.planners or ("auto", "baseline", "random")
         names = [planner_name(each, wanted.endpoint) if isinstance(each, str) else each for each in given]
+        for each in names:
+            try:
+                copy.deepcopy(each)
+            except Exception as error:
+                raise InputError(
+                    f"Each mission needs a copy of the planner, and copying it raised {describe(error)}. "
+                    "Give its class in place of an instance."
+                ) from error
         names = ["llm", *names] if wanted.models else names
         models: Sequence[str | None] = wanted.models or [None]
         return [(name, model) for name in names for model in (models if name == "llm" else [None])]
@@ -135,11 +162,16 @@ class Mixer:
         )
         if known := next((each for each in self._recorded if each.identity == record.identity), None):
             record = known
-        elif not (variant or require) and (first := self._begun_by_the_first_release(spec, record)):
+        elif not (variant or require) and (
+            first := as_begun(record, spec.config, self._defaults, self._old_keys)
+        ):
             if first.goal != record.goal:  # It was begun under another locale.
                 self._survey = first.goal
                 return self._mix(scenario, variant, catalogue, planner, model)
             record = first
+        modules = facts.modules_of(config)
+        if isinstance(planner, str) and ":" in planner:
+            modules.append(planner.rpartition(":")[0])
         mix = Mix(
             record=record,
             recipe=recipe,
@@ -147,6 +179,7 @@ class Mixer:
             kind=spec.goal.kind,
             require=require,
             has_modules=bool(config.agent.modules),
+            code={module: fingerprint(module) for module in modules},
         )
         if mix.is_first_release:  # It goes on as it began. That release took every goal for a survey.
             source = replace(source, assignments=(*source.assignments, *first_release_assignments()))
@@ -221,26 +254,7 @@ class Mixer:
             goal=spec.goal.text,
             shared=facts.shown(shared),
             own=facts.shown(own),
+            varied=sorted({*varied, *(more_code if variant else ())}),
+            origin=spec.planner.origin if isinstance(spec.planner, OwnPlanner) else "",
             started=datetime.now(timezone.utc).isoformat(timespec="seconds"),
         )
-
-    def _begun_by_the_first_release(self, spec: MissionSpec, record: MixRecord) -> MixRecord | None:
-        """Its key also changed with the locale and the timeouts, so the likely ones are tried."""
-        config = spec.config
-        if not self._old_keys or later_settings(config) != later_settings(self._defaults):
-            return None
-        patience = self._defaults.llm.model_dump(include={"timeout_s", "deadline_s", "max_retries"})
-        configs = (config, config.model_copy(update={"llm": config.llm.model_copy(update=patience)}))
-        for goal, each in itertools.product(
-            (record.goal, *(config.goals.survey if record.has_default_goal else ())), configs
-        ):
-            settings = first_release_json(each, exclude={"campaign"} if record.model else {"campaign", "llm"})
-            digest = hashlib.sha256(
-                f"{FIRST_VERSION} {record.planner} {goal} {settings}".encode()
-            ).hexdigest()[:8]
-            key = f"{record.scenario:.40}-{record.catalogue}-{record.model or record.planner:.40}-{digest}"
-            if (key := re.sub(r"[^\w-]", "_", key)) in self._old_keys:
-                return replace(
-                    record, key=key, goal=goal, shared={**record.shared, **FIRST_BEHAVIOUR}, started=""
-                )
-        return None

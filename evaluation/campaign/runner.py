@@ -70,6 +70,10 @@ class Campaign:
                 "An earlier release began this campaign, so it goes on with "
                 "that release's behaviour. For today's, name a new folder."
             )
+        if any(mix.is_first_release and mix.has_modules for mix in self._mixes):
+            yield (
+                "That release did not record your modules, so an edit to them is not noticed in this folder."
+            )
         yield (
             f"This adds {counted(counts['new'], 'mission')} to the "
             f"{len(self._rows):,} in the folder. The results cover them all."
@@ -92,8 +96,9 @@ class Campaign:
         if counts["no report"]:
             yield (
                 f"No report is made for {counted(counts['no report'], 'mission')} "
-                "whose runs were not kept: with "
-                "own code or an earlier release, they might not repeat exactly. Name a new folder for that."
+                "whose runs are not there: with "
+                "a model, own code or an earlier release, they might not repeat exactly. "
+                "Name a new folder for that."
             )
 
     def run(
@@ -126,7 +131,7 @@ class Campaign:
         row = self._rows.get((trial.mix.record.key, trial.seed))
         if row is None or not (row.is_whole or row.breaches):
             return "retry" if row else "new"
-        if row.report or not trial.is_kept(row, self._wanted.keep):
+        if (row.report and (self.folder / row.report).is_file()) or not trial.is_kept(row, self._wanted.keep):
             return "done"
         return "report" if trial.mix.repeats_exactly and not trial.mix.is_first_release else "no report"
 

@@ -110,6 +110,7 @@ class Trial:
             endpoint=replace(endpoint, model=mix.record.model),
             seed=seed,
         )
+        mix.check_code()
         events: list[Event] = []
         rover = TrackedRover(spec.config, seed=seed) if spec.goal.takes_checks else None
         embedded = EmbeddedMission(spec, folder, [events.append], rover=rover, ticks=folder is not None)

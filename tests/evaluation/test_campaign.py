@@ -10,7 +10,7 @@ from curiosity_bt.config.errors import InputError
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.evaluation.campaign.runner import Campaign
 from curiosity_bt.evaluation.campaign.spec import CampaignSpec
-from curiosity_bt.evaluation.campaign.statistics import wilson_interval
+from curiosity_bt.evaluation.statistics import wilson_interval
 from curiosity_bt.safety.guards import Guards
 from curiosity_bt.sim.rover import EmbeddedRover
 from curiosity_bt.tracing.audit import audit

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from curiosity_bt.api import InputError, run_mission
+from curiosity_bt.api import InputError, run_campaign, run_mission
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.evaluation.campaign.runner import Campaign
@@ -172,3 +172,32 @@ def test_a_second_campaign_on_one_folder_is_refused_and_runs_that_were_not_kept_
     said, results = notes_and_results(campaign(keep="all"))
     assert "to keep their reports: 1" in said and results["missions"] == 1
     assert len(list(Path("out/runs").glob("*/report.html"))) == 1
+    shutil.rmtree("out/runs")
+    campaign(keep="all").run(jobs=1)
+    assert len(list(Path("out/runs").glob("*/report.html"))) == 1
+
+
+def test_variants_that_also_differ_in_their_models_settings_are_not_compared(server):
+    server.play(CAPTURE, CAPTURE, CAPTURE)
+    plain, warm = Variant("plain"), Variant("warm", (), ("llm.temperature=1",))
+    assert len(campaign(server=server, variants=[plain, warm]).run(jobs=1)["comparisons"]) == 1
+    results = campaign("llm.choice_tokens=777", server=server, variants=[Variant("other")]).run(jobs=1)
+    assert (len(results["overall"]), len(results["comparisons"]), results["same_cases"]) == (3, 1, True)
+
+
+def test_a_ranking_of_planners_that_ran_other_scenarios_says_so():
+    campaign().run(jobs=1)
+    assert not campaign(planners=["random"], scenarios=["default"]).run(jobs=1)["same_cases"]
+    assert "did not all run the same scenarios" in Path("out/index.html").read_text()
+
+
+def test_a_folder_of_the_first_release_keeps_its_default_scenarios():
+    shutil.copytree(ROOT / "tests/data/campaign", "out")
+    assert campaign(scenarios=()).total == 8
+
+
+@pytest.mark.parametrize("name", ["goal", "config", "out"])
+def test_an_argument_of_the_wrong_type_is_an_input_error(name):
+    for run in (run_campaign, run_mission):
+        with pytest.raises(InputError, match=f"{name} must be"):
+            run(**{name: 5})

@@ -6,7 +6,7 @@ import random
 import pytest
 from scipy import stats
 
-from curiosity_bt.evaluation.campaign.statistics import (
+from curiosity_bt.evaluation.statistics import (
     holm,
     mean_interval,
     paired_rate_interval,
