@@ -78,6 +78,7 @@ def test_an_abort_and_a_stale_pose_say_what_went_wrong_and_where_the_rover_stopp
         == f"Aborted by the operator. The rover stopped at X {flight.rover.body.x_m:.2f} m, Y 0.00 m."
     )
     assert page.inner_text("#pose").endswith("0.00 m/s") and "standing still" in page.inner_text("#tree")
+    assert page.locator(".node.stops").count() == 4 and not page.locator(".stops [href='#i-tick']").count()
     Flight(
         do("drive", distance_m=5), sets=[*STOWED, faults({"kind": "stale_pose", "at_s": 2})], out="stale"
     ).fly()

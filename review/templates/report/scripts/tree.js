@@ -1,7 +1,7 @@
 // The tree as a diagram, with its root on the left and its children in the order in which they are ticked.
 // Where that does not fit, it is an indented list.
 
-const STATUS_ICONS = { SUCCESS: "tick", FAILURE: "cross", RUNNING: "play", INVALID: "rest", calm: "calm" };
+const STATUS_ICONS = { SUCCESS: "tick", FAILURE: "cross", RUNNING: "play", INVALID: "rest", calm: "calm", stops: "pause" };
 const TYPE_SIGNS = { sequence: "→", selector: "?", parallel: "⇉", decorator: "◇" };
 const COLUMNS_REM = { first: [8, 7.2, 8, 10.5], further: 8.5, last: 12, gap: 1.2, leaf: 7.2 };
 const ROW_REM = 2.7;
@@ -19,6 +19,7 @@ function placeNodes(shape) {
     node.parent = nodes[node.parent] ?? null;
     node.depth = node.parent ? node.parent.depth + 1 : 0;
     node.parent?.children.push(node);
+    node.isSafeStop = node.depth === 1 ? node.watches : Boolean(node.parent?.isSafeStop);
   }
   let above = 0;
   for (const leaf of nodes.filter((node) => !node.children.length)) {
@@ -83,8 +84,9 @@ function breakable(name) {
   return name.split(/(?=\()/).flatMap((part) => [part, html("wbr")]);
 }
 
-// A node that only watches fails while there is no danger. That is good news.
+// A node that only watches fails while there is no danger. That is good news. A success in Safe stop is not.
 function lookOf(node, status) {
+  if (node.isSafeStop && status === "SUCCESS") return "stops";
   return node.watches && status === "FAILURE" ? "calm" : status;
 }
 
