@@ -101,7 +101,9 @@ class BaselinePlanner(Planner):
         captures, decision = briefing.captures, self._search(briefing, threshold)
         if not captures:
             return decision
-        is_promising = has_one_best(captures) and decision.subtree in ("capture", "relocate")
+        is_promising = (has_one_best(captures) and decision.subtree in ("capture", "relocate")) or (
+            decision.subtree == "capture" and depends_on_direction(captures)
+        )
         if is_level(captures) or (briefing.number == self._max_decisions and not is_promising):
             return give_up(briefing, "spent")
         return decision

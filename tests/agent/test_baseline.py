@@ -75,3 +75,8 @@ def test_a_light_to_the_side_is_found_by_turning_and_not_by_driving_on():
 def test_where_all_is_dark_it_finds_the_light_behind():
     flight = Flight(scenario="dark_behind").fly()
     assert flight.of("RESULT")[0].score == 0 and flight.outcome == "success" and flight.rover.body.x_m < 0
+
+
+def test_the_last_decision_goes_to_a_picture_in_a_new_direction_and_not_to_giving_up():
+    flight = Flight(scenario="sweep_only", seed=47, sets=["agent.catalogue=primitive"]).fly()
+    assert (flight.outcome, len(choices(flight))) == ("success", 20)
