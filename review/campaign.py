@@ -25,6 +25,10 @@ def write_campaign_page(results: Mapping[str, Any], path: Path) -> Path:
             results["overall"],
             key=lambda each: (each["right_rate"] is None, -(each["right_rate"] or 0), each["mean_cost"] or 0),
         ),
+        comparisons=sorted(  # Those that show something come first.
+            results["comparisons"],
+            key=lambda each: not each["right"] or each["right"]["verdict"] == "too_few",
+        ),
         winner=_winner(results),
         warning="" if results["same_cases"] else UNLIKE_CASES,
         common=(common := _common_settings(results["entrants"])),
