@@ -12,7 +12,8 @@ def wilson_interval(right: int, total: int) -> tuple[float, float]:
     """The interval of a rate. Unlike the normal one, it is honest at 0% and 100%."""
     centre = (right + _Z_95**2 / 2) / (total + _Z_95**2)
     half = _Z_95 * math.sqrt(right * (total - right) / total + _Z_95**2 / 4) / (total + _Z_95**2)
-    return round(max(0.0, centre - half), 4), round(min(1.0, centre + half), 4)
+    places = max(4, len(str(total)))  # Or that of very many missions would shrink to a point.
+    return round(max(0.0, centre - half), places), round(min(1.0, centre + half), places)
 
 
 def paired_rate_interval(ups: int, downs: int, pairs: int) -> tuple[float, float]:

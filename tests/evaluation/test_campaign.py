@@ -171,6 +171,7 @@ def test_bad_input_makes_no_folder():
 def test_the_interval_is_wilsons():
     assert wilson_interval(8, 10) == (0.4902, 0.9433)
     assert wilson_interval(0, 10) == (0, 0.2775)
+    assert wilson_interval(100_000, 100_000) == (0.999962, 1)
 
 
 def model_campaign(server, *replies, **wanted):
