@@ -3,8 +3,8 @@
 import functools
 import re
 import unicodedata
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from curiosity_bt.config.schema.wording import BeliefSignals
@@ -36,22 +36,34 @@ class BeliefReader:
     """Reads the rationales of one mission in turn."""
 
     def __init__(self, signals: BeliefSignals) -> None:
-        self._causes = {cause: _words(*words.items()) for cause, words in signals.causes.items()}
-        self._stances = {stance: _words(*words.items()) for stance, words in signals.stances.items()}
+        self.read, self._previous = _reading(signals.model_dump_json()), Belief()
+
+    def __call__(self, rationale: str) -> dict[str, Any]:
+        """The belief as HYPOTHESIZE holds it, with its difference from the previous one."""
+        before, self._previous = vars(self._previous), self.read(rationale)
+        belief = vars(self._previous)
+        changed = [name for name in ("cause", "strength", "stance", "target") if belief[name] != before[name]]
+        diff = {name: {"from": before[name], "to": belief[name]} for name in changed}
+        return {**belief, "topics": list(belief["topics"]), "diff": diff}
+
+
+@functools.lru_cache(maxsize=8)
+def _reading(signals_json: str) -> Callable[[str], Belief]:
+    """The missions of a campaign share their dictionaries, and often their rationales."""
+    return functools.lru_cache(maxsize=256)(
+        _Dictionaries(BeliefSignals.model_validate_json(signals_json)).read
+    )
+
+
+class _Dictionaries:
+    def __init__(self, signals: BeliefSignals) -> None:
+        self._causes = {cause: _Words(words) for cause, words in signals.causes.items()}
+        self._stances = {stance: _Words(words) for stance, words in signals.stances.items()}
         self._topics = {topic: _pattern(words) for topic, words in signals.topics.items()}
         self._blame, self._plan = _pattern(signals.blame), _pattern(signals.plan)
         self._undecided = _pattern(signals.undecided)
         self._denies_next = _pattern(signals.negation_before, whole=True)
         self._denies_last = _pattern(signals.negation_after)
-        self._previous = Belief()
-
-    def __call__(self, rationale: str) -> dict[str, Any]:
-        """The belief as HYPOTHESIZE holds it, with its difference from the previous one."""
-        belief, before = asdict(current := self.read(rationale)), asdict(self._previous)
-        self._previous = current
-        changed = [name for name in ("cause", "strength", "stance", "target") if belief[name] != before[name]]
-        diff = {name: {"from": before[name], "to": belief[name]} for name in changed}
-        return {**belief, "topics": list(current.topics), "diff": diff}
 
     def read(self, rationale: str) -> Belief:
         text = _RHETORICAL.sub("かも", _folded(rationale))
@@ -126,13 +138,6 @@ class _Words:
         return [(match, self._weights[match[0]]) for match in self._pattern.finditer(text)]
 
 
-# Every mission has a reader of its own, and a campaign's thousands all have the same dictionaries.
-@functools.lru_cache
-def _words(*weights: tuple[str, float | None]) -> _Words:
-    return _Words(dict(weights))
-
-
-@functools.lru_cache
 def _pattern(words: tuple[str, ...], *, whole: bool = False) -> re.Pattern[str]:
     """Matches the longest of the words. One in Latin letters must start a word."""
     options = "|".join(map(re.escape, sorted(map(_folded, words), key=len, reverse=True))) or "(?!)"

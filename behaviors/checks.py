@@ -273,6 +273,8 @@ class Checklist:
             check.note(evidence, None)
         while self._waiting:
             check, evidence = self._waiting[0]
+            if picture is None and type(check) is Pictures:
+                return
             evidence.state = state
             check.note(evidence, picture)
             if not check.judge(evidence)[0]:

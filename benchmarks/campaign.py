@@ -31,9 +31,9 @@ def measure():
             2,
         )
         old = first_release(Path(name))
-        times_s = [(run(name, *baseline, source=old)[0], run(name, *baseline)[0]) for _ in range(2)]
+        times_s = [(run(name, *baseline, source=old)[0], run(name, *baseline)[0]) for _ in range(3)]
         old_s, new_s = (min(each) for each in zip(*times_s, strict=True))
-        yield Figure("1,000 baseline missions on 2 processes, best of 2", new_s, "s")
+        yield Figure("1,000 baseline missions on 2 processes, best of 3", new_s, "s")
         yield Figure("the same against the first release", new_s / old_s, "x", 0.5)
         with ModelServer(slow_survey) as server:
             model = ("--scenario", "default", "--planner", "llm", "--set", "light_model.x_good=5")

@@ -39,13 +39,15 @@ class TravelLimit(Guard):
     def refuses(self, request: Request, state: RoverState) -> bool:
         if self.config.robot.is_differential and request in (Command.TURN_LEFT, Command.TURN_RIGHT):
             return False
-        faces_out = abs(self._off_outward_rad(state)) < math.pi / 2
-        if not (self._is_outside(state) and faces_out != (request is Command.MOVE_BACKWARD)):
+        if not (self._is_outside(state) and self._faces_out(state) != (request is Command.MOVE_BACKWARD)):
             self._way_back, self._turned, self._leads_nowhere = None, None, False
             return False
         if request not in (Command.TURN_LEFT, Command.TURN_RIGHT) or not self._began_outside:
             return True
         return not self._take_way_back(state, "left" if request is Command.TURN_LEFT else "right")
+
+    def _faces_out(self, state: RoverState) -> bool:
+        return abs(self._off_outward_rad(state)) < math.pi / 2
 
     def _is_outside(self, state: RoverState) -> bool:
         return self.origin is not None and math.dist(self.origin, state[:2]) >= self.config.limits.radius_m
