@@ -5,8 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from curiosity_bt.agent.planner import Briefing, Decision, Planner, PlannerError
-from curiosity_bt.rover.reason import Reason
+from curiosity_bt.agent.planner import CANCELLED, Briefing, Decision, Planner, PlannerError
 
 _CANCEL_POLL_S = 0.05
 
@@ -26,7 +25,7 @@ class ExternalPlanner(Planner):
                 return self.decisions.get(timeout=_CANCEL_POLL_S)
             except queue.Empty:
                 continue
-        raise PlannerError(Reason("cancelled", "The decision was cancelled"))
+        raise PlannerError(CANCELLED)
 
 
 class ExternalWord(BaseModel):

@@ -34,6 +34,9 @@ class Decision:
     """A replay's answer is held back until this tick."""
 
 
+CANCELLED = Reason("cancelled", "The decision was cancelled")
+
+
 @dataclass(eq=False)
 class PlannerError(Exception):
     """Raise it from `decide` to fail the mission.

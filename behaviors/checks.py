@@ -61,6 +61,10 @@ class Check(Section):
     def note(self, evidence: Evidence, picture: Picture | None) -> None:
         """Takes in a new state or picture, if the check is ordered and its turn has come."""
 
+    def is_met(self, evidence: Evidence) -> bool:
+        """Whether it holds. An ordered check is asked on every tick, so it can answer without the words."""
+        return self.judge(evidence)[0]
+
     def judge(self, evidence: Evidence) -> tuple[bool, str]:
         """Whether it holds, and the measured value in words."""
         raise NotImplementedError
@@ -139,10 +143,13 @@ class Visited(Check):
     def note(self, evidence: Evidence, picture: Picture | None) -> None:
         evidence.nearest_m = min(evidence.nearest_m, math.dist(evidence.state[:2], (self.x_m, self.y_m)))
 
+    def is_met(self, evidence: Evidence) -> bool:
+        return evidence.nearest_m <= self.within_m
+
     def judge(self, evidence: Evidence) -> tuple[bool, str]:
         if math.isinf(evidence.nearest_m):
             return False, "no pose yet"
-        return evidence.nearest_m <= self.within_m, f"came within {evidence.nearest_m:.2f} m"
+        return self.is_met(evidence), f"came within {evidence.nearest_m:.2f} m"
 
 
 class Pictures(Check):
@@ -177,6 +184,9 @@ class Pictures(Check):
         if self._suits(picture) and self._has_apart(others, evidence.counted, iter(range(_MOST_TRIES))):
             evidence.counted += 1
 
+    def is_met(self, evidence: Evidence) -> bool:
+        return evidence.counted >= self.count
+
     def judge(self, evidence: Evidence) -> tuple[bool, str]:
         taken, text = evidence.pictures, f"{evidence.counted} of {self.count}"
         if len(taken) > evidence.counted:
@@ -185,7 +195,7 @@ class Pictures(Check):
             text += f", best score {score_text(max(each.score for each in taken))}"
         if taken and self.place:
             text += f", nearest {min(math.dist(each[:2], self.place) for each in taken):.2f} m away"
-        return evidence.counted >= self.count, text
+        return self.is_met(evidence), text
 
     def _suits(self, picture: Picture, beside: Picture | None = None) -> bool:
         return (
@@ -273,11 +283,9 @@ class Checklist:
             check.note(evidence, None)
         while self._waiting:
             check, evidence = self._waiting[0]
-            if picture is None and type(check) is Pictures:
-                return
             evidence.state = state
             check.note(evidence, picture)
-            if not check.judge(evidence)[0]:
+            if not check.is_met(evidence):
                 return
             picture = None
             self._met.append(self._waiting.pop(0))

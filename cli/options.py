@@ -29,6 +29,11 @@ Json = Annotated[bool, Option("--json", help="Print only JSON.")]
 Jobs = Annotated[int | None, Option(min=1, max=256, metavar="N", help="Processes. Default: one a core.")]
 
 
+def pace_of(realtime: bool, speed: float | None = None) -> float | None:
+    """How many times the real pace. None is as fast as possible."""
+    return speed or (1.0 if realtime else None)
+
+
 def source_of(folder: Path | None, sets: list[str] | None, scenario: str | None = None) -> "ConfigSource":
     from curiosity_bt.config.loader import ConfigSource
 

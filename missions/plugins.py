@@ -111,7 +111,7 @@ def _checked(module: ModuleType, name: str) -> tuple[tuple[Subtree, ...], tuple[
                 f"the guard {kind.__name__} would do nothing: put an instance of it at the top level"
             )
     except (Exception, SystemExit) as error:
-        raise InputError(f"agent.modules: {name}: {type(error).__name__}: {error}") from error
+        raise InputError(f"agent.modules: {name}: {describe(error)}") from error
     if not subtrees and not guards:
         raise InputError(f"agent.modules: {name} declares no Subtree or Guard at its top level.")
     return subtrees, guards

@@ -8,7 +8,8 @@ from pydantic import ValidationError
 
 from curiosity_bt.config.schema.guards import GuardRule
 from curiosity_bt.config.schema.world import LightModel
-from curiosity_bt.sim.light import best_score_at, bright_radius_m, bright_zone, circle
+from curiosity_bt.config.schema.zones import circle
+from curiosity_bt.sim.light import best_score_at, bright_radius_m, bright_zone
 from curiosity_bt.tracing.payloads import Start
 
 _OPTIONAL_LIGHT = {"x_fade": None, "x_dark": None, "bearing_deg": 0.0, "directionality": 0.0, "peak": 1.0}
@@ -54,7 +55,7 @@ def light_of(start: Start) -> dict[str, Any] | None:
             {
                 **patch.model_dump(),
                 "bright_m": (radius_m := bright_radius_m(patch, threshold)),
-                "outline": circle(patch, radius_m) if radius_m else None,
+                "outline": circle(patch.x_m, patch.y_m, radius_m) if radius_m else None,
             }
             for patch in light.patches
         ],

@@ -18,10 +18,6 @@ def darken(frame: Image, light: float) -> Image:
     return cv2.convertScaleAbs(frame, alpha=_DARKEST + (1 - _DARKEST) * light)
 
 
-def expose(frame: Image, *, score: float, is_good: bool) -> Image:
-    return label(darken(frame, score), score=score, is_good=is_good)
-
-
 def label(frame: Image, *, score: float, is_good: bool) -> Image:
     """The label stays within the strip that `rover.camera.LABEL_SHARE` allows it."""
     picture = frame.copy()

@@ -46,12 +46,5 @@ def bright_radius_m(patch: Patch, threshold: float) -> float | None:
     )
 
 
-def circle(patch: Patch, radius_m: float) -> list[tuple[float, float]]:
-    angles_rad = (math.tau * index / 48 for index in range(48))
-    return [
-        (patch.x_m + radius_m * math.cos(each), patch.y_m + radius_m * math.sin(each)) for each in angles_rad
-    ]
-
-
 def _ramp(x_m: float, zero_m: float, one_m: float) -> float:
     return min(1.0, max(0.0, (x_m - zero_m) / ((one_m - zero_m) or 1e-9)))

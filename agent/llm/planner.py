@@ -8,7 +8,7 @@ from curiosity_bt.agent.llm.http.client import Client
 from curiosity_bt.agent.llm.http.failure import RequestFailed
 from curiosity_bt.agent.llm.http.meter import Meter
 from curiosity_bt.agent.llm.prompt import Prompt
-from curiosity_bt.agent.planner import Briefing, Decision, Planner, PlannerError
+from curiosity_bt.agent.planner import CANCELLED, Briefing, Decision, Planner, PlannerError
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.reason import Reason
@@ -33,7 +33,7 @@ class LlmPlanner(Planner):
         except RequestFailed as failure:
             raise PlannerError(Reason("no_client", str(failure))) from None
         except asyncio.CancelledError:
-            raise PlannerError(Reason("cancelled", "The decision was cancelled")) from None
+            raise PlannerError(CANCELLED) from None
 
     async def _deliberate(self, briefing: Briefing) -> Decision:
         async with contextlib.aclosing(Client(self._endpoint)) as client:

@@ -20,5 +20,5 @@ def ask(
     as_json: options.Json = False,
 ) -> None:
     """Ask the embedded rover a question. Nothing can move."""
-    source, pace = options.source_of(config, sets, scenario), 1.0 if realtime else None
+    source, pace = options.source_of(config, sets, scenario), options.pace_of(realtime)
     run_one(question, "question", source, planner, seed, out, pace, approve=False, as_json=as_json)

@@ -32,8 +32,6 @@ def console(
         "Any goal", settings, kind="free", planner="baseline" if ros else planner, endpoint=endpoint
     ).catalogue
     series = Series(source=source, config=settings, planner=planner, endpoint=endpoint, seed=seed)
-    session = open_session(
-        series, ros=ros, out=out, speed=speed or (1.0 if realtime else None), approve=approve
-    )
+    session = open_session(series, ros=ros, out=out, speed=options.pace_of(realtime, speed), approve=approve)
     with contextlib.closing(session):
         raise typer.Exit(OperatorConsole(session, catalogue, settings, endpoint=endpoint).run())

@@ -28,6 +28,6 @@ def mcp(
         series = Series(
             source=source, config=source.load(seed=seed), planner="auto", endpoint=endpoint, seed=seed
         )
-        session = open_session(series, ros=ros, out=out, speed=speed or (1.0 if realtime else None))
+        session = open_session(series, ros=ros, out=out, speed=options.pace_of(realtime, speed))
         with contextlib.closing(session):
             serve(session, series, stdout)

@@ -64,21 +64,22 @@ def replay(
 
 def _side_by_side(terminal: Terminal, recorded: "Run", forked: "Run", fork_at: int) -> None:
     from curiosity_bt.tracing.outline import outline_of
-    from curiosity_bt.tracing.payloads import Start, TotalsRecord
+    from curiosity_bt.tracing.payloads import TotalsRecord
     from curiosity_bt.tracing.story import totals_text
 
-    def steps(run: "Run") -> list[str]:
-        return [f"{title} → {results or 'no result'}" for title, results in outline_of(run).decisions]
-
-    pairs = enumerate(itertools.zip_longest(steps(recorded), steps(forked), fillvalue=""), start=1)
+    runs = (recorded, forked)
+    outlines = [outline_of(run) for run in runs]
+    steps = (
+        [f"{title} → {results or 'no result'}" for title, results in each.decisions] for each in outlines
+    )
+    pairs = enumerate(itertools.zip_longest(*steps, fillvalue=""), start=1)
     rows: list[tuple[str, ...]] = [
         (f"{number}{' fork' if number == fork_at else ''}", *pair) for number, pair in pairs
     ]
-    runs = (recorded, forked)
-    rows.append(("planner", *(Start.of(run.start).planner_label for run in runs)))
-    outcomes = (outline_of(run).outcome for run in runs)
-    rows.append(
-        ("outcome", *("done, an unchecked claim" if each == "unchecked" else each for each in outcomes))
+    rows.append(("planner", *(each.planner for each in outlines)))
+    outcomes = (
+        "done, an unchecked claim" if each.outcome == "unchecked" else each.outcome for each in outlines
     )
+    rows.append(("outcome", *outcomes))
     rows.append(("totals", *(totals_text(TotalsRecord(**run.totals)) for run in runs)))
     terminal.table(("#", "recorded", "fork"), rows)

@@ -34,7 +34,7 @@ def run(
     as_json: options.Json = False,
 ) -> None:
     """Run one mission on the embedded rover."""
-    source, pace = options.source_of(config, sets, scenario), speed or (1.0 if realtime else None)
+    source, pace = options.source_of(config, sets, scenario), options.pace_of(realtime, speed)
     kind = "survey" if require_image else None
     run_one(goal, kind, source, planner, seed, out, pace, approve=approve, as_json=as_json, require=require)
 

@@ -7,10 +7,8 @@ from pathlib import Path
 from curiosity_bt.behaviors.checks import checks_for, parse_checks
 from curiosity_bt.cli.console.watch import Watch, plain
 from curiosity_bt.cli.keyboard import Keyboard
-from curiosity_bt.cli.keyboard import KeyboardApprover as KeyboardApprover
 from curiosity_bt.cli.line_editor import line_editor
 from curiosity_bt.cli.terminal import Terminal, files_of, print_files
-from curiosity_bt.cli.views import StoryPrinter as StoryPrinter
 from curiosity_bt.cli.views import tree_view
 from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.errors import InputError, suggestion
@@ -18,7 +16,6 @@ from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.operator.interrupts import Interrupts
 from curiosity_bt.missions.operator.steering import is_stop, steer_of
 from curiosity_bt.missions.session import Request, Session
-from curiosity_bt.tracing.events import Event as Event
 from curiosity_bt.tracing.payloads import Summary
 from curiosity_bt.tracing.snapshot import Snapshot
 from curiosity_bt.trees.catalogue import Catalogue

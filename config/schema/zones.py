@@ -36,9 +36,7 @@ class Zone(Section):
         """For a circle, points on it."""
         if self.polygon is not None:
             return self.polygon
-        x_m, y_m, radius_m = self.x_m or 0.0, self.y_m or 0.0, self.radius_m or 0.0
-        angles = (math.tau * index / _CIRCLE_CORNERS for index in range(_CIRCLE_CORNERS))
-        return tuple((x_m + radius_m * math.cos(angle), y_m + radius_m * math.sin(angle)) for angle in angles)
+        return circle(self.x_m or 0.0, self.y_m or 0.0, self.radius_m or 0.0)
 
     @property
     def edges(self) -> list[tuple[Point, Point]]:
@@ -61,6 +59,12 @@ class Zone(Section):
             nearest_m = min(nearest_m, math.hypot(x_m - x1 - share * dx, y_m - y1 - share * dy))
             is_inside ^= (y1 > y_m) != (y2 > y_m) and x_m < x1 + (y_m - y1) * dx / dy
         return -nearest_m if is_inside else nearest_m
+
+
+def circle(x_m: float, y_m: float, radius_m: float) -> tuple[Point, ...]:
+    """Points on it, to draw it by."""
+    angles = (math.tau * index / _CIRCLE_CORNERS for index in range(_CIRCLE_CORNERS))
+    return tuple((x_m + radius_m * math.cos(angle), y_m + radius_m * math.sin(angle)) for angle in angles)
 
 
 def _side(start: Point, end: Point, point: Point) -> float:

@@ -1,4 +1,4 @@
-"""missions.csv and decisions.csv. docs/evaluation.md explains their columns."""
+"""missions.csv and decisions.csv. docs/experiments.md explains their columns."""
 
 import itertools
 from collections.abc import Iterable, Iterator

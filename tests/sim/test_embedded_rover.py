@@ -6,7 +6,7 @@ import pytest
 
 from curiosity_bt.rover.vocabulary import Command
 from curiosity_bt.sim.camera import render
-from curiosity_bt.sim.exposure import expose
+from curiosity_bt.sim.exposure import darken, label
 from curiosity_bt.sim.light import bright_zone, score_at
 from curiosity_bt.sim.rover import EmbeddedRover
 from support.missions import config
@@ -81,7 +81,7 @@ def test_the_view_is_seeded_and_changes_with_pose_and_pan():
 
 def test_a_capture_is_darkened_by_its_score_and_shows_it():
     frame = np.full((800, 800, 3), 200, np.uint8)
-    dark, dim, lit = (expose(frame, score=score, is_good=False) for score in (0, 0.5, 1))
+    dark, dim, lit = (label(darken(frame, score), score=score, is_good=False) for score in (0, 0.5, 1))
     assert dark[400, 400, 0] < dim[400, 400, 0] < lit[400, 400, 0] == 200
     assert dark[:50, :200].max() > 200
     assert not np.array_equal(dark[:40, :200], dim[:40, :200])
