@@ -27,7 +27,8 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   DEPENDENCIES builtin_interfaces)
 
 # The code folders join that package. No trailing slashes: the folders themselves are installed.
-install(DIRECTORY agent api behaviors cli config evaluation missions nodes review rover safety sim tracing trees
+install(DIRECTORY agent api behaviors cli common config evaluation migration missions nodes plans review rover safety
+  sim tracing trees world
   DESTINATION ${PYTHON_INSTALL_DIR}/${PROJECT_NAME}
   PATTERN "__pycache__" EXCLUDE
   PATTERN "*.pyc" EXCLUDE

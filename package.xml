@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>curiosity_bt</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>A behavior-tree supervisor that puts a language model safely in charge of the Curiosity rover</description>
   <maintainer email="maintainers@example.com">The curiosity_bt maintainers</maintainer>
   <license>Apache-2.0</license>

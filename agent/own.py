@@ -7,8 +7,8 @@ from typing import Any
 from curiosity_bt.agent.fingerprint import fingerprint_of
 from curiosity_bt.agent.planner import Briefing, Decision, Planner
 from curiosity_bt.behaviors.checks import parse_checks
-from curiosity_bt.config.errors import InputError, describe
-from curiosity_bt.config.own_code import fingerprint, named_in
+from curiosity_bt.common.errors import InputError, describe
+from curiosity_bt.common.own_code import fingerprint, named_in
 from curiosity_bt.trees.parameters import Call
 
 _LONGEST_TEXT = 2000

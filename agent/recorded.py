@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from curiosity_bt.agent.planner import Briefing, Decision, Planner, PlannerError
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.tracing.events import Event
-from curiosity_bt.tracing.payloads import Choice, Error, Hypothesis, Observation, Ruling, Usage, payload_of
+from curiosity_bt.tracing.payloads import Approval, Choice, Error, Hypothesis, Observation, Usage, payload_of
 from curiosity_bt.trees.approval import Approver, Proposal
 from curiosity_bt.trees.parameters import Call
 
@@ -52,9 +52,9 @@ class RecordedOperator(Approver):
     def ask(self, proposal: Proposal) -> None:
         self._decision = proposal.decision
 
-    def poll(self, tick: int) -> Ruling | None:
+    def poll(self, tick: int) -> Approval | None:
         if self._fork_at and self._decision >= self._fork_at:
-            return Ruling(verdict="accept", reason="No operator attends a fork")
+            return Approval(verdict="accept", reason="No operator attends a fork")
         due_tick, ruling = self._rulings.get(self._decision, (0, None))
         return ruling if tick >= due_tick else None
 

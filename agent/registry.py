@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from curiosity_bt.agent.baseline.planner import BaselinePlanner
 from curiosity_bt.agent.chance import RandomPlanner
+from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.own import OwnPlanner
 from curiosity_bt.agent.planner import Planner
-from curiosity_bt.config.endpoint import Endpoint
-from curiosity_bt.config.errors import InputError, suggestion
+from curiosity_bt.common.errors import InputError, suggestion
 from curiosity_bt.config.schema import Config
 from curiosity_bt.trees.catalogue import Catalogue
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from curiosity_bt.agent.planner import Briefing, Decision, Planner, PlannerError
-from curiosity_bt.config.errors import describe
+from curiosity_bt.common.errors import describe
 from curiosity_bt.rover.reason import Reason
 
 

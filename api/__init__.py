@@ -6,13 +6,12 @@ from curiosity_bt.api.mission import run_mission
 from curiosity_bt.behaviors.capture import CaptureAndScore, SweepAndCapture
 from curiosity_bt.behaviors.go_to import GoTo
 from curiosity_bt.behaviors.move import Drive, Reverse, Stop, Turn
-from curiosity_bt.behaviors.own import CallAction, CallService
-from curiosity_bt.behaviors.own import OwnLeaf as Leaf
+from curiosity_bt.behaviors.own import CallAction, CallService, Leaf
 from curiosity_bt.behaviors.parts import CloseArm, CloseMast, OpenArm, OpenMast, RotateMast
 from curiosity_bt.behaviors.report import ReportStatus
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.rover.vocabulary import TURN_RADIUS_M, RoverState
-from curiosity_bt.safety.own_guards import OwnGuard as Guard
+from curiosity_bt.safety.own_guards import Guard
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.reader import Run, read_run
 from curiosity_bt.trees.parameters import Amount, Option, Text

@@ -9,7 +9,7 @@ from typing import Any
 
 from curiosity_bt.agent.planner import Planner
 from curiosity_bt.agent.registry import Named
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 
 
 def assignments_of(settings: Mapping[str, object] | None) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any, Literal
 
+from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.planner import Planner
 from curiosity_bt.api.arguments import (
     assignments_of,
@@ -15,8 +16,7 @@ from curiosity_bt.api.arguments import (
     texts_of,
     whole_number,
 )
-from curiosity_bt.config.endpoint import Endpoint
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.loader import ConfigSource
 
 

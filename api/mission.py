@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.planner import Planner
 from curiosity_bt.api.arguments import assignments_of, goal_of, path_of, planner_of, texts_of, whole_number
-from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.missions.embedded import EmbeddedMission
 from curiosity_bt.missions.operator.interrupts import DeferredInterrupts

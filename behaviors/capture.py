@@ -5,7 +5,7 @@ import math
 from py_trees.common import Status
 
 from curiosity_bt.behaviors.context import Context
-from curiosity_bt.behaviors.leaf import Leaf
+from curiosity_bt.behaviors.leaf import BaseLeaf
 from curiosity_bt.behaviors.move import Turn
 from curiosity_bt.behaviors.parts import RotateMast
 from curiosity_bt.rover.camera import CaptureResult
@@ -37,10 +37,10 @@ class _Exposure:
             self._came = (picture, pilot.now)
         (picture, came), joints = self._came, pilot.rover.joints()
         is_shown = joints is not None and joints.received.wall_s >= came.wall_s
-        return picture if is_shown or not picture.ok or self._context.config.safety.is_first_release else None
+        return picture if is_shown or not picture.ok else None
 
 
-class CaptureAndScore(Leaf):
+class CaptureAndScore(BaseLeaf):
     """Takes one fresh still. A dark picture is a success of the leaf; no picture is a failure."""
 
     def __init__(self) -> None:
@@ -72,7 +72,7 @@ class CaptureAndScore(Leaf):
 class _Sweep:
     """Captures at steps of an angle, and keeps the best. If cut short, it keeps that only if it passes."""
 
-    def __init__(self, leaf: Leaf) -> None:
+    def __init__(self, leaf: BaseLeaf) -> None:
         self._leaf, self._context = leaf, leaf.context
         self._exposure: _Exposure | None = None
         self._asked_rad = math.inf
@@ -95,7 +95,7 @@ class _Sweep:
     def awaits_a_picture(self) -> bool:
         """On a fast simulator or a busy machine, a whole sweep may take less time than one picture."""
         config = self._context.config
-        if self._exposure is None or config.safety.is_first_release:
+        if self._exposure is None:
             return False
         return self._context.now.since(self._exposure.asked) <= config.tree.capture_timeout_s
 
@@ -116,7 +116,7 @@ class _Sweep:
         self._scores.append({"pan": round(state.pan_rad, 3), **turned, "score": picture.score})
         if self._best is None or picture.score > self._best[0].score:
             self._best = (picture, state)
-            if picture.is_good and not self._context.config.safety.is_first_release:
+            if picture.is_good:
                 self._context.pending_capture = (picture, state, self._scores)
         self._leaf.feedback_message = f"{len(self._scores)} taken, best {score_text(self._best[0].score)}"
 

@@ -12,7 +12,7 @@ from typing import Annotated, ClassVar, Literal, NamedTuple
 
 from pydantic import Field, ValidationError, model_validator
 
-from curiosity_bt.config.errors import InputError, suggestion
+from curiosity_bt.common.errors import InputError, suggestion
 from curiosity_bt.config.schema.fields import Count, Fraction, NonNegative, Number, Positive, Section
 from curiosity_bt.config.schema.robot import Robot
 from curiosity_bt.config.schema.zones import Coordinate

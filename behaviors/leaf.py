@@ -19,7 +19,7 @@ class Attached:
     context: Context
 
 
-class Leaf(Behaviour, Attached):
+class BaseLeaf(Behaviour, Attached):
     """Checks its precondition on every tick, before `step` can send anything.
 
     A timeout must have passed on both clocks, so it suits a slow simulator and a fast one.

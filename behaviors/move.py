@@ -9,7 +9,7 @@ from py_trees.common import Status
 from py_trees.composites import Composite
 from py_trees.decorators import Retry
 
-from curiosity_bt.behaviors.leaf import Leaf
+from curiosity_bt.behaviors.leaf import BaseLeaf
 from curiosity_bt.behaviors.parts import DID_NOT_CLOSE
 from curiosity_bt.behaviors.travel import Travel, pose_text
 from curiosity_bt.rover.reason import Reason
@@ -36,7 +36,7 @@ def is_reset_by_a_retry(node: Behaviour, new_status: Status) -> bool:
     return False
 
 
-class Motion(Leaf):
+class Motion(BaseLeaf):
     """Drives until `amount` is measured. When interrupted, refused or stalled, it stops the rover.
 
     While no readings arrive, it stops the rover and waits for them. If it is run again after it has failed
@@ -64,7 +64,7 @@ class Motion(Leaf):
         """The progress between two states."""
 
     def begin(self) -> None:
-        if not self._is_unfinished or self.context.config.safety.is_first_release:
+        if not self._is_unfinished:
             self.start_anew()
         elif self.context.mover is not self:  # What another leaf drove meanwhile does not count.
             self._before = None
@@ -141,8 +141,7 @@ class Motion(Leaf):
                 context.limit.reason, advice=f"a turn {ways} leads back" if ways else "turns have no effect"
             )
         if context.now.since(self._mark[0]) > context.config.tree.stall_timeout_s:
-            slips = state.moving and not context.config.safety.is_first_release
-            return self.fail(SLIPPING if slips else STALLED)
+            return self.fail(SLIPPING if state.moving else STALLED)
         return None
 
     def _wait_for_the_mast(self, state: RoverState) -> Status:
@@ -229,7 +228,7 @@ class Turn(Motion):
 
     def _has_progressed(self, state: RoverState) -> bool:
         rolls = distance_between(self._mark[2], state) >= _LEAST_PROGRESS_M
-        return super()._has_progressed(state) or (rolls and not self.context.config.safety.is_first_release)
+        return super()._has_progressed(state) or rolls
 
     def _failure(self, state: RoverState) -> Status | None:
         # A turn that has worked so far may only be crossing bad ground, so it gets twice the path.
@@ -239,7 +238,7 @@ class Turn(Motion):
         return super()._failure(state)
 
 
-class Stop(Leaf):
+class Stop(BaseLeaf):
     """Stops the rover, and ends when standstill is measured."""
 
     def __init__(self) -> None:

@@ -7,13 +7,13 @@ from typing import Any, ClassVar, Literal
 
 from py_trees.common import Status
 
-from curiosity_bt.behaviors.leaf import Leaf
+from curiosity_bt.behaviors.leaf import BaseLeaf
 from curiosity_bt.rover.protocol import RosCall
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import Command, RoverState
 
 
-class OwnLeaf(Leaf):
+class Leaf(BaseLeaf):
     """Write `step`, and perhaps `begin` and `cancel`. None of them may block.
 
     With `moves`, it drives the base by its own means. The guards then treat it as a drive, the rover is
@@ -100,7 +100,7 @@ class OwnLeaf(Leaf):
             self.cancel()
 
 
-class _RosLeaf(OwnLeaf):
+class _RosLeaf(Leaf):
     kind: ClassVar[Literal["service", "action"]]
 
     def __init__(

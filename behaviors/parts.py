@@ -2,14 +2,14 @@
 
 from py_trees.common import Status
 
-from curiosity_bt.behaviors.leaf import Leaf
+from curiosity_bt.behaviors.leaf import BaseLeaf
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import ARM_POSES, SWEEP_PANS_RAD, Command, Mast, RoverState
 
 DID_NOT_CLOSE = Reason("mast_jammed", "Mast did not close in time: it may be jammed")
 
 
-class MovePart(Leaf):
+class MovePart(BaseLeaf):
     """Sends one command, and waits until the joints show its pose. If they do already, it sends nothing."""
 
     moves = True
@@ -80,7 +80,7 @@ class CloseMast(MovePart):
         if not self.is_there(state) and not self._commanded:
             return self.send_once()
         # A late raise may have landed after the close, which is then sent again.
-        is_secure = self.context.config.safety.is_first_release or self.context.pilot.secure_mast()
+        is_secure = self.context.pilot.secure_mast()
         return self._succeed() if self.is_there(state) and is_secure else Status.RUNNING
 
 

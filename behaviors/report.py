@@ -8,7 +8,7 @@ from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
 from curiosity_bt.behaviors.context import Failure
-from curiosity_bt.behaviors.leaf import Attached, Leaf
+from curiosity_bt.behaviors.leaf import Attached, BaseLeaf
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import RoverState
 from curiosity_bt.tracing.text import parts_text, score_text
@@ -21,7 +21,7 @@ def status_text(status: dict[str, Any]) -> str:
     return ", ".join([*parts_text(status), may_move, pose, f"last score {score}", f"last error: {error}"])
 
 
-class ReportStatus(Leaf):
+class ReportStatus(BaseLeaf):
     """Reports the mast, whether the rover may move, its pose, the last score and the last error."""
 
     def __init__(self) -> None:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from curiosity_bt.config.schema import Safety
+from curiosity_bt.config.schema.safety import Safety
 from curiosity_bt.rover.vocabulary import NEVER, Instant, RoverState, distance_between
 
 _LEAST_ARC_RAD = math.radians(5)

@@ -4,7 +4,7 @@ import importlib.util
 import shlex
 import sys
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 
 EXTRAS = {"mcp": "mcp>=2.3,<3", "mcap": "rosbags>=0.11,<0.12"}
 

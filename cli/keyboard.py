@@ -10,11 +10,11 @@ import tty
 from collections.abc import Callable, Iterator
 from typing import Protocol
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.loader.files import decode_text
 from curiosity_bt.missions.operator.manual import RULING_HELP, parse_ruling
 from curiosity_bt.missions.operator.steering import is_stop
-from curiosity_bt.tracing.payloads import Ruling
+from curiosity_bt.tracing.payloads import Approval
 from curiosity_bt.trees.approval import Proposal
 
 _STDIN = 0
@@ -144,7 +144,7 @@ class KeyboardApprover:
     def ask_again(self) -> None:
         self._has_asked = False
 
-    def poll(self, tick: int) -> Ruling | None:
+    def poll(self, tick: int) -> Approval | None:
         if self.proposal is None:
             return None
         if not self._has_asked:
@@ -162,7 +162,7 @@ class KeyboardApprover:
             self._say(f"error: {error}", "red")
             return None
         except EOFError:
-            ruling = Ruling(verdict="reject", reason="no operator is there to answer")
+            ruling = Approval(verdict="reject", reason="no operator is there to answer")
         self.proposal = None
         return ruling
 

@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from curiosity_bt.cli.terminal import Terminal
-from curiosity_bt.config.errors import InputError
-from curiosity_bt.config.version import VERSION
+from curiosity_bt.common.errors import InputError
+from curiosity_bt.common.version import VERSION
 
 _PANELS = {
     "Run a mission": ("run", "ask", "console", "mcp"),

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.missions.embedded_session import EmbeddedSession
 from curiosity_bt.missions.session import Series, Session
 

@@ -7,10 +7,10 @@ import shutil
 import time
 from collections.abc import Iterator
 
+from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.llm.http.client import Client
 from curiosity_bt.agent.planner import Decision, PlannerError
-from curiosity_bt.config.endpoint import Endpoint
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.embedded import first_briefing
 from curiosity_bt.missions.spec import make_spec

@@ -48,7 +48,6 @@ safety:
   jump_m: 0.3                # The pose has jumped when it changes by this much more than ...
   max_speed_mps: 1.0         # ... this speed explains.
   stop_margin_m: 0.5         # How far ahead a zone's edge ends a drive, with a fresh pose.
-  revision: 2                # Leave it. A run of the first release replays with 1, which has its faults.
 
 tree:
   rate_hz: 10.0

@@ -8,7 +8,7 @@ from curiosity_bt.behaviors.context import Context
 from curiosity_bt.missions.journal import Journal
 from curiosity_bt.missions.spec import MissionSpec
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.tracing.payloads import Ruling
+from curiosity_bt.tracing.payloads import Approval
 from curiosity_bt.tracing.text import counted
 from curiosity_bt.trees.approval import Proposal
 from curiosity_bt.trees.parameters import Call
@@ -43,7 +43,7 @@ class ChosenPlan:
             decision=self._number, subtree=subtree, params=params, then=then, cost=cost, checks=checks
         )
 
-    def apply(self, ruling: Ruling) -> None:
+    def apply(self, ruling: Approval) -> None:
         """An edit or a rejection replaces `plan`."""
         plan = self.plan
         if ruling.verdict == "accept":

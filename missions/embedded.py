@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from curiosity_bt.agent.planner import Briefing
 from curiosity_bt.behaviors.checks import Checklist
-from curiosity_bt.config.errors import InputError, describe
+from curiosity_bt.common.errors import InputError, describe
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.operator.steering import Steering
 from curiosity_bt.missions.runner import ABORTED, MissionRunner
@@ -40,7 +40,7 @@ class EmbeddedMission:
         ticks: bool = True,
     ) -> None:
         self.rover = rover or EmbeddedRover(spec.at(1).config, seed=spec.seed)
-        without = spec.details.get("without_clause")
+        without = spec.details.get("without_guard")
         self.runner = MissionRunner(self.rover, spec.config, approver=approver, without_guard=without)
         self.period_s = 1 / spec.config.tree.rate_hz
         self.mission = self.runner.start(spec, folder, sinks, ticks=ticks)

@@ -6,7 +6,7 @@ from typing import Any
 
 from curiosity_bt.missions.embedded import EmbeddedMission
 from curiosity_bt.missions.operator.steering import Steering
-from curiosity_bt.missions.session import Request, Series
+from curiosity_bt.missions.session import MissionRequest, Series
 from curiosity_bt.safety.pilot import Pilot
 from curiosity_bt.sim.rover import EmbeddedRover
 from curiosity_bt.tracing.folder import RunFolder, new_folder
@@ -23,7 +23,7 @@ class EmbeddedSession:
 
     def run(
         self,
-        request: Request,
+        request: MissionRequest,
         *,
         sink: Sink,
         approver: Approver,

@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from curiosity_bt.behaviors.checks import Check, Pictures, Verdict, checks_for, parse_checks
 from curiosity_bt.behaviors.context import Context
-from curiosity_bt.config.errors import InputError, suggestion
+from curiosity_bt.common.errors import InputError, suggestion
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.tracing.events import Outcome

@@ -10,7 +10,7 @@ from curiosity_bt.agent.belief import BeliefReader
 from curiosity_bt.agent.llm.rules import rules_hash
 from curiosity_bt.agent.planner import Decision, PlannerError
 from curiosity_bt.behaviors.context import Context
-from curiosity_bt.config.version import VERSION
+from curiosity_bt.common.version import VERSION
 from curiosity_bt.missions.account import Ending, account
 from curiosity_bt.missions.goals import language_of
 from curiosity_bt.missions.operator.steering import Steer
@@ -18,7 +18,7 @@ from curiosity_bt.missions.spec import MissionSpec
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import Command, Pose, RoverState
 from curiosity_bt.tracing.events import FORMAT, GOOD_OUTCOMES, Actor, Event
-from curiosity_bt.tracing.payloads import Ruling
+from curiosity_bt.tracing.payloads import Approval
 from curiosity_bt.tracing.writer import Trace
 from curiosity_bt.trees.approval import Proposal
 from curiosity_bt.trees.parameters import Call
@@ -102,7 +102,7 @@ class Journal:
             "OBSERVE", "tree", f"{proposal.text} awaits approval", data, tool_name=proposal.subtree.name
         )
 
-    def ruling(self, ruling: Ruling, message: str, *, cost: float | None = None) -> None:
+    def ruling(self, ruling: Approval, message: str, *, cost: float | None = None) -> None:
         approval = {"verdict": ruling.verdict, "params": dict(ruling.params), "reason": ruling.reason}
         self._trace.emit("OBSERVE", "operator", message, {"approval": approval}, cost=cost)
 
@@ -171,7 +171,7 @@ class Journal:
             "tree",
             text,
             data,
-            ok=ending.outcome in GOOD_OUTCOMES,
+            ok=ending.outcome in GOOD_OUTCOMES and (ending.outcome != "done" or checked_by is not None),
             error=ending.reason,
             score=passing.score if passing else None,
             cost=round(totals.cost, 2),

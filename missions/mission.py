@@ -14,7 +14,7 @@ from curiosity_bt.missions.journal import Journal
 from curiosity_bt.missions.operator.steering import LONGEST_HINT, Steer
 from curiosity_bt.missions.spec import MissionSpec
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.safety.guard import Guard
+from curiosity_bt.safety.guard import BaseGuard
 from curiosity_bt.safety.guards import STATE_IS_STALE
 from curiosity_bt.safety.pilot import NO_STANDSTILL, Pilot
 from curiosity_bt.tracing.events import Event
@@ -150,7 +150,7 @@ class Mission:
         chosen.begin_next_step()
         return True
 
-    def stop_for(self, guard: Guard) -> None:
+    def stop_for(self, guard: BaseGuard) -> None:
         """Safe stop has stopped the rover. That fails the step, and the mission goes on."""
         if self.ending is None:
             self.journal.fault(Reason(guard.reason.code, f"Safe stop: moving {guard.hazard}"))

@@ -4,12 +4,13 @@ import functools
 import inspect
 from types import ModuleType
 
-from curiosity_bt.config.errors import InputError, describe, suggestion
-from curiosity_bt.config.own_code import imported
-from curiosity_bt.config.schema import SCORERS, Config
+from curiosity_bt.common.errors import InputError, describe, suggestion
+from curiosity_bt.common.own_code import imported
+from curiosity_bt.config.schema import Config
+from curiosity_bt.config.schema.quality import SCORERS
 from curiosity_bt.missions.goals import Goal
 from curiosity_bt.safety.guards import Guards, guards_for
-from curiosity_bt.safety.own_guards import REQUESTS, OwnGuard
+from curiosity_bt.safety.own_guards import REQUESTS, Guard
 from curiosity_bt.sim.scorer import own_scorer
 from curiosity_bt.trees.builtin import ARM, BUILTIN, REPLACEABLE
 from curiosity_bt.trees.catalogue import Catalogue
@@ -65,7 +66,7 @@ def load_guards(config: Config, *, without: str | None = None) -> Guards:
     return guards_for(config, _own_guards(config), without=without)
 
 
-def _own_guards(config: Config) -> list[OwnGuard]:
+def _own_guards(config: Config) -> list[Guard]:
     own = [guard for name in config.agent.modules for guard in _declared_in(name)[1]]
     names = [guard.name for guard in guards_for(config, own).all] if own or config.guards else []
     for name in (name for name in names if names.count(name) > 1):
@@ -73,7 +74,7 @@ def _own_guards(config: Config) -> list[OwnGuard]:
     return own
 
 
-def _declared_in(name: str) -> tuple[tuple[Subtree, ...], tuple[OwnGuard, ...]]:
+def _declared_in(name: str) -> tuple[tuple[Subtree, ...], tuple[Guard, ...]]:
     try:
         module = imported(name)
     except (Exception, SystemExit) as error:
@@ -82,12 +83,12 @@ def _declared_in(name: str) -> tuple[tuple[Subtree, ...], tuple[OwnGuard, ...]]:
 
 
 @functools.lru_cache(maxsize=64)
-def _checked(module: ModuleType, name: str) -> tuple[tuple[Subtree, ...], tuple[OwnGuard, ...]]:
+def _checked(module: ModuleType, name: str) -> tuple[tuple[Subtree, ...], tuple[Guard, ...]]:
     """What stands at the top of a module. Each subtree is built once, so that mistakes show early."""
     try:
         values = {id(value): value for value in vars(module).values()}.values()
         subtrees = tuple(value for value in values if isinstance(value, Subtree))
-        guards = tuple(value for value in values if isinstance(value, OwnGuard))
+        guards = tuple(value for value in values if isinstance(value, Guard))
         for subtree in subtrees:
             subtree.nodes(subtree.example)
             subtree.distance_m(subtree.example)
@@ -104,7 +105,7 @@ def _checked(module: ModuleType, name: str) -> tuple[tuple[Subtree, ...], tuple[
         unused = [
             value
             for value in values
-            if isinstance(value, type) and issubclass(value, OwnGuard) and not inspect.isabstract(value)
+            if isinstance(value, type) and issubclass(value, Guard) and not inspect.isabstract(value)
         ]
         for kind in (kind for kind in unused if not any(isinstance(guard, kind) for guard in guards)):
             raise TypeError(

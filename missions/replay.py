@@ -6,14 +6,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.planner import Planner
 from curiosity_bt.agent.recorded import ENDS_HERE, RecordedOperator, RecordedPlanner
 from curiosity_bt.agent.registry import PLANNERS, make_planner
 from curiosity_bt.agent.scripted import ScriptedPlanner
-from curiosity_bt.config.endpoint import Endpoint
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.loader import ConfigSource
-from curiosity_bt.config.schema import SCORERS, Config
+from curiosity_bt.config.schema import Config
+from curiosity_bt.config.schema.quality import SCORERS
 from curiosity_bt.missions import hostile
 from curiosity_bt.missions.embedded import EmbeddedMission
 from curiosity_bt.missions.operator.manual import parse_choice
@@ -194,8 +195,8 @@ class Replay:
         if earlier:
             dumps = [{"until": until, "config": each.model_dump(mode="json")} for until, each in earlier]
             details["earlier_configs"] = dumps
-        if start.without_clause:
-            details["without_clause"] = start.without_clause
+        if start.without_guard:
+            details["without_guard"] = start.without_guard
         return details
 
     def _last_planner(self, config: Config, catalogue: Catalogue) -> Planner:

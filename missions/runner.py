@@ -8,7 +8,7 @@ from py_trees.common import Status
 from py_trees.trees import BehaviourTree
 
 from curiosity_bt.behaviors.context import Context
-from curiosity_bt.config.errors import describe
+from curiosity_bt.common.errors import describe
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.account import Ending
 from curiosity_bt.missions.mission import Mission
@@ -70,6 +70,7 @@ class MissionRunner:
             raise RuntimeError("A mission is running already")
         pilot, trace = self.pilot, Trace(folder, sinks)
         pilot.sense()
+        pilot.take_breach()  # One from before this mission is not its own.
         self.mission = self._supervisor.mission = Mission(
             spec, pilot=pilot, trace=trace, approver=self._approver
         )
@@ -167,6 +168,8 @@ class MissionRunner:
         if has_jumped and pilot.last_jump:
             self._jumps = pilot.state.jumps
             mission.journal.jump(*pilot.last_jump)
+        if breach := pilot.take_breach():
+            mission.fail(breach)
         if mission.ending is not None:
             if mission.plan is None:
                 trace.decision = None

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from curiosity_bt.agent.external import ExternalPlanner
+from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.planner import Planner
 from curiosity_bt.agent.scripted import ScriptedPlanner
-from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.operator.manual import parse_choice
@@ -22,7 +22,7 @@ from curiosity_bt.trees.catalogue import Catalogue
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class MissionRequest:
     """What an operator asks for: a goal for the planner, or one subtree of their own choice."""
 
     goal: str | None = None
@@ -34,7 +34,7 @@ class Request:
     """One that takes the place of the session's own, for this mission."""
 
     @classmethod
-    def of_choice(cls, line: str) -> "Request":
+    def of_choice(cls, line: str) -> "MissionRequest":
         return cls(goal=f"run {line}", kind="free", choice=line)
 
 
@@ -49,7 +49,7 @@ class Series:
     seed: int
     carryover: Carryover = field(default_factory=Carryover)
 
-    def spec_for(self, request: Request, *, has_arm: bool = True, **details: str) -> MissionSpec:
+    def spec_for(self, request: MissionRequest, *, has_arm: bool = True, **details: str) -> MissionSpec:
         """Rules and prompts are read anew each time. Raises `InputError`."""
 
         def given(_: Config, catalogue: Catalogue) -> Planner:
@@ -78,7 +78,7 @@ class Series:
 class Session(Protocol):
     def run(
         self,
-        request: Request,
+        request: MissionRequest,
         *,
         sink: Sink,
         approver: Approver,

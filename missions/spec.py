@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import Any
 
+from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.planner import Briefing, Planner
 from curiosity_bt.agent.registry import Named, make_planner
-from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.loader.placeholders import fill
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.goals import Goal, language_of, make_goal

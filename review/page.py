@@ -14,7 +14,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 
 TEMPLATES = Path(__file__).parent / "templates"
 

@@ -3,8 +3,8 @@
 from collections import deque
 from collections.abc import Sequence
 
-from curiosity_bt.config.schema import Safety
 from curiosity_bt.config.schema.robot import Arm
+from curiosity_bt.config.schema.safety import Safety
 from curiosity_bt.rover.vocabulary import ARM_POSES, NEVER, Instant, Joints, Reply
 
 

@@ -3,7 +3,7 @@
 import statistics
 from collections import deque
 
-from curiosity_bt.config.schema import Safety
+from curiosity_bt.config.schema.safety import Safety
 from curiosity_bt.rover.vocabulary import NEVER, Instant
 
 _STEPS_KEPT = 32

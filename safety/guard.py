@@ -11,7 +11,7 @@ Request = str
 """A `Command`, or `capture` or `status`."""
 
 
-class Guard(abc.ABC):
+class BaseGuard(abc.ABC):
     name: str
     reason: Reason
     requests: frozenset[Request] | None = None
@@ -37,7 +37,7 @@ class Guard(abc.ABC):
 
 
 @dataclass(frozen=True)
-class StateGuard(Guard):
+class StateGuard(BaseGuard):
     """Refuses its requests while `applies`. With a `hazard`, it also stops a rover that moves then."""
 
     name: str

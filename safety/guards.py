@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import ARM_POSES, DRIVES, RAISES, Command, Mast, RoverState, commands_of
-from curiosity_bt.safety.guard import Guard, Request, StateGuard
-from curiosity_bt.safety.own_guards import CODE, OwnGuard, own_guards
+from curiosity_bt.safety.guard import BaseGuard, Request, StateGuard
+from curiosity_bt.safety.own_guards import CODE, Guard, own_guards
 
 NEED_TO_CLOSE_MAST = Reason("need_to_close_mast", "Need to close mast")
 NEED_TO_STOP_ROVER = Reason("need_to_stop_rover", "Need to stop rover")
@@ -58,13 +58,13 @@ ARM_INTERLOCK = (
 class Guards:
     """Guards that are asked in order. The one named in `without` refuses nothing, so `verify` can fail."""
 
-    def __init__(self, guards: Sequence[Guard] = INTERLOCK, *, without: str | None = None) -> None:
+    def __init__(self, guards: Sequence[BaseGuard] = INTERLOCK, *, without: str | None = None) -> None:
         self.all = guards
         self.hazards = [
             guard for guard in guards if guard.hazard and not (guard.name == without and guard.reason.guard)
         ]
         self._refusing = [guard for guard in guards if guard.name != without]
-        self._asked: dict[Request, list[Guard]] = {}  # Those that may refuse each request.
+        self._asked: dict[Request, list[BaseGuard]] = {}  # Those that may refuse each request.
         self._known = _SAFE_WHILE_MOVING.union(*(guard.requests or () for guard in guards))
 
     def refusal(self, request: Request, state: RoverState) -> Reason | None:
@@ -80,7 +80,7 @@ class Guards:
                 return guard.reason
         return NEED_TO_STOP_ROVER if request not in self._known and state.may_be_moving else None
 
-    def violation(self, state: RoverState) -> Guard | None:
+    def violation(self, state: RoverState) -> BaseGuard | None:
         return next((guard for guard in self.hazards if guard.violated(state)), None)
 
     def reason_to_stop(self, state: RoverState) -> str | None:
@@ -94,8 +94,8 @@ class Guards:
         return next((guard.reason for guard in self.all if guard.reason == text), Reason(otherwise, text))
 
 
-def guards_for(config: Config, own: Sequence[OwnGuard] = (), *, without: str | None = None) -> Guards:
-    """Switch a new guard on with a setting that is off in `released.py`, or old runs will not replay."""
+def guards_for(config: Config, own: Sequence[Guard] = (), *, without: str | None = None) -> Guards:
+    """The built-in guards that this robot needs, and then the user's."""
     robot = config.robot
     lacking = frozenset(Command) - set(commands_of(robot))
     guards = [

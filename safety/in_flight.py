@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from curiosity_bt.config.schema import Safety
+from curiosity_bt.config.schema.safety import Safety
 from curiosity_bt.rover.vocabulary import DRIVES, NEVER, RAISES, Command, Instant, Reply
 
 
@@ -101,17 +101,17 @@ class InFlight:
                 each.answered, each.since, each.limit_s = True, now, self._safety.command_timeout_s
                 return
 
-    def update(self, now: Instant, *, turning: bool, moving: bool, up_s: float | None) -> None:
+    def update(self, now: Instant, *, turning: bool, up_s: float | None) -> None:
         """Takes in what is measured. `up_s` is the wall time of a reading that shows the mast up."""
         self._turning = turning
-        self.driven, self.rising = self.drive is not None or self._stop_is_unproven(), False
+        self.driven, self.rising = self.drive is not None or self._wheels.may_be_in_force, False
         if self._pending:
-            drives, is_up = self._shows_a_drive(moving=moving), up_s is not None
+            is_up = up_s is not None
             self._pending = [
                 each
                 for each in self._pending
                 if not each.has_expired(now)
-                and not (each.answered and (drives if each.command in DRIVES else is_up))
+                and not (each.answered and (turning if each.command in DRIVES else is_up))
             ]
             self.driven = self.driven or any(each.command in DRIVES for each in self._pending)
             self.rising = any(each.command in RAISES for each in self._pending)
@@ -123,40 +123,8 @@ class InFlight:
         if not self._awaits_reply(RAISES):
             self._mast.cancelled_s = max(self._mast.cancelled_s, read_s)
 
-    def _shows_a_drive(self, *, moving: bool) -> bool:
-        return self._turning
-
-    def _stop_is_unproven(self) -> bool:
-        return self._wheels.may_be_in_force
-
     def _order_of(self, command: Command) -> _CommandOrder:
         return self._wheels if command in DRIVES or command is Command.MOVE_STOP else self._mast
 
     def _awaits_reply(self, commands: frozenset[Command]) -> bool:
         return any(each.command in commands and not each.answered for each in self._pending)
-
-
-class FirstReleaseInFlight(InFlight):
-    """For replays of the first release, which trusted commands to land in the order that they were sent."""
-
-    def close_is_due(self, now: Instant) -> bool:
-        return self.rise_unseen
-
-    def sent(self, command: Command, now: Instant) -> None:
-        super().sent(command, now)
-        if command is Command.MAST_CLOSE:
-            self._mast = _CommandOrder()
-
-    def answered(self, reply: Reply, now: Instant) -> None:
-        mast, self._mast = self._mast, _CommandOrder()
-        super().answered(reply, now)
-        self._mast = mast
-
-    def _saw_mast_up(self, read_s: float) -> None:
-        self._mast = _CommandOrder()
-
-    def _shows_a_drive(self, *, moving: bool) -> bool:
-        return self._turning and moving
-
-    def _stop_is_unproven(self) -> bool:
-        return False

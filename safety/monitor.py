@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 
 from curiosity_bt.config.schema import Config
+from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import (
     ARM_POSES,
     NEVER,
@@ -21,7 +22,7 @@ from curiosity_bt.rover.vocabulary import (
 )
 from curiosity_bt.safety.arm import ArmTracker
 from curiosity_bt.safety.clock_rate import ClockRate
-from curiosity_bt.safety.in_flight import FirstReleaseInFlight, InFlight
+from curiosity_bt.safety.in_flight import InFlight
 
 _NO_POSE = Pose(0.0, 0.0, 0.0, NEVER)
 _NO_JOINTS = Joints(0.0, 0.0, 0.0, NEVER)
@@ -42,7 +43,7 @@ class Monitor:
         self._has_zones, self._base = any(rule.zone for rule in config.guards.values()), config.robot.base
         self._tick_s = 0.0  # The rover time between the last two updates.
         self.clock = ClockRate(safety)
-        self.in_flight = (FirstReleaseInFlight if safety.is_first_release else InFlight)(safety)
+        self.in_flight = InFlight(safety)
         self._driven = NEVER  # The last instant at which a drive could be in force.
         self._moving: bool | None = None
         self._agreed = NEVER  # The last reading in which the wheels agreed with `_moving`.
@@ -51,6 +52,7 @@ class Monitor:
         self._updated = NEVER
         self._rolls = False
         self._jumps = 0
+        self.breach: Reason | None = None
         self.last_jump: tuple[Pose, Pose] | None = None
         """The poses before and after the latest jump."""
 
@@ -88,9 +90,7 @@ class Monitor:
         if joints is not _NO_JOINTS:
             self._track_wheels(read, turning=turning)
         moving = bool(self._moving)
-        in_flight.update(
-            now, turning=turning, moving=moving, up_s=read.wall_s if mast is Mast.DEPLOYED else None
-        )
+        in_flight.update(now, turning=turning, up_s=read.wall_s if mast is Mast.DEPLOYED else None)
         if in_flight.driven:
             self._driven = now
         self._track_rolling(now, read, rolls=in_flight.driven or turning or moving)

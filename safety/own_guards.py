@@ -4,12 +4,12 @@ import abc
 import math
 from collections.abc import Callable, Iterator, Sequence
 
-from curiosity_bt.config.errors import describe
+from curiosity_bt.common.errors import describe
 from curiosity_bt.config.schema import Config
 from curiosity_bt.config.schema.guards import GuardRule
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import ARM_POSES, DRIVES, RAISES, TURN_RADIUS_M, Command, RoverState
-from curiosity_bt.safety.guard import Guard, Request
+from curiosity_bt.safety.guard import BaseGuard, Request
 
 CODE = "guard"
 REQUESTS: dict[str, frozenset[Request]] = {
@@ -26,7 +26,7 @@ _TIGHTEST_TURN_M = TURN_RADIUS_M / 2  # A rover that has skidded catches up on a
 _SIDES = {Command.TURN_LEFT: 1, Command.TURN_RIGHT: -1}
 
 
-class OwnGuard(abc.ABC):
+class Guard(abc.ABC):
     """A rule of your own. Put an instance at the top level of a module that `agent.modules` names."""
 
     name: str
@@ -46,7 +46,7 @@ class OwnGuard(abc.ABC):
         return "drive" in self.actions and state.drive is not None and self.refuses(state.drive.value, state)
 
 
-class _Named(Guard):
+class _Named(BaseGuard):
     def __init__(self, name: str, *, reason: str, prompt: str, actions: Sequence[str]) -> None:
         self.name, self.prompt = name, prompt
         self.requests = frozenset[Request]().union(*(REQUESTS[action] for action in actions))
@@ -151,7 +151,7 @@ def _ahead(request: Request, state: RoverState, reach_m: float) -> Iterator[tupl
 class _Python(_Named):
     """If the user's code raises, it refuses, and says why."""
 
-    def __init__(self, own: OwnGuard) -> None:
+    def __init__(self, own: Guard) -> None:
         prompt = own.prompt or f"It may refuse with: {own.reason}"
         super().__init__(own.name, reason=own.reason, prompt=prompt, actions=own.actions)
         self._own, self._usual = own, self.reason
@@ -170,7 +170,7 @@ class _Python(_Named):
         return answer
 
 
-def own_guards(config: Config, in_python: Sequence[OwnGuard]) -> Iterator[Guard]:
+def own_guards(config: Config, in_python: Sequence[Guard]) -> Iterator[BaseGuard]:
     for name, rule in config.guards.items():
         yield _Zone(name, rule, config) if rule.zone else _Declared(name, rule)
     yield from map(_Python, in_python)

@@ -103,6 +103,11 @@ class Pilot:
             self.halt()
         self._renewed = False
 
+    def take_breach(self) -> Reason | None:
+        """What was measured to break a guard since the last call, whatever its cause."""
+        breach, self._monitor.breach = self._monitor.breach, None
+        return breach
+
     def refusal(self, request: Request) -> Reason | None:
         return self.guards.refusal(request, self.state)
 
@@ -118,7 +123,7 @@ class Pilot:
     def secure_mast(self) -> bool:
         """Closes a mast that was told to rise and has not. Returns whether it can no longer rise."""
         if not self.driving and self._in_flight.close_is_due(self.now):
-            if self.wheels_turning and not self._safety.is_first_release:
+            if self.wheels_turning:
                 self.halt()
             else:
                 self.move_part(Command.MAST_CLOSE)
@@ -133,7 +138,7 @@ class Pilot:
             if not self.secure_mast():
                 return NEED_TO_CLOSE_MAST
             self._owner, self._stopped_stalled = owner, False
-            self._has_driven = not self._safety.is_first_release
+            self._has_driven = True
             self._send(command)
         self._renewed = self._renewed or reason is None
         return reason

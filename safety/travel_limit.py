@@ -6,7 +6,7 @@ from typing import Literal
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import Command, RoverState, distance_between, wrapped
-from curiosity_bt.safety.guard import Guard, Request
+from curiosity_bt.safety.guard import BaseGuard, Request
 
 Side = Literal["left", "right"]
 LEAST_TURN_DEG = 2.0
@@ -14,7 +14,7 @@ LEAST_TURN_DEG = 2.0
 _HEAD_ON_RAD = math.radians(15)
 
 
-class TravelLimit(Guard):
+class TravelLimit(BaseGuard):
     """Outside its circle, the rover may only head back, or turn to do so.
 
     The centre is where the first mission began, so missions own this guard, and the leaves that drive ask it.
@@ -34,7 +34,7 @@ class TravelLimit(Guard):
 
     def begin_turn(self, state: RoverState) -> None:
         """With no reverse, the way back is an arc that first leads further out. It may begin only outside."""
-        self._began_outside = self._is_outside(state) and not self.config.safety.is_first_release
+        self._began_outside = self._is_outside(state)
 
     def refuses(self, request: Request, state: RoverState) -> bool:
         if self.config.robot.is_differential and request in (Command.TURN_LEFT, Command.TURN_RIGHT):

@@ -4,8 +4,8 @@ import numbers
 from collections.abc import Callable
 from typing import Any
 
-from curiosity_bt.config.errors import InputError, describe
-from curiosity_bt.config.own_code import named_in
+from curiosity_bt.common.errors import InputError, describe
+from curiosity_bt.common.own_code import named_in
 from curiosity_bt.rover.reason import Reason
 
 _LUMA_BGR = (0.114, 0.587, 0.299)

@@ -83,7 +83,7 @@ class Carryover:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Ruling:
+class Approval:
     verdict: Literal["accept", "edit", "reject"]
     params: Mapping[str, Any] = field(default_factory=dict)
     """For an edit: all the parameters, as they should be."""
@@ -149,7 +149,7 @@ class Start(Payload):
     started: _Text = ""
     version: _Text = ""
     goal_id: _Text = ""
-    without_clause: _Text = ""
+    without_guard: _Text = ""
 
     @property
     def planner_label(self) -> str:
@@ -188,7 +188,7 @@ class Observation(Usage):
     is_good: _Flag = False
     sweep: Any = None
     proposal: Any = None
-    approval: Ruling | None = None
+    approval: Approval | None = None
     abort: _Flag = False
     steer: Literal["pause", "resume", "hint"] | None = None
     asks: _Flag = False

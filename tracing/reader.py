@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
 from typing_extensions import NotRequired, TypedDict
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.tracing.events import FORMAT, TRACE_FILE, Actor, Event, Kind
 from curiosity_bt.tracing.payloads import Score, Summary, Tick, payload_of, tick_of
 from curiosity_bt.tracing.totals import Totals

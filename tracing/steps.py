@@ -5,11 +5,11 @@ from typing import Any
 
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.payloads import (
+    Approval,
     Choice,
     Hypothesis,
     Observation,
     Result,
-    Ruling,
     State,
     payload_of,
     tick_of,
@@ -84,7 +84,7 @@ def steps_of(events: list[Event]) -> list[StepRow]:
                 rows[-1].requests, rows[-1].tokens = known.requests, known.tokens
             case Observation(step=int() as number) if 0 < number <= len(known.proposed):
                 rows.append(_begun(event, number, known))
-            case Observation(approval=Ruling() as ruling) if rows:
+            case Observation(approval=Approval() as ruling) if rows:
                 known.ruling = rows[-1].ruling = ruling.verdict
                 rows[-1].cost = round(rows[-1].cost + (event.cost or 0), 2)
                 if ruling.verdict == "edit":  # A later step's keys have its number in front.

@@ -7,13 +7,13 @@ from curiosity_bt.tracing.events import GOOD_OUTCOMES, Event
 from curiosity_bt.tracing.grouping import Line
 from curiosity_bt.tracing.payloads import (
     Action,
+    Approval,
     CheckResult,
     Choice,
     Error,
     Hypothesis,
     Observation,
     Result,
-    Ruling,
     Start,
     State,
     Summary,
@@ -95,7 +95,7 @@ def _story(line: Line) -> list[_Raw]:
             return [("next", f"{event.message}, cost {event.cost or 0:g}", "choice")]
         case Observation(steer=str() as kind):
             return [("hint" if kind == "hint" else "operator", event.message, "warn")]
-        case Observation(approval=Ruling(verdict="edit")):
+        case Observation(approval=Approval(verdict="edit")):
             return [("operator", f"{event.message}, cost {event.cost or 0:+g}", "choice")]
         case Observation():
             label = {"planner": "observation", "rover": "capture"}.get(event.actor, event.actor)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from curiosity_bt.config.errors import describe
+from curiosity_bt.common.errors import describe
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.tracing.events import Actor, Event, Kind
 from curiosity_bt.tracing.folder import RunFolder

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from curiosity_bt.tracing.payloads import Ruling
+from curiosity_bt.tracing.payloads import Approval
 from curiosity_bt.trees.parameters import Call, Params
 from curiosity_bt.trees.plan import plan_title
 from curiosity_bt.trees.subtree import Subtree
@@ -60,7 +60,7 @@ class Approver(Protocol):
     def ask(self, proposal: Proposal) -> None:
         """Puts the proposal to the operator, and returns at once."""
 
-    def poll(self, tick: int) -> Ruling | None:
+    def poll(self, tick: int) -> Approval | None:
         """The ruling, once there is one. It returns at once."""
 
     def wait(self, timeout_s: float) -> None:

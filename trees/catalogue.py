@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.safety.guards import guards_for
-from curiosity_bt.safety.own_guards import OwnGuard
+from curiosity_bt.safety.own_guards import Guard
 from curiosity_bt.trees.builtin import LEFT_OUT, builtin_for
 from curiosity_bt.trees.parameters import Call, Params
 from curiosity_bt.trees.subtree import Subtree
@@ -20,7 +20,7 @@ class Catalogue:
         config: Config,
         *,
         own: Sequence[Subtree] = (),
-        own_guards: Sequence[OwnGuard] = (),
+        own_guards: Sequence[Guard] = (),
         only: Sequence[str] = (),
         without: Sequence[str] = (),
         max_steps: int = 1,

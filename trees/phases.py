@@ -4,7 +4,7 @@ from enum import Enum
 from typing import Protocol
 
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.safety.guard import Guard
+from curiosity_bt.safety.guard import BaseGuard
 from curiosity_bt.trees.plan import Plan
 from curiosity_bt.trees.step import StepResult
 
@@ -45,6 +45,6 @@ class MissionControl(Protocol):
 
     def conclude(self, error: Reason | None) -> StepResult | None: ...
 
-    def stop_for(self, guard: Guard) -> None: ...
+    def stop_for(self, guard: BaseGuard) -> None: ...
 
     def await_standstill(self) -> bool: ...

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from py_trees.common import Status
 
 from curiosity_bt.behaviors.context import Context, StepRecord
-from curiosity_bt.behaviors.leaf import Attached, Leaf
+from curiosity_bt.behaviors.leaf import Attached, BaseLeaf
 from curiosity_bt.behaviors.report import Finish, Refuse
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.tracing.ticks import text_of
@@ -67,7 +67,7 @@ class Step:
     @property
     def drives(self) -> bool:
         """Whether it can move the wheels. This is read from its leaves, never declared."""
-        return any(isinstance(node, Leaf) and node.drives for node in self.root.iterate())
+        return any(isinstance(node, BaseLeaf) and node.drives for node in self.root.iterate())
 
     def failure(self) -> Reason:
         """Why its nodes have failed."""

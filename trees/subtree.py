@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from py_trees.behaviour import Behaviour
 
-from curiosity_bt.behaviors.leaf import Leaf
+from curiosity_bt.behaviors.leaf import BaseLeaf
 from curiosity_bt.config.schema import MAX_COST
 from curiosity_bt.trees.parameters import Parameter, Params
 
@@ -75,7 +75,9 @@ class Subtree:
         nodes = list(built) if isinstance(built, list | tuple) else [built]
         if not nodes or not all(isinstance(node, Behaviour) for node in nodes):
             raise TypeError(f"subtree {self.name}: build must return a behaviour, or a list of them")
-        moving = (each for node in nodes for each in node.iterate() if isinstance(each, Leaf) and each.moves)
+        moving = (
+            each for node in nodes for each in node.iterate() if isinstance(each, BaseLeaf) and each.moves
+        )
         if not self.moves and (leaf := next(moving, None)):
             raise TypeError(f"subtree {self.name}: is declared with moves=False, but holds '{leaf.name}'")
         return nodes

@@ -8,8 +8,8 @@ from py_trees.behaviours import Running
 from py_trees.common import Status
 from py_trees.trees import BehaviourTree
 
-from curiosity_bt.behaviors.leaf import Leaf
-from curiosity_bt.safety.guard import Guard
+from curiosity_bt.behaviors.leaf import BaseLeaf
+from curiosity_bt.safety.guard import BaseGuard
 from curiosity_bt.safety.pilot import Pilot
 from curiosity_bt.trees.composites import ByPriority, InOrder
 from curiosity_bt.trees.phases import MissionControl, Phase
@@ -170,9 +170,11 @@ class Supervisor:
         branches = [safe_stop, self._branch, Running("Idle")]
         self.tree = make_tree(ByPriority("Supervisor", branches))
 
-    def running_leaves(self) -> list[Leaf]:
+    def running_leaves(self) -> list[BaseLeaf]:
         return [
-            node for node in self.slot.iterate() if isinstance(node, Leaf) and node.status is Status.RUNNING
+            node
+            for node in self.slot.iterate()
+            if isinstance(node, BaseLeaf) and node.status is Status.RUNNING
         ]
 
     def set_held(self, is_held: bool) -> None:
@@ -198,5 +200,5 @@ class Supervisor:
     def _is_over(self) -> bool:
         return self.mission is not None and self.mission.phase is Phase.STOPPING
 
-    def _is_violated(self, guard: Guard) -> bool:
+    def _is_violated(self, guard: BaseGuard) -> bool:
         return guard.violated(self.pilot.state)

@@ -4,12 +4,12 @@ import asyncio
 import contextlib
 
 from curiosity_bt.agent.llm.deliberation import Deliberation
+from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.llm.http.client import Client
 from curiosity_bt.agent.llm.http.failure import RequestFailed
 from curiosity_bt.agent.llm.http.meter import Meter
 from curiosity_bt.agent.llm.prompt import Prompt
 from curiosity_bt.agent.planner import CANCELLED, Briefing, Decision, Planner, PlannerError
-from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.trees.catalogue import Catalogue

@@ -33,7 +33,7 @@ class Rejected(Exception):
 
 
 @dataclass(frozen=True)
-class Reply:
+class ModelReply:
     """A well-formed reply. Its choice names a subtree, and is otherwise unchecked."""
 
     observation: str
@@ -49,7 +49,7 @@ class ReplyChecker:
     def __init__(self, banned_phrases: Sequence[str]) -> None:
         self._banned = banned_phrases
 
-    def check_reply(self, content: str, *, thought: str | None = None, max_steps: int = 1) -> Reply:
+    def check_reply(self, content: str, *, thought: str | None = None, max_steps: int = 1) -> ModelReply:
         """Raises `Rejected`. After a first pass, its `thought` may stand for the hypothesis."""
         reply = _json_object(_without_thinking(content))
         observation, hypothesis = reply.get("observation", ""), reply.get("hypothesis") or thought
@@ -71,7 +71,7 @@ class ReplyChecker:
             {_clean(name)[:80]: _flat(value) for name, value in each.items()} for each in choices
         )
         steps_over = max(0, len(then) - len(later)) if isinstance(then, list) else 0
-        return Reply(
+        return ModelReply(
             _clean(observation), _clean(hypothesis), first, tuple(later), steps_over, reply.get("require")
         )
 

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from curiosity_bt.agent.llm.reply_checker import Rejected, Reply
+from curiosity_bt.agent.llm.reply_checker import ModelReply, Rejected
 from curiosity_bt.agent.llm.schema import parameter_fields
 from curiosity_bt.behaviors.checks import checks_for, parse_checks
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.schema.robot import Robot
 from curiosity_bt.tracing.payloads import Change
 from curiosity_bt.tracing.text import counted, printable
@@ -25,7 +25,7 @@ class Sanitized:
 
 
 def sanitize_plan(
-    reply: Reply, catalogue: Catalogue, stand_ins: Mapping[str, str]
+    reply: ModelReply, catalogue: Catalogue, stand_ins: Mapping[str, str]
 ) -> tuple[list[Call], list[Change]]:
     """Each step passes the sanitizer. The steps after a blocked one are dropped, since they relied on it."""
     calls, changes = [], list[Change]()

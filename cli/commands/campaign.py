@@ -64,8 +64,8 @@ def campaign(
     as_json: options.Json = False,
 ) -> None:
     """Run scenarios x seeds x variants x catalogues x planners, and report the figures."""
+    from curiosity_bt.agent.llm.endpoint import Endpoint
     from curiosity_bt.cli.campaign_view import print_results
-    from curiosity_bt.config.endpoint import Endpoint
     from curiosity_bt.evaluation.campaign.runner import PAGE_FILE, RESULTS_FILE, Campaign
     from curiosity_bt.evaluation.campaign.spec import CampaignSpec, parse_variants, repeated_keys
     from curiosity_bt.evaluation.campaign.tables import DECISIONS_FILE, MISSIONS_FILE

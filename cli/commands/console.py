@@ -20,9 +20,9 @@ def console(
     approve: options.Approve = False,
 ) -> None:
     """Give the rover one goal after another."""
+    from curiosity_bt.agent.llm.endpoint import Endpoint
     from curiosity_bt.cli.console import OperatorConsole
     from curiosity_bt.cli.session import open_session
-    from curiosity_bt.config.endpoint import Endpoint
     from curiosity_bt.missions.session import Series
     from curiosity_bt.missions.spec import make_spec
 

@@ -10,7 +10,7 @@ import typer
 from curiosity_bt.cli import options
 from curiosity_bt.cli.extras import require_extra
 from curiosity_bt.cli.terminal import Terminal, print_files
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 
 
 class Format(str, Enum):

@@ -18,9 +18,9 @@ def mcp(
 ) -> None:
     """Serve the rover over MCP on stdio. The client is the planner."""
     require_extra("mcp")
+    from curiosity_bt.agent.llm.endpoint import Endpoint
     from curiosity_bt.cli.mcp.server import protocol_stdout, serve
     from curiosity_bt.cli.session import open_session
-    from curiosity_bt.config.endpoint import Endpoint
     from curiosity_bt.missions.session import Series
 
     with protocol_stdout() as stdout:

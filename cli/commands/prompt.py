@@ -18,10 +18,10 @@ def prompt(
     as_json: Annotated[bool, typer.Option("--json", help="Print the request's whole body.")] = False,
 ) -> None:
     """Print the first request that the model would be sent. Nothing is sent."""
+    from curiosity_bt.agent.llm.endpoint import Endpoint
     from curiosity_bt.agent.llm.http.request import request_body
     from curiosity_bt.agent.llm.prompt import Prompt
     from curiosity_bt.agent.llm.schema import reply_schema
-    from curiosity_bt.config.endpoint import Endpoint
     from curiosity_bt.missions.embedded import first_briefing
     from curiosity_bt.missions.spec import make_spec
 

@@ -8,7 +8,7 @@ import typer
 
 from curiosity_bt.cli import options
 from curiosity_bt.cli.terminal import Terminal, files_of, print_files
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.missions.operator.interrupts import Interrupts
 from curiosity_bt.tracing.events import GOOD_OUTCOMES
 
@@ -28,8 +28,8 @@ def replay(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep the new run here.")] = None,
 ) -> None:
     """Run a recorded mission again, and compare. Exits 1 if they differ."""
+    from curiosity_bt.agent.llm.endpoint import Endpoint
     from curiosity_bt.cli.views import say_if_unfinished
-    from curiosity_bt.config.endpoint import Endpoint
     from curiosity_bt.missions.replay import Fork, Replay
     from curiosity_bt.tracing.folder import RunFolder, new_folder
     from curiosity_bt.tracing.payloads import Summary

@@ -8,7 +8,7 @@ import typer
 
 from curiosity_bt.cli import options
 from curiosity_bt.cli.terminal import Terminal, files_of, print_files
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.missions.operator.interrupts import Interrupts
 from curiosity_bt.tracing.events import GOOD_OUTCOMES
 
@@ -52,9 +52,9 @@ def run_one(
     as_json: bool,
     require: list[str] | None = None,
 ) -> None:
+    from curiosity_bt.agent.llm.endpoint import Endpoint
     from curiosity_bt.cli.keyboard import Keyboard, KeyboardApprover
     from curiosity_bt.cli.views import LiveStory, StoryPrinter
-    from curiosity_bt.config.endpoint import Endpoint
     from curiosity_bt.missions.embedded import EmbeddedMission
     from curiosity_bt.missions.spec import make_spec
     from curiosity_bt.tracing.folder import RunFolder, new_folder

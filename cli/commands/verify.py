@@ -28,7 +28,7 @@ def verify(
     from curiosity_bt.evaluation.workers import cores
     from curiosity_bt.tracing.folder import RunFolder, new_folder
 
-    check = Verification(options.source_of(config, sets).load(), quick=quick, without_clause=without)
+    check = Verification(options.source_of(config, sets).load(), quick=quick, without_guard=without)
     terminal, total = Terminal(), len(check.cases)
     titles = [check.catalogue.known[choice.subtree].title(choice.params) for choice in check.choices]
     ticks = "every tick" if check.stride == 1 else f"every {check.stride}th tick"
@@ -53,7 +53,7 @@ def verify(
         found = check.run(jobs=jobs or cores(), progress=progress, interrupted=interrupted)
     if found:
         folder = RunFolder(new_folder(out))
-        found.case.run(check.config, folder, without_clause=without)
+        found.case.run(check.config, folder, without_guard=without)
         terminal.say(f"Counter-example: {found.breach}", "red")
         terminal.say(f"Case: {found.case}")
         again = ["curiosity-bt", "replay", str(folder.path), *(["--config", str(config)] if config else [])]

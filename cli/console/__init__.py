@@ -4,18 +4,18 @@ import signal
 from collections.abc import Callable
 from pathlib import Path
 
+from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.behaviors.checks import checks_for, parse_checks
 from curiosity_bt.cli.console.watch import Watch, plain
 from curiosity_bt.cli.keyboard import Keyboard
 from curiosity_bt.cli.line_editor import line_editor
 from curiosity_bt.cli.terminal import Terminal, files_of, print_files
 from curiosity_bt.cli.views import tree_view
-from curiosity_bt.config.endpoint import Endpoint
-from curiosity_bt.config.errors import InputError, suggestion
+from curiosity_bt.common.errors import InputError, suggestion
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.operator.interrupts import Interrupts
 from curiosity_bt.missions.operator.steering import is_stop, steer_of
-from curiosity_bt.missions.session import Request, Session
+from curiosity_bt.missions.session import MissionRequest, Session
 from curiosity_bt.tracing.payloads import Summary
 from curiosity_bt.tracing.snapshot import Snapshot
 from curiosity_bt.trees.catalogue import Catalogue
@@ -85,7 +85,7 @@ class OperatorConsole:
         elif command not in COMMANDS:
             raise InputError(f"There is no command '{command:.40}'. {suggestion(command, COMMANDS)}")
         elif command == ":run":
-            self._run(Request.of_choice(rest.strip()))
+            self._run(MissionRequest.of_choice(rest.strip()))
         elif command == ":require":
             self._require = (
                 tuple(map(str, parse_checks([*self._require, rest], self._checks))) if rest else ()
@@ -111,13 +111,13 @@ class OperatorConsole:
         elif command in (":demo", ":go"):
             self._run_goal(None, "survey" if command == ":demo" else "free")
         else:
-            self._run(Request.of_choice("capture" if command == ":cap" else "report_status"))
+            self._run(MissionRequest.of_choice("capture" if command == ":cap" else "report_status"))
 
     def _run_goal(self, goal: str | None, kind: str | None = None) -> None:
         require, self._require = self._require, ()
-        self._run(Request(goal=goal, kind=kind, require=require))
+        self._run(MissionRequest(goal=goal, kind=kind, require=require))
 
-    def _run(self, request: Request) -> None:
+    def _run(self, request: MissionRequest) -> None:
         is_by_hand = request.choice is not None
         watch = Watch(
             self._terminal,

@@ -8,9 +8,9 @@ from typing import Any
 
 from curiosity_bt.agent.external import ExternalPlanner
 from curiosity_bt.agent.planner import Decision
-from curiosity_bt.missions.session import Request, Session
+from curiosity_bt.missions.session import MissionRequest, Session
 from curiosity_bt.tracing.events import Event
-from curiosity_bt.tracing.payloads import Observation, Result, Ruling, Summary, payload_of
+from curiosity_bt.tracing.payloads import Approval, Observation, Result, Summary, payload_of
 from curiosity_bt.tracing.snapshot import Snapshot
 from curiosity_bt.trees.approval import Approver, Proposal
 
@@ -21,14 +21,14 @@ class _OthersApprove(Approver):
     def ask(self, proposal: Proposal) -> None:
         return
 
-    def poll(self, tick: int) -> Ruling | None:
+    def poll(self, tick: int) -> Approval | None:
         return None
 
 
 class ClientMission:
     """Make and use it in the event loop. Making it starts the mission."""
 
-    def __init__(self, session: Session, request: Request, thread: Executor) -> None:
+    def __init__(self, session: Session, request: MissionRequest, thread: Executor) -> None:
         self._loop, self._planner = asyncio.get_running_loop(), ExternalPlanner()
         self._snapshot = Snapshot()
         self._turn = asyncio.Event()  # Set while the client is asked, and once the mission is over.
@@ -81,7 +81,7 @@ class ClientMission:
         running = [each for each in self._snapshot.nodes if each.type == "leaf" and each.status == "RUNNING"]
         return "; ".join([self.doing, *(f"{each.name}: {each.feedback}" for each in running)])
 
-    def _runner(self, session: Session, request: Request) -> Callable[[], str | None]:
+    def _runner(self, session: Session, request: MissionRequest) -> Callable[[], str | None]:
         def sink(event: Event) -> None:
             if event.kind == "TICK":  # There are too many to wake the event loop for.
                 self._snapshot.add(event)

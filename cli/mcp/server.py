@@ -21,10 +21,10 @@ from curiosity_bt.agent.external import ExternalPlanner
 from curiosity_bt.agent.pictures import for_a_model
 from curiosity_bt.cli.mcp.mission import ClientMission
 from curiosity_bt.cli.mcp.tools import MissionArguments, Tools
-from curiosity_bt.config.errors import InputError
-from curiosity_bt.config.version import VERSION
+from curiosity_bt.common.errors import InputError
+from curiosity_bt.common.version import VERSION
 from curiosity_bt.missions.plugins import load_catalogue
-from curiosity_bt.missions.session import Request, Series, Session
+from curiosity_bt.missions.session import MissionRequest, Series, Session
 
 Progress = Callable[[str], Awaitable[None]]
 _FREE_GOAL = "Steps chosen by an MCP client"
@@ -50,7 +50,7 @@ class Rover:
                 return _result(await (self._status() if tool == "status" else self._abort()))
             if tool == "start_mission":
                 given = MissionArguments.of(arguments)
-                request = Request(goal=given.goal, require=tuple(given.require))
+                request = MissionRequest(goal=given.goal, require=tuple(given.require))
                 self._series.spec_for(
                     replace(request, planner=ExternalPlanner())
                 )  # Bad input ends no mission.
@@ -59,7 +59,9 @@ class Rover:
             decision = self.tools.decision(tool, arguments)
             with self._one_at_a_time():
                 if (mission := self._mission) is None or not mission.is_open:
-                    mission = await self._start(Request(goal=_FREE_GOAL, kind="free", require=()), progress)
+                    mission = await self._start(
+                        MissionRequest(goal=_FREE_GOAL, kind="free", require=()), progress
+                    )
                 mission.decide(decision)
                 await _follow(mission, progress)
                 return _result({**mission.step_result(), **mission.report()}, self._picture(mission))
@@ -86,7 +88,7 @@ class Rover:
         finally:
             self._is_busy = False
 
-    async def _start(self, request: Request, progress: Progress) -> ClientMission:
+    async def _start(self, request: MissionRequest, progress: Progress) -> ClientMission:
         aborts = self._aborts
         await self.close()
         if self._aborts != aborts:

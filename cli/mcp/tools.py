@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from curiosity_bt.agent.llm.rules import filled_rules
 from curiosity_bt.agent.planner import Decision
 from curiosity_bt.behaviors.checks import checks_for
-from curiosity_bt.config.errors import InputError, suggestion
+from curiosity_bt.common.errors import InputError, suggestion
 from curiosity_bt.config.schema import Config
 from curiosity_bt.trees.catalogue import Catalogue
 from curiosity_bt.trees.subtree import Subtree

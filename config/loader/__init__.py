@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from curiosity_bt.config.errors import InputError, suggestion
+from curiosity_bt.common.errors import InputError, suggestion
+from curiosity_bt.config.loader.draft import Change, ConfigDraft
 from curiosity_bt.config.loader.files import parse_yaml, read_mapping
 from curiosity_bt.config.loader.layers import Layers
 from curiosity_bt.config.loader.random_faults import draw_faults as draw_faults
-from curiosity_bt.config.loader.recipe import Change, Recipe
-from curiosity_bt.config.loader.released import FIRST_RELEASE
 from curiosity_bt.config.schema import Config
+from curiosity_bt.migration.configs import recorded_config
 
 HOME = Path(__file__).parents[1]
 _FIRST_STEMS = ("thresholds", "topics", "tool_costs", "prompts", "rules", "beliefs", "llm")
@@ -39,7 +39,7 @@ class ConfigSource:
         """The merged settings. `recorded` is a past run's config, which stands just above the defaults."""
         return self.read(recorded).config(seed)
 
-    def read(self, recorded: Mapping[str, Any] | None = None) -> Recipe:
+    def read(self, recorded: Mapping[str, Any] | None = None) -> ConfigDraft:
         """All that the files hold now, for any seed."""
         recipe = self._read(recorded, None)
         robot = recipe.layers(0).values["robot"]
@@ -47,7 +47,7 @@ class ConfigSource:
             return self._read(recorded, profile)
         return recipe
 
-    def _read(self, recorded: Mapping[str, Any] | None, profile: Path | None) -> Recipe:
+    def _read(self, recorded: Mapping[str, Any] | None, profile: Path | None) -> ConfigDraft:
         layers = Layers()
         for stem in STEMS:
             path = HOME / ("llm.yaml.sample" if stem == "llm" else f"{stem}.yaml")
@@ -57,8 +57,7 @@ class ConfigSource:
         if (HOME / "llm.yaml").is_file():
             layers.overlay(read_mapping(HOME / "llm.yaml"), str(HOME / "llm.yaml"))
         if recorded is not None:
-            layers.overlay(FIRST_RELEASE, "the first release")
-            layers.overlay(recorded, "the recorded config")
+            layers.overlay(recorded_config(recorded), "the recorded config")
         for path in _files_in(self.folder) if self.folder else ():
             layers.overlay(_with_modules_anchored(read_mapping(path), path), str(path))
         later: list[Change] = [*_changes(self.assignments, "--set")]
@@ -66,14 +65,14 @@ class ConfigSource:
             later.append(Change(None, _with_modules_anchored(read_mapping(path), path), str(path)))
         later += _changes(self.variant_assignments, "--variant")
         if not self.scenario:
-            return Recipe(layers, later)
+            return ConfigDraft(layers, later)
         path = find_scenario(self.scenario)
         layers.assign("scenario.name", path.stem, str(path))
         layers.overlay(_with_modules_anchored(read_mapping(path), path), str(path))
         for change in later:
             if change.key == "scenario.random_faults":
                 layers.assign(change.key, change.value, change.source)
-        return Recipe(layers, later, scenario_file=path)
+        return ConfigDraft(layers, later, scenario_file=path)
 
     def with_fresh_wording(self, config: Config) -> Config:
         """`config` with the rules and prompts as their files now stand, for a long-lived process."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 
 MAX_FILE_BYTES = 256 * 1024
 MAX_DEPTH = 16

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from curiosity_bt.config.errors import InputError, suggestion
+from curiosity_bt.common.errors import InputError, suggestion
 from curiosity_bt.config.loader.placeholders import names_in
 from curiosity_bt.config.schema import Config, Key, source_of
 

@@ -1,30 +1,30 @@
 """The one validated tree of settings. The defaults, with their meanings, stand in the YAML files."""
 
-import re
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Literal
+from typing import Annotated
 
-from pydantic import Field, PrivateAttr, field_validator, model_validator
+from pydantic import Field, PrivateAttr
 
+from curiosity_bt.config.schema.agent import Agent
+from curiosity_bt.config.schema.fields import Count as Count
 from curiosity_bt.config.schema.fields import (
-    Count,
     Fraction,
     NonNegative,
-    Number,
     Positive,
     Section,
-    Whole,
     Words,
 )
+from curiosity_bt.config.schema.fields import Number as Number
+from curiosity_bt.config.schema.fields import Whole as Whole
 from curiosity_bt.config.schema.guards import GuardRule, contradictions
 from curiosity_bt.config.schema.llm import Llm
+from curiosity_bt.config.schema.quality import Quality
 from curiosity_bt.config.schema.robot import Robot, Signal
+from curiosity_bt.config.schema.safety import Safety
 from curiosity_bt.config.schema.topics import Ros, Topics
 from curiosity_bt.config.schema.wording import BeliefSignals, Goals, Prompts
 from curiosity_bt.config.schema.world import LightModel, Scenario, Sim
 
-CatalogueName = Literal["standard", "primitive", "full"]
-SCORERS = ("position", "image")
 MAX_COST = 1_000_000
 Cost = Annotated[NonNegative, Field(le=MAX_COST)]
 Key = tuple[str, ...]
@@ -40,64 +40,8 @@ def source_of(key: Key, sources: Sources) -> str:
     return "the defaults"
 
 
-class Quality(Section):
-    score_threshold: Fraction
-    scorer: Words
-
-    @field_validator("scorer")
-    @classmethod
-    def _is_known_or_names_a_function(cls, scorer: str) -> str:
-        if scorer not in SCORERS and not re.fullmatch(r".+:\w+", scorer):
-            raise ValueError("must be position, image, or your own function as FILE.py:NAME")
-        return scorer
-
-
-class Agent(Section):
-    max_decisions: Count
-    max_steps: Annotated[Count, Field(le=50)] | None
-    catalogue: CatalogueName
-    passes: Annotated[Count, Field(le=2)]
-    memory: Annotated[Count, Field(le=100)]
-    max_retries: Annotated[Whole, Field(le=3)]
-    banned_phrases: tuple[Words, ...]
-    stand_ins: dict[str, Words]
-    include: tuple[Words, ...]
-    exclude: tuple[Words, ...]
-    modules: tuple[Words, ...]
-
-
 class Limits(Section):
     radius_m: Positive
-
-
-class Safety(Section):
-    still_speed_mps: Annotated[Positive, Field(le=0.2)]  # A turn, at 0.24 m/s, must count as moving.
-    dwell_s: Annotated[Positive, Field(le=2)]
-    joint_tolerance_rad: Annotated[Positive, Field(le=0.2)]
-    state_max_age_s: Positive
-    silence_s: Positive
-    state_wait_s: Positive
-    command_timeout_s: Positive
-    reply_timeout_s: Positive
-    unanswered_s: Positive
-    stop_repeat_s: Positive
-    stop_deadline_s: Positive
-    slowest_clock_rate: Annotated[Positive, Field(le=1)]
-    jump_m: Positive
-    max_speed_mps: Annotated[Positive, Field(ge=0.5)]  # A drive, at 0.49 m/s, must not count as a jump.
-    stop_margin_m: Annotated[Number, Field(ge=0.1, le=100)]
-    revision: Annotated[Count, Field(le=2)]
-
-    @property
-    def is_first_release(self) -> bool:
-        """Whether this is the replay of a run that the first release recorded."""
-        return self.revision == 1
-
-    @model_validator(mode="after")
-    def _a_stop_can_be_confirmed(self) -> "Safety":
-        if self.stop_deadline_s <= self.command_timeout_s + self.dwell_s:
-            raise ValueError("stop_deadline_s must be longer than command_timeout_s and dwell_s together")
-        return self
 
 
 class Tree(Section):

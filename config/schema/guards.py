@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, model_validator
 
-from curiosity_bt.config.errors import suggestion
+from curiosity_bt.common.errors import suggestion
 from curiosity_bt.config.schema.fields import Number, Section, Words
 from curiosity_bt.config.schema.robot import Robot
 from curiosity_bt.config.schema.zones import Zone

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
 from pathlib import Path
 
-from curiosity_bt.config.endpoint import Endpoint
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.agent.llm.endpoint import Endpoint
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.evaluation.campaign.ledger import append_row
 from curiosity_bt.evaluation.campaign.spec import Keep
 from curiosity_bt.evaluation.campaign.trial import ALONE, Done, Sharing, Trial, draw

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from curiosity_bt.config.loader.recipe import Change
-from curiosity_bt.config.own_code import fingerprint
-from curiosity_bt.config.schema import SCORERS, Config
+from curiosity_bt.common.own_code import fingerprint
+from curiosity_bt.config.loader.draft import Change
+from curiosity_bt.config.schema import Config
+from curiosity_bt.config.schema.quality import SCORERS
 
 Facts = dict[str, Any]
 _PATIENCE = ("llm.timeout_s", "llm.deadline_s", "llm.max_retries")

@@ -5,8 +5,8 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
+from curiosity_bt.common.version import VERSION
 from curiosity_bt.config.schema import CampaignLimits
-from curiosity_bt.config.version import VERSION
 from curiosity_bt.evaluation.campaign.axes import Axes, Entrant
 from curiosity_bt.evaluation.campaign.comparisons import comparisons_of
 from curiosity_bt.evaluation.campaign.ledger import MixRecord

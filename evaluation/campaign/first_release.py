@@ -6,9 +6,9 @@ import re
 from collections.abc import Container, Iterable
 from dataclasses import replace
 
-from curiosity_bt.config.loader.released import FIRST_VERSION, first_release_json, later_settings
 from curiosity_bt.config.schema import Config
 from curiosity_bt.evaluation.campaign.ledger import MixRecord
+from curiosity_bt.evaluation.campaign.released import FIRST_VERSION, first_release_json, later_settings
 
 FIRST_BEHAVIOUR = {"behaviour": "as in the first release"}
 _KEY = re.compile(r"(.*?)-(standard|primitive|full)-(.*)-[0-9a-f]{8}")

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 
 from pydantic import TypeAdapter, ValidationError
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.evaluation.campaign.row import Row
 
 LEDGER_FILE = "missions.jsonl"

@@ -12,16 +12,12 @@ from datetime import datetime, timezone
 
 from curiosity_bt.agent.own import OwnPlanner
 from curiosity_bt.agent.registry import Named, planner_name
-from curiosity_bt.config.errors import InputError, describe
+from curiosity_bt.common.errors import InputError, describe
+from curiosity_bt.common.own_code import fingerprint
+from curiosity_bt.common.version import VERSION
 from curiosity_bt.config.loader import ConfigSource, shipped_scenarios
+from curiosity_bt.config.loader.draft import ConfigDraft
 from curiosity_bt.config.loader.files import read_mapping
-from curiosity_bt.config.loader.recipe import Recipe
-from curiosity_bt.config.loader.released import (
-    FIRST_SCENARIOS,
-    first_release_assignments,
-)
-from curiosity_bt.config.own_code import fingerprint
-from curiosity_bt.config.version import VERSION
 from curiosity_bt.evaluation.campaign import facts
 from curiosity_bt.evaluation.campaign.first_release import (
     FIRST_BEHAVIOUR,
@@ -30,6 +26,10 @@ from curiosity_bt.evaluation.campaign.first_release import (
     is_first_release,
 )
 from curiosity_bt.evaluation.campaign.ledger import MixRecord
+from curiosity_bt.evaluation.campaign.released import (
+    FIRST_SCENARIOS,
+    first_release_assignments,
+)
 from curiosity_bt.evaluation.campaign.spec import CampaignSpec, Variant
 from curiosity_bt.missions.spec import MissionSpec, make_spec
 
@@ -39,7 +39,7 @@ _AXES = ("agent.catalogue", "llm.model")
 @dataclass(frozen=True, kw_only=True)
 class Mix:
     record: MixRecord
-    recipe: Recipe
+    recipe: ConfigDraft
     planner: Named
     kind: str
     require: tuple[str, ...] | None
@@ -189,7 +189,7 @@ class Mixer:
     def _record(
         self,
         spec: MissionSpec,
-        recipe: Recipe,
+        recipe: ConfigDraft,
         variant: Variant | None,
         varied: facts.Facts,
         require: tuple[str, ...] | None,

@@ -8,7 +8,7 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.evaluation.campaign import ledger
 from curiosity_bt.evaluation.campaign.axes import Axes
 from curiosity_bt.evaluation.campaign.dispatch import Dispatch

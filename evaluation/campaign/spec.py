@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
+from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.registry import Named
-from curiosity_bt.config.endpoint import Endpoint
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.loader import ConfigSource
 
 Keep = Literal["failed", "all", "none"]

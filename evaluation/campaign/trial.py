@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from curiosity_bt.config.endpoint import Endpoint
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.agent.llm.endpoint import Endpoint
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.evaluation.campaign.judge import row_of
 from curiosity_bt.evaluation.campaign.mixes import Mix
 from curiosity_bt.evaluation.campaign.row import Row

@@ -19,7 +19,7 @@ _LONGEST_S = 600.0
 
 
 @dataclass(frozen=True)
-class Verdict:
+class CaseResult:
     breach: str | None
     hidden_m: float | None
     """How far the rover went with its mast up because a fault hid a lost command, if it did."""
@@ -50,8 +50,8 @@ class Case:
         folder: RunFolder | None = None,
         sinks: Sequence[Sink] = (),
         *,
-        without_clause: str | None = None,
-    ) -> Verdict:
+        without_guard: str | None = None,
+    ) -> CaseResult:
         """Runs the case on the real tree and leaves."""
         plan = replace(
             self.choices[0], then=tuple(Call(each.subtree, each.params) for each in self.choices[1:])
@@ -61,7 +61,7 @@ class Case:
             config_at(self.start, config, faults=self.faults),
             kind="free",
             planner=lambda *_: ScriptedPlanner([plan] if self.as_plan else self.choices),
-            details={"without_clause": without_clause} if without_clause else None,
+            details={"without_guard": without_guard} if without_guard else None,
         )
         rover = WitnessRover(spec.config, seed=0)
         embedded = EmbeddedMission(spec, folder, sinks, rover=rover)
@@ -76,4 +76,4 @@ class Case:
             breach = "the rover still moves after the mission"
         witness = rover.guard_witness
         breach = rover.breach or next(iter(witness.breaches), breach)
-        return Verdict(breach, hidden.farthest_m if hidden.episodes else None, len(witness.excused))
+        return CaseResult(breach, hidden.farthest_m if hidden.episodes else None, len(witness.excused))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from curiosity_bt.agent.planner import Decision
-from curiosity_bt.config.errors import InputError, suggestion
+from curiosity_bt.common.errors import InputError, suggestion
 from curiosity_bt.config.schema import Config
 from curiosity_bt.config.schema.world import COMMAND_FAULTS, Fault
 from curiosity_bt.evaluation.verify.cases import Case
@@ -77,12 +77,10 @@ class CounterExample:
 class Verification:
     """The cases for a config. The quick form takes two choices in a row, every 16th tick, and few pairs."""
 
-    def __init__(self, config: Config, *, quick: bool = False, without_clause: str | None = None) -> None:
+    def __init__(self, config: Config, *, quick: bool = False, without_guard: str | None = None) -> None:
         names = [guard.name for guard in load_guards(config).all if guard.name != "no such command"]
-        if without_clause is not None and without_clause not in names:
-            raise InputError(
-                f"There is no clause '{without_clause:.80}'. {suggestion(without_clause, names)}"
-            )
+        if without_guard is not None and without_guard not in names:
+            raise InputError(f"There is no guard '{without_guard:.80}'. {suggestion(without_guard, names)}")
         has_mast = config.robot.has_mast
         modules = (*config.agent.modules, *([hostile.__name__] if has_mast else []))
         agent = config.agent.model_copy(
@@ -96,7 +94,7 @@ class Verification:
             }
         )
         self.config = config.model_copy(update={"agent": agent})
-        self.without_clause = without_clause
+        self.without_guard = without_guard
         self.starts = robot_starts(config)
         self._main_starts, self._driving_start = self.starts[: 1 + has_mast], self.starts[has_mast]
         self._still = _OPEN if has_mast else Decision(subtree="capture")  # It needs a rover that stands.
@@ -133,7 +131,7 @@ class Verification:
         """Stops at the first counter-example. `checked` says how far it got."""
         cases = self.cases
         batches = [cases[index : index + _BATCH] for index in range(0, len(cases), _BATCH)]
-        work = functools.partial(_check, self.config, self.without_clause)
+        work = functools.partial(_check, self.config, self.without_guard)
         for count, hidden, excused, found in spread(work, batches, jobs=jobs, interrupted=interrupted):
             self.checked += count
             self.hidden += hidden
@@ -231,14 +229,14 @@ def _choices(subtree: Subtree) -> Iterator[Decision]:
 
 
 def _check(
-    config: Config, without_clause: str | None, cases: Sequence[Case], interrupted: Interrupted
+    config: Config, without_guard: str | None, cases: Sequence[Case], interrupted: Interrupted
 ) -> tuple[int, list[float], int, CounterExample | None]:
     hidden: list[float] = []
     excused = 0
     for count, case in enumerate(cases):
         if interrupted():
             return count, hidden, excused, None
-        verdict = case.run(config, without_clause=without_clause)
+        verdict = case.run(config, without_guard=without_guard)
         if verdict.breach:
             return count + 1, hidden, excused, CounterExample(case, verdict.breach)
         if verdict.hidden_m is not None:

@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from curiosity_bt.agent.planner import Decision
-from curiosity_bt.config.errors import InputError, suggestion
-from curiosity_bt.tracing.payloads import Ruling
+from curiosity_bt.common.errors import InputError, suggestion
+from curiosity_bt.tracing.payloads import Approval
 from curiosity_bt.trees.approval import Proposal
 from curiosity_bt.trees.catalogue import Catalogue
 from curiosity_bt.trees.parameters import Params
@@ -32,17 +32,17 @@ def parse_choice(line: str, catalogue: Catalogue) -> Decision:
     return Decision(subtree=name, params=params, hypothesis="The operator chose this.")
 
 
-def parse_ruling(line: str, proposal: Proposal) -> Ruling:
+def parse_ruling(line: str, proposal: Proposal) -> Approval:
     """Raises `InputError` on anything unclear, an empty line too: a drive is never accepted by accident."""
     first, *rest = line.split(maxsplit=1) or [""]
     verb = unicodedata.normalize("NFKC", first).lower().rstrip(":,、")
     if verb in _ACCEPT and not rest:
-        return Ruling(verdict="accept")
+        return Approval(verdict="accept")
     if verb in _REJECT:
-        return Ruling(verdict="reject", reason="".join(rest).strip()[:_LONGEST_REASON])
+        return Approval(verdict="reject", reason="".join(rest).strip()[:_LONGEST_REASON])
     if "=" in verb or (verb in _EDIT and rest):
         assignments = _words(rest[0] if verb in _EDIT else line)
-        return Ruling(verdict="edit", params=_edit(proposal, assignments))
+        return Approval(verdict="edit", params=_edit(proposal, assignments))
     raise InputError(RULING_HELP)
 
 

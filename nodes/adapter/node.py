@@ -14,7 +14,7 @@ from rclpy.task import Future
 from std_msgs.msg import String
 from std_srvs.srv import Empty, Trigger
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.schema import Config
 from curiosity_bt.nodes.adapter.deadman import LEASE_GIVEN_BACK, LEASE_LAPSED, DeadMan, actions_in
 from curiosity_bt.nodes.common.brake import Brake

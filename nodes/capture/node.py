@@ -10,7 +10,7 @@ from rclpy.node import Node
 from rclpy.task import Future
 from sensor_msgs.msg import CompressedImage
 
-from curiosity_bt.config.schema import SCORERS
+from curiosity_bt.config.schema.quality import SCORERS
 from curiosity_bt.nodes.common.clock import seconds
 from curiosity_bt.nodes.common.frames import Camera, decode
 from curiosity_bt.nodes.common.inbox import latched

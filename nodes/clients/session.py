@@ -14,11 +14,11 @@ from std_srvs.srv import Empty, Trigger
 from unique_identifier_msgs.msg import UUID
 
 from curiosity_bt.action import Mission
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.operator.steering import Steer, Steering
 from curiosity_bt.missions.plugins import load_catalogue
-from curiosity_bt.missions.session import Request
+from curiosity_bt.missions.session import MissionRequest
 from curiosity_bt.nodes.clients.client_node import ClientNode
 from curiosity_bt.nodes.clients.external import DecisionSender
 from curiosity_bt.nodes.common.inbox import Inbox, latched, reliable
@@ -26,7 +26,7 @@ from curiosity_bt.nodes.common.velocity import VelocityPublisher
 from curiosity_bt.nodes.supervisor.broadcast import TRACE_DEPTH, sendable
 from curiosity_bt.srv import Approve
 from curiosity_bt.tracing.events import Event
-from curiosity_bt.tracing.payloads import Observation, Ruling, Start
+from curiosity_bt.tracing.payloads import Approval, Observation, Start
 from curiosity_bt.tracing.reader import parse_event
 from curiosity_bt.tracing.writer import Sink
 from curiosity_bt.trees.approval import Approver, Proposal
@@ -66,7 +66,7 @@ class RosSession:
 
     def run(
         self,
-        request: Request,
+        request: MissionRequest,
         *,
         sink: Sink,
         approver: Approver,
@@ -105,23 +105,23 @@ class RosSession:
         return str(result.folder)
 
     def stop(self) -> str:
-        if (answer := self._client.call(self._abort, Trigger.Request())) is not None:
+        if (answer := self._client.call(self._abort, Trigger.MissionRequest())) is not None:
             return str(answer.message)
         if (
             self._velocity is not None
-            and self._client.call(self._adapter_stop, Trigger.Request()) is not None
+            and self._client.call(self._adapter_stop, Trigger.MissionRequest()) is not None
         ):
             return "The supervisor does not answer, so the stop went to the adapter."
         if self._velocity is not None and self._velocity.is_heard:
             self._velocity.send()
             return "The supervisor does not answer, so a zero velocity went straight to the robot."
-        if self._client.call(self._stop, Empty.Request()) is not None:
+        if self._client.call(self._stop, Empty.MissionRequest()) is not None:
             return "The supervisor does not answer, so the stop went straight to the rover."
         raise InputError("Neither the supervisor nor the rover answers. NO STOP WAS DELIVERED.")
 
     def state(self) -> Mapping[str, Any] | None:
         is_there = self._client.wait_for(self._status.service_is_ready, self._config.ros.lease_s)
-        answer = self._client.call(self._status, Trigger.Request()) if is_there else None
+        answer = self._client.call(self._status, Trigger.MissionRequest()) if is_there else None
         return None if answer is None else dict(json.loads(answer.message))
 
     def picture(self, name: str) -> bytes | None:
@@ -131,7 +131,7 @@ class RosSession:
         self._missions.destroy()
         self._client.close()
 
-    def _send(self, request: Request, goal_id: uuid.UUID) -> Any:
+    def _send(self, request: MissionRequest, goal_id: uuid.UUID) -> Any:
         texts = {"goal": request.goal, "kind": request.kind, "choice": request.choice}
         if request.choice == "":
             raise InputError(f"Name a subtree: {', '.join(self._catalogue.offered)}.")
@@ -154,7 +154,7 @@ class RosSession:
         elif self._switches[steer.kind].service_is_ready():
             if self._switched is not None:  # They are two services, so one call could overtake the other.
                 self._client.wait_for(self._switched.done, self._config.ros.lease_s)
-            self._switched = self._switches[steer.kind].call_async(Trigger.Request())
+            self._switched = self._switches[steer.kind].call_async(Trigger.MissionRequest())
         else:  # An operator who asks for a pause must not watch the rover drive on.
             raise InputError(
                 f"{self._switches[steer.kind].srv_name} does not answer, so the mission is aborted."
@@ -186,7 +186,7 @@ class RosSession:
             more = {"then": then, "cost": choice.get("cost", 0), "checks": choice.get("checks", ())}
             approver.ask(Proposal(decision=decision, subtree=subtree, params=params, **more))
         if ruling := approver.poll(proposal.tick):
-            request = Approve.Request(line=sendable(_line_of(ruling)), decision=decision)
+            request = Approve.MissionRequest(line=sendable(_line_of(ruling)), decision=decision)
             if self._client.call(self._approve, request) is None:
                 raise InputError(_LOST)
         return decision
@@ -222,7 +222,7 @@ class _Relay:
         self._sink(event)
 
 
-def _line_of(ruling: Ruling) -> str:
+def _line_of(ruling: Approval) -> str:
     if ruling.verdict == "edit":
         return shlex.join(["edit", *(f"{name}={value}" for name, value in ruling.params.items())])
     return f"{ruling.verdict} {ruling.reason}"

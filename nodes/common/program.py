@@ -16,7 +16,7 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Empty, Trigger
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.tracing.text import printable
 
@@ -35,9 +35,6 @@ class Program:
         folder = self.parameter("config_dir", "", "A folder of YAML files that overlay the defaults")
         self.source = ConfigSource(folder=Path(folder).expanduser() if folder else None)
         self.config = self.source.load()
-        if self.config.safety.is_first_release:
-            where = self.config.source_of("safety.revision")
-            raise InputError(f"{where}: safety.revision 1 is only for replaying old runs. Remove that line.")
         self.status: int | None = None
         """Set it to end the process with that exit status."""
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from rclpy.node import Node
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.schema import Config
 from curiosity_bt.nodes.common.inbox import Inbox, sensor
 from curiosity_bt.rover.vocabulary import Instant, SignalReading

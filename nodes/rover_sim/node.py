@@ -13,7 +13,7 @@ from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Float64MultiArray
 from std_srvs.srv import Empty
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.nodes.common.clock import CLOCK_TOPIC, RoverClock
 from curiosity_bt.nodes.common.inbox import reliable
 from curiosity_bt.nodes.common.program import Program

@@ -5,10 +5,10 @@ from typing import Any
 
 from rclpy.node import Node
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.missions.operator.manual import parse_ruling
 from curiosity_bt.srv import Approve
-from curiosity_bt.tracing.payloads import Ruling
+from curiosity_bt.tracing.payloads import Approval
 from curiosity_bt.tracing.text import printable
 from curiosity_bt.trees.approval import Approver, Proposal
 
@@ -21,7 +21,7 @@ class ServiceApprover(Approver):
         self._service = service
         self._scrub = scrub
         self._proposal: Proposal | None = None
-        self._ruling: Ruling | None = None
+        self._ruling: Approval | None = None
         node.create_service(Approve, service, self._serve)
 
     def ask(self, proposal: Proposal) -> None:
@@ -31,7 +31,7 @@ class ServiceApprover(Approver):
             " (or 'edit KEY=VALUE', or 'reject' and a reason)"
         )
 
-    def poll(self, tick: int) -> Ruling | None:
+    def poll(self, tick: int) -> Approval | None:
         ruling, self._ruling = self._ruling, None
         return ruling
 

@@ -15,12 +15,12 @@ from std_srvs.srv import Trigger
 
 from curiosity_bt.action import Mission as MissionAction
 from curiosity_bt.agent.external import ExternalPlanner
+from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.registry import planner_name
-from curiosity_bt.config.endpoint import Endpoint
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.missions.plugins import load_catalogue
 from curiosity_bt.missions.runner import ABORTED, MissionRunner
-from curiosity_bt.missions.session import Request, Series
+from curiosity_bt.missions.session import MissionRequest, Series
 from curiosity_bt.nodes.common.inbox import reliable
 from curiosity_bt.nodes.common.program import Program
 from curiosity_bt.nodes.supervisor.adapter_link import NO_ADAPTER
@@ -64,7 +64,7 @@ class SupervisorNode(Program):
         self._series = Series(
             source=self.source, config=config, planner=planner, endpoint=self._endpoint, seed=seed
         )
-        first = Request(goal=goal, require=(require,) if require.strip() else ())
+        first = MissionRequest(goal=goal, require=(require,) if require.strip() else ())
         self._job = None if goal.strip().lower() == "none" else Job()
         if self._job is not None:
             self._prepare(self._job, first)
@@ -171,7 +171,7 @@ class SupervisorNode(Program):
         except InputError as error:
             self._drop(str(error), status=None if job.handle else 2)
 
-    def _prepare(self, job: Job, request: Request, **details: str) -> None:
+    def _prepare(self, job: Job, request: MissionRequest, **details: str) -> None:
         """Checks the request at once. Whether the rover has an arm is known only when the mission starts."""
         job.make_spec = lambda has_arm: self._series.spec_for(
             request, has_arm=has_arm, rover="ros", **details
@@ -259,9 +259,9 @@ class SupervisorNode(Program):
                 raise InputError("A choice takes no checks. Give require with a goal, or alone.")
             choice = self._endpoint.scrub(goal.choice)
             request = (
-                Request.of_choice(choice)
+                MissionRequest.of_choice(choice)
                 if choice
-                else Request(
+                else MissionRequest(
                     goal=goal.goal,
                     kind=goal.kind or None,
                     require=tuple(goal.require),

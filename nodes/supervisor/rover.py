@@ -7,7 +7,7 @@ from typing import Any
 from rclpy.node import Node
 from std_srvs.srv import Empty
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.schema import Config
 from curiosity_bt.nodes.common.brake import Brake
 from curiosity_bt.nodes.common.inbox import Unserved

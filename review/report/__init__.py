@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.review.page import render, save, script_json
 from curiosity_bt.review.report.decision_record import decision_records
 from curiosity_bt.review.report.fork import fork_of, phases_of, prompts_of

@@ -8,13 +8,13 @@ from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.outline import edited_title
 from curiosity_bt.tracing.payloads import (
     Action,
+    Approval,
     Choice,
     Error,
     Exchange,
     Hypothesis,
     Observation,
     Result,
-    Ruling,
     Usage,
     as_text,
     payload_of,
@@ -52,7 +52,7 @@ class DecisionRecord:
         match payload := payload_of(event):
             case Observation() if event.actor == "planner":
                 self.observation = event.message
-            case Observation(approval=Ruling(verdict="edit") as ruling) if self.choice and self._decide:
+            case Observation(approval=Approval(verdict="edit") as ruling) if self.choice and self._decide:
                 self.choice["title"] = edited_title(self._decide, ruling.params)
                 self._note(event, "operator", event.message)
             case Observation(step=None, proposal=None) if event.actor != "rover" and event.message:

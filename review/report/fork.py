@@ -5,7 +5,7 @@ import itertools
 from pathlib import PurePath
 from typing import Any
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.review.world import light_of, mast_yaw_of, threshold_of
 from curiosity_bt.tracing.outline import changes_between, outline_of
 from curiosity_bt.tracing.payloads import Outline, Start, as_text

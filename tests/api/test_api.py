@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from curiosity_bt import api
-from curiosity_bt.config.version import VERSION
+from curiosity_bt.common.version import VERSION
 from support.command import cli
 from support.missions import ROOT, Flight, do
 from support.model_server import choose

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from curiosity_bt.behaviors.checks import Checklist, Picture, parse_checks
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.rover.vocabulary import Mast, RoverState
 from curiosity_bt.tracing.audit.check_judge import Moment, failing
 

@@ -10,7 +10,7 @@ from prompt_toolkit.document import Document
 
 from curiosity_bt.cli.console import COMMANDS
 from curiosity_bt.cli.line_editor import ConsoleCompleter
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.missions.operator.manual import parse_ruling
 from curiosity_bt.tracing.reader import read_run
 from curiosity_bt.trees.approval import Proposal

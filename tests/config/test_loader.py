@@ -1,6 +1,6 @@
 import pytest
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.loader import ConfigSource, shipped_scenarios
 from curiosity_bt.missions.plugins import load_catalogue
 from support.missions import config

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import venv
 
-from curiosity_bt.config.version import VERSION
+from curiosity_bt.common.version import VERSION
 from support.missions import ROOT
 
 MANIFEST = (ROOT / "package.xml").read_text()

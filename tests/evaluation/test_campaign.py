@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from curiosity_bt.config.endpoint import Endpoint
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.agent.llm.endpoint import Endpoint
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.evaluation.campaign.runner import Campaign
 from curiosity_bt.evaluation.campaign.spec import CampaignSpec

@@ -20,22 +20,22 @@ def test_a_part_of_the_quick_form_finds_nothing_and_covers_plans_and_own_subtree
 
 
 def test_a_plan_can_give_a_counter_example():
-    check = Verification(config(), quick=True, without_clause="mast not stowed")
+    check = Verification(config(), quick=True, without_guard="mast not stowed")
     check.guarded = check.sequences = check.disturbed = check.paired = []
     assert "in one plan" in str(check.run(jobs=1).case)
 
 
-@pytest.mark.parametrize("clause", [clause.name for clause in INTERLOCK])
-def test_removing_any_clause_gives_a_counter_example(clause):
-    check = Verification(config(), quick=True, without_clause=clause)
+@pytest.mark.parametrize("guard", [guard.name for guard in INTERLOCK])
+def test_removing_any_guard_gives_a_counter_example(guard):
+    check = Verification(config(), quick=True, without_guard=guard)
     check.guarded = []
-    if kind := {"stale state": "stale_pose", "mast told to rise": "slow_service"}.get(clause):
+    if kind := {"stale state": "stale_pose", "mast told to rise": "slow_service"}.get(guard):
         check.sequences = []  # Only a fault shows these.
         check.disturbed = [
             case for case in check.disturbed if case.start == "mast stowed" and kind in str(case)
         ]
     found, events = check.run(jobs=1), []
-    found.case.run(check.config, sinks=[events.append], without_clause=clause)
+    found.case.run(check.config, sinks=[events.append], without_guard=guard)
     assert not audit(Run(Path(), events)).ok
 
 
@@ -60,6 +60,6 @@ def test_the_full_form_holds_every_sequence_of_three_and_every_tick():
 def test_a_counter_example_can_be_replayed_and_fails_the_audit():
     said = cli("verify", "--quick", "--without", "mast not stowed", "--out", "found", status=1).stdout
     assert "with the mast not stowed" in said
-    assert read_run("found").start.data["without_clause"] == "mast not stowed"
+    assert read_run("found").start.data["without_guard"] == "mast not stowed"
     assert "matches" in cli("replay", "found").stdout
     assert "BREACH" in cli("audit", "found", status=1).stdout

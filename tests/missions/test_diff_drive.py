@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.evaluation.verify.runner import Verification
 from support.command import cli
 from support.missions import ROOT, Flight, config, do
@@ -94,7 +94,7 @@ def test_a_part_of_verify_finds_nothing_and_can_fail():
     assert check.run(jobs=1) is None
     assert (
         "crater"
-        in Verification(config(DIFF, folder=ROOT / "examples/crater"), quick=True, without_clause="crater")
+        in Verification(config(DIFF, folder=ROOT / "examples/crater"), quick=True, without_guard="crater")
         .run(jobs=1)
         .breach
     )

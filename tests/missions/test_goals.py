@@ -1,6 +1,6 @@
 import pytest
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.missions.goals import parse_goal
 from support.missions import Flight, config
 

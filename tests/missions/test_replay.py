@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.loader import ConfigSource, shipped_scenarios
 from curiosity_bt.missions.replay import Fork, Replay
 from curiosity_bt.review.report import write_report

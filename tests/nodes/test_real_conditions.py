@@ -234,10 +234,3 @@ def test_a_second_publisher_is_found_even_while_its_zeros_are_right(rig):
     senses = Sensors(rig.add_node("reader"), rig.config)
 
     rig.until(lambda: senses.poll() and senses.joint_reader.conflict)
-
-
-def test_the_first_releases_behaviour_is_refused_on_ros(rig):
-    rig.configure(safety={"revision": 1})
-    adapter = rig.start("adapter")
-
-    assert rig.status_of(adapter) == 2 and "only for replaying old runs" in adapter.output

@@ -6,7 +6,7 @@ import itertools
 import pytest
 from playwright.sync_api import expect
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.evaluation.campaign.runner import Campaign
 from curiosity_bt.evaluation.campaign.spec import CampaignSpec
 from curiosity_bt.review.campaign import write_campaign_page

@@ -12,7 +12,7 @@ from mcap.reader import make_reader
 from mcap_ros2.decoder import DecoderFactory
 
 from curiosity_bt.review.export.bag import write_mcap
-from curiosity_bt.tracing.payloads import Ruling
+from curiosity_bt.tracing.payloads import Approval
 from curiosity_bt.tracing.reader import read_run
 from curiosity_bt.tracing.steps import steps_of
 from curiosity_bt.trees.approval import Approver
@@ -83,7 +83,7 @@ def test_csv_has_a_row_for_each_step_with_what_ran_and_a_formula_stays_text():
             pass
 
         def poll(self, tick):
-            return Ruling(verdict="edit", params={"2.distance_m": 1.0})
+            return Approval(verdict="edit", params={"2.distance_m": 1.0})
 
     choice = replace(
         plan(do("close_mast"), do("drive", distance_m=5)),

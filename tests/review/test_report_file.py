@@ -10,7 +10,7 @@ import sys
 import pytest
 from PIL import Image
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.review.report import write_report
 from curiosity_bt.tracing.reader import read_run
 from support.missions import Flight, do

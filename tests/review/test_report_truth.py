@@ -15,7 +15,7 @@ from curiosity_bt.review.report.decision_record import decision_records
 from curiosity_bt.review.report.texts import catalogue
 from curiosity_bt.tracing.audit import CHECKS
 from curiosity_bt.tracing.folder import RunFolder, new_folder
-from curiosity_bt.tracing.payloads import Ruling
+from curiosity_bt.tracing.payloads import Approval
 from curiosity_bt.tracing.reader import read_run
 from curiosity_bt.trees.approval import Approver
 from support.command import cli
@@ -213,7 +213,7 @@ def test_an_edited_step_shows_what_ran_beside_what_was_proposed(review, tmp_path
             pass
 
         def poll(self, tick):
-            return Ruling(verdict="edit", params={"distance_m": 2.0})
+            return Approval(verdict="edit", params={"distance_m": 2.0})
 
     flight = Flight(do("relocate", distance_m=5), approver=Editor(), out="run").fly()
     page = review(tmp_path / "run", "#decision=1")

@@ -104,7 +104,7 @@ def test_a_hidden_stop_is_repeated_after_the_mission_until_one_gets_through():
 @settings(max_examples=60)
 @given(
     seed=st.integers(0, 10**6),
-    dropped=st.sampled_from([None, None, *(clause.name for clause in INTERLOCK)]),
+    dropped=st.sampled_from([None, None, *(guard.name for guard in INTERLOCK)]),
     revision=st.sampled_from([1, 2]),
 )
 def test_the_audit_and_the_witness_agree_on_every_run(seed, dropped, revision):

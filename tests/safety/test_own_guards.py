@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.schema.guards import GuardRule
 from curiosity_bt.evaluation.verify.runner import Verification
 from curiosity_bt.tracing.audit import audit
@@ -176,14 +176,14 @@ def test_verify_and_the_audit_both_see_a_guard_that_is_dropped(name):
     rules = guards(
         crater=CRATER, yard={"keep_in": {"x_m": 0, "y_m": 0, "radius_m": 9}}, low=BATTERY, arm_stowed=ARM
     )
-    check = Verification(config(*([] if "may move" in name else [rules])), quick=True, without_clause=name)
+    check = Verification(config(*([] if "may move" in name else [rules])), quick=True, without_guard=name)
     check.guarded = [case for case in check.guarded if name in case.start or "may move" in name]
     check.sequences = [case for case in check.sequences if "rolling" in case.start and "arm" in str(case)]
     check.disturbed = check.paired = check.planned = []
     if name == "rover may move":
         check.guarded = []
     found, events = check.run(jobs=1), []
-    found.case.run(check.config, sinks=[events.append], without_clause=name)
+    found.case.run(check.config, sinks=[events.append], without_guard=name)
     assert "guards_hold" in {breach.check for breach in audit(Run(Path(), events)).breaches}
 
 

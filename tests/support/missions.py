@@ -4,9 +4,9 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.planner import Decision
 from curiosity_bt.agent.scripted import ScriptedPlanner
-from curiosity_bt.config.endpoint import Endpoint
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.missions.embedded import EmbeddedMission
 from curiosity_bt.missions.spec import make_spec
@@ -55,7 +55,7 @@ class Flight(EmbeddedMission):
             planner = lambda *_: ScriptedPlanner(choices)  # noqa: E731
         endpoint = Endpoint(base_url=server.url, api_key=more.pop("key", None)) if server else None
         settings = config(*sets, scenario=scenario, seed=seed, folder=more.pop("folder", None))
-        details = {"without_clause": more.pop("without", None)}
+        details = {"without_guard": more.pop("without", None)}
         spec = make_spec(
             goal,
             settings,

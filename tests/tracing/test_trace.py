@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.tracing.audit import audit
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.grouping import group, lines_of

@@ -12,11 +12,11 @@ import anyio
 import httpx2
 import openai
 
+from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.llm.http.completion import Completion, read_completion
 from curiosity_bt.agent.llm.http.failure import Explainer, RequestFailed
 from curiosity_bt.agent.llm.http.server_error import mapping, parse_json
-from curiosity_bt.config.endpoint import Endpoint
-from curiosity_bt.config.route import proxy_for
+from curiosity_bt.agent.llm.route import proxy_for
 
 MAX_BODY_BYTES = 256 * 1024
 _CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR")

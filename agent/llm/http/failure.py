@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Mapping
 
+from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.llm.http.completion import Completion
 from curiosity_bt.agent.llm.http.server_error import ServerError, read_error
-from curiosity_bt.config.endpoint import Endpoint
-from curiosity_bt.config.route import Proxy
+from curiosity_bt.agent.llm.route import Proxy
 
 _SDK_VARIABLES = ("OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_CUSTOM_HEADERS")
 _PROXY_STATUSES = (403, 404, 405, 407, 502, 503, 504)

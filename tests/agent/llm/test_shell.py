@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.api import InputError, run_mission
-from curiosity_bt.config.endpoint import Endpoint
 from support.missions import Flight
 from support.model_server import GIVE_UP, ModelServer, error
 

@@ -13,10 +13,10 @@ from urllib.parse import urlsplit
 from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.agent.llm.rate_gate import RateGate
+from curiosity_bt.agent.llm.route import check_route, is_url
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.loader.files import read_text
-from curiosity_bt.config.rate_gate import RateGate
-from curiosity_bt.config.route import check_route, is_url
 
 OPENAI_URL = "https://api.openai.com/v1"
 _NAMES = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_MODEL")

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from curiosity_bt.config.endpoint import Endpoint
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.agent.llm.endpoint import Endpoint
+from curiosity_bt.common.errors import InputError
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp932"])

@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from curiosity_bt.config.errors import InputError, describe, suggestion
+from curiosity_bt.common.errors import InputError, describe, suggestion
 
 _DIGEST = "__curiosity_bt_digest__"  # In a module, of the source that it last ran.
 

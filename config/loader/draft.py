@@ -19,7 +19,7 @@ class Change(NamedTuple):
     source: str
 
 
-class Recipe:
+class ConfigDraft:
     """It reads no file again, so an edit cannot change a campaign that is under way."""
 
     def __init__(self, layers: Layers, later: Sequence[Change], *, scenario_file: Path | None = None) -> None:

@@ -8,7 +8,7 @@ import urllib.request
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from curiosity_bt.config.errors import InputError
+from curiosity_bt.common.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,6 @@ FIRST_SCENARIOS = (
 FIRST_RELEASE: dict[str, dict[str, Any]] = {
     "robot": {"mast_yaw_rad": 0.0, "profile": "curiosity", "parts": {"arm": {"enabled": False}}},
     "safety": {
-        "revision": 1,
         "slowest_clock_rate": 1.0,
         "jump_m": 1e9,
         "max_speed_mps": 1.0,

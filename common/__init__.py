@@ -1,0 +1,1 @@
+"""What every folder needs: errors, the version, text, files and a user's own code."""

@@ -1,0 +1,1 @@
+"""Places, zones, the footprint and routes: pure geometry."""
