@@ -6,7 +6,6 @@ from typing import Annotated
 from pydantic import Field, PrivateAttr
 
 from curiosity_bt.config.schema.agent import Agent
-from curiosity_bt.config.schema.fields import Count as Count
 from curiosity_bt.config.schema.fields import (
     Fraction,
     NonNegative,
@@ -14,8 +13,6 @@ from curiosity_bt.config.schema.fields import (
     Section,
     Words,
 )
-from curiosity_bt.config.schema.fields import Number as Number
-from curiosity_bt.config.schema.fields import Whole as Whole
 from curiosity_bt.config.schema.guards import GuardRule, contradictions
 from curiosity_bt.config.schema.llm import Llm
 from curiosity_bt.config.schema.quality import Quality
