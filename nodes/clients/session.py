@@ -105,23 +105,23 @@ class RosSession:
         return str(result.folder)
 
     def stop(self) -> str:
-        if (answer := self._client.call(self._abort, Trigger.MissionRequest())) is not None:
+        if (answer := self._client.call(self._abort, Trigger.Request())) is not None:
             return str(answer.message)
         if (
             self._velocity is not None
-            and self._client.call(self._adapter_stop, Trigger.MissionRequest()) is not None
+            and self._client.call(self._adapter_stop, Trigger.Request()) is not None
         ):
             return "The supervisor does not answer, so the stop went to the adapter."
         if self._velocity is not None and self._velocity.is_heard:
             self._velocity.send()
             return "The supervisor does not answer, so a zero velocity went straight to the robot."
-        if self._client.call(self._stop, Empty.MissionRequest()) is not None:
+        if self._client.call(self._stop, Empty.Request()) is not None:
             return "The supervisor does not answer, so the stop went straight to the rover."
         raise InputError("Neither the supervisor nor the rover answers. NO STOP WAS DELIVERED.")
 
     def state(self) -> Mapping[str, Any] | None:
         is_there = self._client.wait_for(self._status.service_is_ready, self._config.ros.lease_s)
-        answer = self._client.call(self._status, Trigger.MissionRequest()) if is_there else None
+        answer = self._client.call(self._status, Trigger.Request()) if is_there else None
         return None if answer is None else dict(json.loads(answer.message))
 
     def picture(self, name: str) -> bytes | None:
@@ -154,7 +154,7 @@ class RosSession:
         elif self._switches[steer.kind].service_is_ready():
             if self._switched is not None:  # They are two services, so one call could overtake the other.
                 self._client.wait_for(self._switched.done, self._config.ros.lease_s)
-            self._switched = self._switches[steer.kind].call_async(Trigger.MissionRequest())
+            self._switched = self._switches[steer.kind].call_async(Trigger.Request())
         else:  # An operator who asks for a pause must not watch the rover drive on.
             raise InputError(
                 f"{self._switches[steer.kind].srv_name} does not answer, so the mission is aborted."
@@ -186,7 +186,7 @@ class RosSession:
             more = {"then": then, "cost": choice.get("cost", 0), "checks": choice.get("checks", ())}
             approver.ask(Proposal(decision=decision, subtree=subtree, params=params, **more))
         if ruling := approver.poll(proposal.tick):
-            request = Approve.MissionRequest(line=sendable(_line_of(ruling)), decision=decision)
+            request = Approve.Request(line=sendable(_line_of(ruling)), decision=decision)
             if self._client.call(self._approve, request) is None:
                 raise InputError(_LOST)
         return decision
