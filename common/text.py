@@ -9,7 +9,7 @@ from curiosity_bt.common.errors import InputError
 
 MAX_FILE_BYTES = 256 * 1024
 _ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp932"]
-"""The first that fits wins. The library's own ranking needs more text: it reads UTF-8's `20°` as Shift_JIS."""
+"""The first that fits wins. The library's ranking needs more text: it reads UTF-8's `20°` as Shift_JIS."""
 
 
 def decode_text(raw: bytes) -> str:
