@@ -1,12 +1,9 @@
 """Makes a template, its styles and its scripts into one file that can load nothing from elsewhere."""
 
 import base64
-import contextlib
 import functools
 import hashlib
 import json
-import os
-import uuid
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -15,6 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from curiosity_bt.common.errors import InputError
+from curiosity_bt.common.files import written_whole
 
 TEMPLATES = Path(__file__).parent / "templates"
 
@@ -38,18 +36,11 @@ def script_json(value: Any) -> Markup:
 
 def save(html: str, path: Path) -> Path:
     """Writes the whole page or nothing. A symlink at `path` is replaced, not followed."""
-    draft = path.parent / f".{uuid.uuid4().hex}.part"
-    try:
+    with written_whole(path) as draft:
         if path.exists() and not path.is_file():
             raise InputError(f"Cannot write {path}: it is not a regular file.")
         with draft.open("xb") as file:
             file.write(html.encode("utf-8", "replace"))
-        os.replace(draft, path)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()
     return path
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from curiosity_bt.common.errors import InputError
+from curiosity_bt.common.files import written_whole
 from curiosity_bt.tracing.events import TRACE_FILE
 
 
@@ -32,7 +33,7 @@ def new_folder(out: Path | None, *, parent: Path = Path("runs")) -> Path:
 
 
 class RunFolder:
-    """The files of one mission. Writing raises `OSError`."""
+    """The files of one mission. Writing a line raises `OSError`, and writing a picture `InputError`."""
 
     def __init__(self, path: Path, *, pictures: bool = True) -> None:
         """With `pictures` off, they are held back until `write_pictures` asks for them."""
@@ -60,8 +61,9 @@ class RunFolder:
     def write_pictures(self) -> None:
         while self._waiting:
             name, jpeg = self._waiting.pop(0)
-            (self.path / name).parent.mkdir(exist_ok=True)
-            (self.path / name).write_bytes(jpeg())
+            with written_whole(self.path / name) as draft:
+                draft.parent.mkdir(exist_ok=True)
+                draft.write_bytes(jpeg())
 
     def __getstate__(self) -> dict[str, object]:
         """Once it is closed, another process may take over the pictures that wait."""

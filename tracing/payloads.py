@@ -196,7 +196,14 @@ class Observation(Usage):
     status: Any = None
     checks: list[CheckResult] = []
     step: int | None = None
-    """The number of a later step of a plan, which begins now."""
+    """The number of the step that begins now, with its `params`. In a plan, it has a `line` and a `round`."""
+    params: dict[str, Any] = {}
+    line: int | None = None
+    round: list[int] = []
+    plan: str | None = None
+    """After an edit, what will run: this or `params`, with its `title`, and its `quote` if that is known."""
+    title: str = ""
+    quote: float | None = None
 
 
 class Shift(Payload):
@@ -231,6 +238,10 @@ class PlannedStep(Payload):
 
 class Choice(Exchange):
     params: dict[str, Any]
+    plan: str | None = None
+    """The text of a plan. A single choice has none."""
+    quote: float | None = None
+    """The price that was foreseen. Only results are charged."""
     then: list[PlannedStep] = []
     require: list[str] = []
     changes: list[Change] = []
@@ -251,7 +262,8 @@ class Result(Payload):
     refused: _Flag = False
     refusals: list[Refusal] = []
     step: int | None = None
-    cost: float | None = None
+    line: int | None = None
+    round: list[int] = []
     image: _Text = ""
     is_good: _Flag = False
     error_code: _Text = ""

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
-from curiosity_bt.common.errors import describe
+from curiosity_bt.common.errors import InputError, describe
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.tracing.events import Actor, Event, Kind
 from curiosity_bt.tracing.folder import RunFolder
@@ -93,8 +93,8 @@ class Trace:
         if self.folder is not None:
             try:
                 self.folder.flush()
-            except OSError as error:
-                self._fail(error)
+            except InputError as error:
+                self._fail(cast(OSError, error.__cause__))
 
     def close(self) -> None:
         if self.folder is not None:

@@ -40,13 +40,13 @@ def export(
         if out.exists():
             raise InputError(f"{out} is there already, and nothing is overwritten. Name a new file.")
         out.parent.mkdir(parents=True, exist_ok=True)
-        if form is Format.CSV:
-            write_csv(out, [each.name for each in fields(StepRow)], map(vars, steps_of(run.events)))
-        else:
-            from curiosity_bt.review.export.bag import write_mcap
-
-            write_mcap(run, out)
     except OSError as error:
         raise InputError(f"Cannot write {out}: {error.strerror}.") from error
+    if form is Format.CSV:
+        write_csv(out, [each.name for each in fields(StepRow)], map(vars, steps_of(run.events)))
+    else:
+        from curiosity_bt.review.export.bag import write_mcap
+
+        write_mcap(run, out)
     print_files(terminal, {form.value: str(out)})
     say_if_unfinished(terminal, run)

@@ -23,6 +23,7 @@ _TILTS_RAD = {"stowed": TILT_STOWED_RAD, "deployed": TILT_UP_RAD}
 _LINE_STRIP, _TEXT = 4, 9
 _RED, _AMBER = (1.0, 0.3, 0.25, 1.0), (1.0, 0.8, 0.3, 1.0)
 _PATH_STEP_M = 0.1
+_PATH_GROWTH = 1.25  # A Path holds the whole way. Sent at each such growth, all sum to six times the last.
 _OPEN_END_M = 15.0
 _LATEST_NS = (2**31 - 1) * 10**9
 
@@ -56,10 +57,11 @@ class Messages:
             yield MARKERS, _new("visualization_msgs/MarkerArray", self._zones())
         changed = tick_of(event).get("state")
         self._state = changed or self._state
-        is_end = event.kind == "RESULT" or event is self._run.events[-1]
+        is_last = event is self._run.events[-1]
+        is_end = event.kind == "RESULT" or is_last
         if (state := self._state) and not state.get("stale") and (changed or event.kind != "TICK" or is_end):
             yield from self._of_state(state)
-        if is_end and len(self._path) > self._path_sent:
+        if is_end and len(self._path) > self._path_sent * (1 if is_last else _PATH_GROWTH):
             self._path_sent = len(self._path)
             yield "/path", _new("nav_msgs/Path", self._header(), list(self._path))
         if event.kind == "OBSERVE" and (file := self._run.file(Observation.of(event).image)):

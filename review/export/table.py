@@ -7,10 +7,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from curiosity_bt.common.files import written_whole
+
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
-    """With a BOM, since Excel would otherwise read Japanese as Shift_JIS."""
-    with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
+    """Writes the whole file, or raises `InputError`. Without the BOM, Excel reads Japanese as Shift_JIS."""
+    with (
+        written_whole(path) as draft,
+        draft.open("x", encoding="utf-8-sig", errors="replace", newline="") as file,
+    ):
         writer = csv.writer(file)
         writer.writerow(columns)
         writer.writerows([_cell(row[name]) for name in columns] for row in rows)

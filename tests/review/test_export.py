@@ -1,8 +1,10 @@
 """The MCAP file is written with rosbags, and read back here with the mcap library."""
 
+import contextlib
 import csv
 import json
 import math
+import resource
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
@@ -12,12 +14,27 @@ from mcap.reader import make_reader
 from mcap_ros2.decoder import DecoderFactory
 
 from curiosity_bt.review.export.bag import write_mcap
+from curiosity_bt.review.export.messages import Messages
+from curiosity_bt.tracing.events import Event
+from curiosity_bt.tracing.folder import RunFolder, new_folder
 from curiosity_bt.tracing.payloads import Approval
-from curiosity_bt.tracing.reader import read_run
+from curiosity_bt.tracing.reader import Run, read_run
 from curiosity_bt.tracing.steps import steps_of
+from curiosity_bt.tracing.writer import Trace
 from curiosity_bt.trees.approval import Approver
 from support.command import cli
 from support.missions import ROOT, Flight, do, plan
+
+
+@contextlib.contextmanager
+def room_for(size):
+    """A write past this size of file fails, as on a full disk."""
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 def read_back(path):
@@ -103,3 +120,32 @@ def test_csv_has_a_row_for_each_step_with_what_ran_and_a_formula_stays_text():
     assert (drive["params"], drive["proposed_params"]) == ('{"distance_m": 1.0}', '{"distance_m": 5}')
     assert float(drive["x_m"]) == run.summary.data["state"]["x"]
     assert sum(float(row["cost"]) for row in rows) == run.totals["cost"]
+
+
+@pytest.mark.parametrize("name", ["steps.csv", "run.mcap"])
+def test_an_export_that_runs_out_of_room_names_the_cause_leaves_nothing_and_can_be_tried_again(name):
+    arguments = ("export", ROOT / "tests/data/runs/smollm2", "--out", f"out/{name}")
+    with room_for(500):
+        said = cli(*arguments, status=2).stderr
+    assert f"Cannot write out/{name}: File too large" in said and not list(Path("out").iterdir())
+    cli(*arguments)
+    assert [path.name for path in Path("out").iterdir()] == [name]
+
+
+def test_a_picture_that_runs_out_of_room_is_not_left_in_part():
+    trace = Trace(RunFolder(new_folder(Path("run"))))
+    trace.add_picture(lambda: bytes(1000))
+    with room_for(500):
+        trace.flush()
+    trace.close()
+    assert trace.failure.endswith("File too large") and not list(Path("run/captures").iterdir())
+
+
+def test_the_paths_of_a_long_run_grow_in_step_with_it():
+    start = read_run(ROOT / "tests/data/runs/baseline").start
+    events = [start]
+    for n in range(1, 301):
+        events.append(Event(0, n, n, "TICK", "tree", n, "", {"state": {**start.data["state"], "x": n}}))
+        events.append(Event(0, n, n, "RESULT", "tree", n, "", {}, ok=True))
+    sizes = [len(each.poses) for topic, _, each in Messages(Run(Path(), events)) if topic == "/path"]
+    assert sizes[:3] == [1, 2, 3] and sizes[-1] == 300 and sum(sizes) <= 6 * 300
