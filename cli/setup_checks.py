@@ -1,7 +1,6 @@
 """Checks the set-up: the config, the key, the model's endpoint and the ROS packages."""
 
 import asyncio
-import contextlib
 import importlib.util
 import shutil
 import time
@@ -49,8 +48,10 @@ def check_model(config: Config | None) -> Iterator[Finding]:
     yield Finding(
         "key", "ok", f"OPENAI_API_KEY is set, in {source}" if source else "none, as suits a local server"
     )
-    if config is not None:
-        yield from _check_endpoint(config, endpoint)
+    try:
+        yield from _check_endpoint(config, endpoint) if config else ()
+    except InputError as error:
+        yield Finding("model", "miss", "cannot be asked", str(error))
 
 
 def _check_endpoint(config: Config, endpoint: Endpoint) -> Iterator[Finding]:
@@ -65,11 +66,9 @@ def _check_endpoint(config: Config, endpoint: Endpoint) -> Iterator[Finding]:
     except PlannerError as error:
         last = error
     earlier = [briefing.channel.answers.get() for _ in range(briefing.channel.answers.qsize())]
-    if isinstance(last, PlannerError) and last.reason.code == "no_client":
-        yield Finding("model", "miss", "cannot be asked", last.reason)
-    elif isinstance(last, PlannerError):
+    if isinstance(last, PlannerError):
         is_unknown = last.details.get("cause") == "not_found"
-        others = asyncio.run(_models(endpoint, llm.timeout_s)) if is_unknown else []
+        others = asyncio.run(_models(endpoint.hiding(llm), llm.timeout_s)) if is_unknown else []
         advice = _BETTER_REPLIES if "flaw" in last.details else ""
         offer = f"The server's models include: {', '.join(others[:_MODELS_SHOWN])}." if others else ""
         remedy = "\n".join(filter(None, (last.reason, advice, offer)))
@@ -96,7 +95,7 @@ def _check_endpoint(config: Config, endpoint: Endpoint) -> Iterator[Finding]:
 
 
 async def _models(endpoint: Endpoint, timeout_s: float) -> list[str]:
-    async with contextlib.aclosing(Client(endpoint)) as client:
+    async with Client(endpoint) as client:
         return await client.models(timeout_s=timeout_s)
 
 

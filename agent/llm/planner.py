@@ -1,17 +1,16 @@
 """The planner that asks a language model."""
 
 import asyncio
-import contextlib
 
 from curiosity_bt.agent.llm.deliberation import Deliberation
 from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.llm.http.client import Client
-from curiosity_bt.agent.llm.http.failure import RequestFailed
 from curiosity_bt.agent.llm.http.meter import Meter
 from curiosity_bt.agent.llm.prompt import Prompt
 from curiosity_bt.agent.planner import CANCELLED, Briefing, Decision, Planner, PlannerError
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.schema import Config
-from curiosity_bt.rover.reason import Reason
+from curiosity_bt.config.schema.extra_body import hidden_in
 from curiosity_bt.trees.catalogue import Catalogue
 
 _CANCEL_POLL_S = 0.05
@@ -20,7 +19,12 @@ _CANCEL_POLL_S = 0.05
 class LlmPlanner(Planner):
     def __init__(self, config: Config, catalogue: Catalogue, endpoint: Endpoint) -> None:
         endpoint.check()
-        self._config, self._catalogue, self._endpoint = config, catalogue, endpoint
+        if lost := dict.fromkeys(each.key for each in hidden_in(config.llm.extra_body) if each.is_lost):
+            raise InputError(
+                f"No record holds what may be a credential, so give {', '.join(lost)} again, "
+                "with --config or --set."
+            )
+        self._config, self._catalogue, self._endpoint = config, catalogue, endpoint.hiding(config.llm)
         self._prompt = Prompt(config, catalogue)
         self._meter = Meter(config.llm)
         self.info = {"planner": "llm", "model": config.llm.model, "prompt": self._prompt.stable}
@@ -30,14 +34,11 @@ class LlmPlanner(Planner):
         briefing.channel.usage_after = self._meter.after
         try:
             return asyncio.run(self._deliberate(briefing))
-        except RequestFailed as failure:
-            raise PlannerError(Reason("no_client", str(failure))) from None
         except asyncio.CancelledError:
             raise PlannerError(CANCELLED) from None
 
     async def _deliberate(self, briefing: Briefing) -> Decision:
-        async with contextlib.aclosing(Client(self._endpoint)) as client:
-            await client.warm_up()
+        async with Client(self._endpoint) as client:
             deliberation = Deliberation(
                 config=self._config,
                 catalogue=self._catalogue,

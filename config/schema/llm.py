@@ -3,8 +3,17 @@
 import json
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, JsonValue, TypeAdapter, ValidationError, field_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    JsonValue,
+    TypeAdapter,
+    ValidationError,
+    field_serializer,
+    field_validator,
+)
 
+from curiosity_bt.config.schema.extra_body import recordable
 from curiosity_bt.config.schema.fields import Count, Fraction, NonNegative, Positive, Section, Whole, Words
 
 MOST_RETRIES = 10
@@ -65,7 +74,7 @@ class Llm(Section):
     top_p: Fraction | None
     seed: Whole | None
     reasoning_effort: Words | None
-    extra_body: dict[str, JsonValue]
+    extra_body: dict[str, JsonValue] = Field(repr=False)
     prices: dict[str, Price]
 
     @field_validator("extra_body")
@@ -76,3 +85,8 @@ class Llm(Section):
                 raise ValueError(f"must not hold '{name}': {_RESERVED[name]}")
         json.dumps(fields, allow_nan=False)
         return fields
+
+    @field_serializer("extra_body", when_used="json")
+    def _without_credentials(self, fields: dict[str, JsonValue]) -> JsonValue:
+        """Every record of the settings is made from their JSON."""
+        return recordable(fields)

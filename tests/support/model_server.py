@@ -83,6 +83,7 @@ class ModelServer:
         self.script = list(script)
         self.bodies = []
         self.headers = []
+        self.paths = []
         self.models = error(404)
         self.bytes_sent = 0
         self.asked = threading.Event()
@@ -124,6 +125,7 @@ class ModelServer:
         with self._lock:
             item = self.script[min(len(self.bodies), len(self.script) - 1)]
             self.bodies.append(body)
+            self.paths.append(handler.path)
             self.headers.append({name.lower(): value for name, value in handler.headers.items()})
         self.asked.set()
         if callable(item):

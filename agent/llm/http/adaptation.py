@@ -15,6 +15,7 @@ LEARNED: dict[tuple[str, str], dict[str, Any]] = {}
 """The values that each address and model took. They last for the process, so one mission finds them."""
 
 _FEWEST_TOKENS = 250
+_RAISED_TOKENS = (25_000, 50_000)  # The first is what OpenAI advises to leave for reasoning.
 _NEXT = {
     "json_schema": "json_object",
     "json_object": "none",
@@ -32,7 +33,10 @@ _TAKES_NO_PICTURES = (
     "This server or model refuses pictures. Set llm.images to 0, or choose a model that can see."
 )
 _PERHAPS_PICTURES = "It may also refuse pictures: try llm.images: 0."
-_NO_ROOM = "Give the model a larger context or token allowance, or lower agent.memory."
+_NO_ROOM = (
+    "Give the model a larger context or token allowance, or lower agent.memory or llm.reasoning_effort."
+)
+_REASON_LESS = "Lower llm.reasoning_effort, or set a higher limit."
 _NO_CLUE = (
     "Check llm.model, llm.response_format, llm.token_limit_field, llm.extra_body and the sampling values."
 )
@@ -45,7 +49,7 @@ class CannotAdapt(Exception):
 class Adaptation:
     """Serves one decision. A value is learned only once the server has answered a request that held it.
 
-    Each setting moves one way, and the limit's field moves once, so one request is tried at most 9 times.
+    No value is tried twice, so the attempts end.
     """
 
     def __init__(self, config: Config, url: str) -> None:
@@ -56,9 +60,29 @@ class Adaptation:
         known = LEARNED.get(self._server, {})
         self.learned = {name: value for name, value in known.items() if getattr(config.llm, name) == "auto"}
         self._on_trial: dict[str, Any] = {}
+        self._too_few: dict[str, int] = {}
+        self._was_halved: set[str] = set()
 
-    def body(self, messages: Messages, schema: Schema) -> dict[str, Any]:
-        return request_body(self._llm, messages, schema, self.pictures)
+    def body(self, messages: Messages, schema: Schema, room: float) -> dict[str, Any]:
+        """`room` is what the token budget leaves for the reply. A limit that was raised stays within it."""
+        llm, name = self._llm, limit_name(schema)
+        if getattr(self._config.llm, name) == "auto" and setting(llm, name) > max(room, FIRST_TRIED[name]):
+            llm = llm.model_copy(update={name: max(room, FIRST_TRIED[name])})
+        return {**request_body(llm, messages, schema, self.pictures), **llm.extra_body}
+
+    def starved(self, schema: Schema, room: float) -> str | None:
+        """Raises the limit, and says to what. None if the user set it. Raises `CannotAdapt` if it cannot."""
+        name = limit_name(schema)
+        if getattr(self._config.llm, name) != "auto":
+            return None
+        self._too_few[name] = limit = setting(self._llm, name)
+        higher = next((each for each in _RAISED_TOKENS if each > limit), None)
+        if room <= limit:
+            raise CannotAdapt("llm.token_budget leaves no room for a higher one.")
+        if higher is None or name in self._was_halved:
+            raise CannotAdapt(_REASON_LESS if higher is None else _NO_ROOM)
+        self._on_trial[name] = higher
+        return f"llm.{name}: {min(higher, room)}"
 
     def refused(self, error: ServerError, schema: Schema) -> str | None:
         """Changes what the error blames, and says what. None if it blames no part of the request.
@@ -113,7 +137,8 @@ class Adaptation:
         if llm.system_role != "user":
             signs["system_role"] = _ROLE
         signs.update({name: rf"\b{name}\b" for name in SAMPLING if getattr(llm, name) is not None})
-        signs.update({f"extra_body.{name}": rf"\b{re.escape(name.lower())}\b" for name in llm.extra_body})
+        extra = llm.model_dump(mode="json")["extra_body"]
+        signs.update({f"extra_body.{name}": rf"\b{re.escape(name.lower())}\b" for name in extra})
         places = {
             name: found.start() for name, sign in signs.items() if (found := re.search(sign, error.clues))
         }
@@ -121,8 +146,8 @@ class Adaptation:
 
     def _next(self, name: str) -> Any:
         value = setting(self._llm, name)
-        if isinstance(
-            value, int
-        ):  # Halving needs no figures from the error, and leaves the prompt room to grow.
-            return value // 2 if value // 2 >= _FEWEST_TOKENS else None
+        # Halving needs no figures from the error, and leaves the prompt room to grow.
+        if isinstance(value, int):
+            self._was_halved.add(name)
+            return value // 2 if value // 2 > self._too_few.get(name, _FEWEST_TOKENS - 1) else None
         return None if name == "token_limit_field" and name in self._on_trial else _NEXT.get(value)

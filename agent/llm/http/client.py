@@ -1,11 +1,9 @@
 """One request to a Chat Completions server."""
 
 import asyncio
-import contextlib
-import functools
 import json
-import os
-import ssl
+import logging
+from collections.abc import Awaitable
 from typing import Any
 
 import anyio
@@ -16,64 +14,39 @@ from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.llm.http.completion import Completion, read_completion
 from curiosity_bt.agent.llm.http.failure import Explainer, RequestFailed
 from curiosity_bt.agent.llm.http.server_error import mapping, parse_json
-from curiosity_bt.agent.llm.route import proxy_for
-
-MAX_BODY_BYTES = 256 * 1024
-_CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR")
-
-
-class _ErrorResponse(openai.OpenAIError):
-    """Carries an error out past the SDK, which would read all of its body, however large."""
-
-    def __init__(self, response: httpx2.Response, raw: bytes) -> None:
-        self.response, self.raw = response, raw
+from curiosity_bt.agent.llm.route import MAX_BODY_BYTES, Route
 
 
 class Client:
-    """Use it within one event loop, and close it there. The endpoint must have passed its `check`."""
+    """Use it in `async with`. The endpoint must have passed its `check`."""
 
     def __init__(self, endpoint: Endpoint) -> None:
-        self.endpoint = endpoint
-        proxy = proxy_for(endpoint.url)
-        self._explain = Explainer(endpoint, proxy)
-        is_https = endpoint.url.lower().startswith("https")
-        try:
-            transport = httpx2.AsyncHTTPTransport(
-                proxy=proxy.url if proxy else None,
-                verify=_ssl_context(*(os.environ.get(name) for name in _CERTIFICATES if is_https)),
-            )
-            http = openai.DefaultAsyncHttpxClient(transport=transport, event_hooks={"response": [_intercept]})
-            # The SDK insists on a key even for a local server. Retries and time limits are ours, since each
-            # retry goes into the Trace, and some servers ask for one only in the body.
-            self._sdk = openai.AsyncOpenAI(
-                api_key=endpoint.api_key or "unused",
-                base_url=endpoint.url,
-                max_retries=0,
-                timeout=None,
-                http_client=http,
-            )
-            self._completions = (
-                self._sdk.chat.completions.with_streaming_response
-            )  # The first use imports it.
-        except OSError as error:
-            raise RequestFailed(f"The certificates in SSL_CERT_FILE cannot be read: {error}.") from None
-        except httpx2.InvalidURL:
-            names = f"OPENAI_BASE_URL or {proxy.variable}" if proxy else "OPENAI_BASE_URL"
-            raise RequestFailed(f"The host in {names} is not valid.") from None
+        self.endpoint, self._url = endpoint, httpx2.URL(endpoint.url)
+        route = Route(self._url)
+        self._explain = Explainer(endpoint, route.proxy_variable)
+        # The SDK insists on a key even for a local server. Its retries go by the status alone, so they would
+        # repeat a spent quota and miss an error inside a 200. Its timeout starts anew with each byte.
+        self._sdk = openai.AsyncOpenAI(
+            api_key=endpoint.api_key or "unused",
+            base_url=self._url,
+            max_retries=0,
+            timeout=None,
+            http_client=openai.DefaultAsyncHttpxClient(transport=route),
+        )
 
-    async def warm_up(self) -> None:
-        """The HTTP library imports its event loop's driver at first use. That is no part of a latency."""
-        await anyio.sleep(0)
+    async def __aenter__(self) -> "Client":
+        await anyio.sleep(0)  # This imports the event loop's driver, which is no part of a latency.
+        logging.getLogger("httpx2").addFilter(_without_credentials)
+        return self
 
-    async def aclose(self) -> None:
+    async def __aexit__(self, *_: object) -> None:
         await self._sdk.close()
 
     async def complete(self, body: dict[str, Any], *, timeout_s: float) -> Completion:
         """Raises `RequestFailed`. The timeout bounds the whole request, however slowly its bytes drip."""
-        request = self._completions.create(model=body["model"], messages=body["messages"], extra_body=body)
+        request = self._sdk.post(self._url_of("chat/completions"), body=body, cast_to=httpx2.Response)
         response, text = await self._fetch(request, timeout_s)
-        status, parsed = response.status_code, parse_json(text)
-        answer = mapping(parsed)
+        answer = mapping(parsed := parse_json(text))
         error = mapping(answer.get("choices")).get("error") or answer.get("error")
         if mapping(error).get("code") == "json_validate_failed":
             # Groq sends a reply that is not valid as an error. It is checked like any other.
@@ -81,17 +54,19 @@ class Client:
         completion = read_completion(answer, self._clean) if response.is_success else None
         if completion is None:
             if not response.is_success or error or any(answer.get(name) for name in ("detail", "message")):
-                raise self._explain.refused(status, response.headers, text)
+                raise self._explain.refused(response, text)
             raise self._explain.no_completion(text, is_json=parsed is not None)
         if completion.broken_off or (error and not completion.content):
             said = json.dumps({"error": error or "it broke off its reply"})
-            raise self._explain.refused(status, response.headers, said, partial=completion)
+            raise self._explain.refused(response, said, partial=completion)
         return completion
 
     async def models(self, *, timeout_s: float) -> list[str]:
         """The names of the server's models, or none if it does not tell."""
         try:
-            _, text = await self._fetch(self._sdk.models.with_streaming_response.list(), timeout_s)
+            _, text = await self._fetch(
+                self._sdk.get(self._url_of("models"), cast_to=httpx2.Response), timeout_s
+            )
         except RequestFailed:
             return []
         listed = mapping(parse_json(text)).get("data")
@@ -99,53 +74,35 @@ class Client:
         return [self._clean(name)[:200] for name in names if isinstance(name, str)]
 
     async def _fetch(
-        self, request: contextlib.AbstractAsyncContextManager[Any], timeout_s: float
+        self, request: Awaitable[httpx2.Response], timeout_s: float
     ) -> tuple[httpx2.Response, str]:
-        async def exchange() -> tuple[httpx2.Response, bytes]:
-            async with request as answer:
-                return answer.http_response, await _read(answer.http_response)
-
         try:
-            response, raw = await asyncio.wait_for(exchange(), timeout_s)
-        except _ErrorResponse as error:
-            response, raw = error.response, error.raw
+            response = await asyncio.wait_for(request, timeout_s)
+        except openai.APIStatusError as error:
+            response = error.response
         except asyncio.TimeoutError:
             raise self._explain.timed_out(timeout_s) from None
-        except Exception as error:  # Also the HTTP library's own, which pass the SDK while a body is read.
+        except Exception as error:  # Also what passes the SDK, such as a header that cannot be encoded.
             raise self._explain.lost(error.__cause__ or error) from None
-        if response.is_success and len(raw) > MAX_BODY_BYTES:
+        if response.is_success and len(response.content) > MAX_BODY_BYTES:
             raise RequestFailed(f"The reply is larger than the limit of {MAX_BODY_BYTES // 1024} kB.")
-        return response, raw.decode("utf-8-sig", "replace")
+        return response, response.content.decode("utf-8-sig", "replace")
+
+    def _url_of(self, path: str) -> str:
+        """The SDK would put the path after the query."""
+        base, mark, query = self._url.raw_path.decode().partition("?")
+        return str(self._url.copy_with(raw_path=f"{base.rstrip('/')}/{path}{mark}{query}".encode()))
 
     def _clean(self, text: str) -> str:
-        """Without the key, and without the lone surrogates that JSON can carry and UTF-8 cannot."""
+        """Without credentials, and without the lone surrogates that JSON can carry and UTF-8 cannot."""
         return self.endpoint.scrub(text).encode("utf-8", "replace").decode()
 
 
-@functools.lru_cache(maxsize=4)
-def _ssl_context(*certificates: str | None) -> ssl.SSLContext:
-    """Making one takes longer than the rest of a request. With no arguments, it ignores the environment."""
-    return httpx2.create_ssl_context(trust_env=bool(certificates))
-
-
-async def _intercept(response: httpx2.Response) -> None:
-    """Sees each response before its body is read."""
-    if response.has_redirect_location and isinstance(response.stream, httpx2.AsyncByteStream):
-        await response.stream.aclose()
-        response.stream = httpx2.ByteStream(b"")
-    elif not response.is_success:
-        raw = b""
-        with contextlib.suppress(httpx2.RequestError):  # The status counts even if its body is lost.
-            raw = await _read(response)
-        raise _ErrorResponse(response, raw)
-
-
-async def _read(response: httpx2.Response) -> bytes:
-    """The body, or its start up to one byte past the limit."""
-    raw = b""
-    async with contextlib.aclosing(response.aiter_bytes()) as chunks:
-        async for chunk in chunks:
-            raw += chunk
-            if len(raw) > MAX_BODY_BYTES:
-                break
-    return raw[: MAX_BODY_BYTES + 1]
+def _without_credentials(record: logging.LogRecord) -> bool:
+    """The HTTP library logs each URL whole."""
+    if isinstance(record.args, tuple):
+        record.args = tuple(
+            each.copy_with(userinfo=b"", query=None) if isinstance(each, httpx2.URL) else each
+            for each in record.args
+        )
+    return True

@@ -8,6 +8,7 @@ from typing import Any
 from curiosity_bt.agent.llm.http.server_error import mapping
 
 _CUT_OFF = ("length", "model_length", "max_tokens")
+_REASONING = ("reasoning_content", "reasoning")
 _FILTERED = ("content_filter", "refusal", "safety")
 _BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
 
@@ -22,6 +23,13 @@ class Completion:
     model: str | None = None
     """The model that the server says it ran."""
     fingerprint: str | None = None
+    reasoned: bool = False
+
+    @property
+    def starved(self) -> bool:
+        """Reasoning used up the reply's limit. With `model_length` it is the context that is full."""
+        is_at_limit = self.cut_off and self.finish_reason != "model_length"
+        return is_at_limit and (self.reasoned or not (self.content or "").strip())
 
     @property
     def cut_off(self) -> bool:
@@ -47,8 +55,11 @@ def read_completion(body: dict[str, Any], clean: Callable[[str], str]) -> Comple
     if not isinstance(choice.get("message"), dict) and not choice.get("finish_reason"):
         return None
     message, finish_reason = mapping(choice.get("message")), (text(choice.get("finish_reason")) or "").lower()
+    content = text(_content(message, is_whole=finish_reason not in _CUT_OFF))
+    counted = mapping(mapping(body.get("usage")).get("completion_tokens_details")).get("reasoning_tokens")
     return Completion(
-        content=text(_content(message, is_whole=finish_reason not in _CUT_OFF)),
+        content=content,
+        reasoned=any((counted, *map(message.get, _REASONING), "<think>" in (content or ""))),
         refusal=text(message.get("refusal")),
         finish_reason=finish_reason[:80],
         tokens=_tokens(mapping(body.get("usage"))),
@@ -68,7 +79,7 @@ def _content(message: dict[str, Any], *, is_whole: bool) -> object:
     # Reasoning that was cut off holds drafts at most.
     places = [content, mapping(mapping(message.get("tool_calls")).get("function")).get("arguments")]
     if is_whole:
-        places += [message.get("reasoning_content"), message.get("reasoning")]
+        places += map(message.get, _REASONING)
     return next((each for each in places if isinstance(each, str) and each.strip()), content)
 
 

@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Mapping
+
+import httpx2
 
 from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.llm.http.completion import Completion
 from curiosity_bt.agent.llm.http.server_error import ServerError, read_error
-from curiosity_bt.agent.llm.route import Proxy
 
 _SDK_VARIABLES = ("OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_CUSTOM_HEADERS")
 _PROXY_STATUSES = (403, 404, 405, 407, 502, 503, 504)
@@ -37,22 +37,19 @@ class RequestFailed(Exception):
 class Explainer:
     """Words the failures of one endpoint. Each names the cause, and the variable that may be behind it."""
 
-    def __init__(self, endpoint: Endpoint, proxy: Proxy | None) -> None:
+    def __init__(self, endpoint: Endpoint, proxy_variable: str) -> None:
         self._endpoint = endpoint
         self._model = f"model at {endpoint.host}"
         self._address = endpoint.origin("OPENAI_BASE_URL")
-        self._route = (
-            f"The request went to the proxy in {proxy.variable}; NO_PROXY lists the hosts that skip it."
-            if proxy
-            else ""
-        )
+        route = f"The request went to the proxy in {proxy_variable}; NO_PROXY lists the hosts that skip it."
+        self._route = route if proxy_variable else ""
 
     def timed_out(self, timeout_s: float) -> RequestFailed:
         reason = f"The {self._model} timed out: no answer in {timeout_s:g} s (llm.timeout_s)."
         return RequestFailed(reason, self._route, transient=True)
 
     def lost(self, error: BaseException) -> RequestFailed:
-        cause = self._endpoint.scrub(str(error) or type(error).__name__).rstrip(".")
+        cause = self._endpoint.scrub(str(error) or type(error).__name__, is_error=True).rstrip(".")
         reason = f"The connection to the {self._model} failed: {cause:.200}."
         if "CERTIFICATE_VERIFY_FAILED" in cause:
             advice = "To trust your own authority, name its certificate in SSL_CERT_FILE."
@@ -68,11 +65,14 @@ class Explainer:
         return RequestFailed(reason, "Check OPENAI_BASE_URL.", self._address, self._route)
 
     def refused(
-        self, status: int, headers: Mapping[str, str], text: str, *, partial: Completion | None = None
+        self, response: httpx2.Response, text: str, partial: Completion | None = None
     ) -> RequestFailed:
+        status, headers = response.status_code, response.headers
         error = read_error(status, headers, self._endpoint.scrub(text))
         # OpenAI quotes the ends of a wrong key around asterisks.
-        words = re.sub(r"\S+\*{4}\S*", "[key]", self._endpoint.scrub(error.words)[:400]).rstrip(". ")
+        words = re.sub(
+            r"\S+\*{4}\S*", "[key]", self._endpoint.scrub(error.words, is_error=True)[:400]
+        ).rstrip(". ")
         how = "with an error" if status < 300 else f"HTTP {status}"
         finish = f" (finish_reason: {partial.finish_reason})" if partial and partial.broken_off else ""
         can_pass = error.cause in ("busy", "passing") or (error.cause == "other" and error.status == 500)

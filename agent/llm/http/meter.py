@@ -1,6 +1,7 @@
 """Counts what requests use, for the Trace and for the token budget."""
 
 import json
+import math
 import time
 from collections import Counter
 from dataclasses import dataclass
@@ -25,10 +26,15 @@ class Meter:
     def __init__(self, llm: Llm, *, spent: int = 0) -> None:
         self.spent = spent
         """The mission's tokens so far. Where a server tells none they are estimated, for the budget alone."""
+        self._budget = llm.token_budget or math.inf
         self._price = llm.prices.get(llm.model)
         self._requests: list[_Request] = []
         self._reported = 0
         self._since_s = time.monotonic()
+
+    def room(self, messages: Messages) -> float:
+        """About how many tokens the budget leaves for a reply to these."""
+        return self._budget - self.spent - len(json.dumps(messages)) // _BYTES_PER_TOKEN
 
     def sent(self) -> None:
         self._requests.append(_Request(time.monotonic()))

@@ -33,7 +33,7 @@ def limit_name(schema: Schema) -> str:
 def request_body(
     llm: Llm, messages: Messages, schema: Schema, pictures: Sequence[bytes] = ()
 ) -> dict[str, Any]:
-    """`pictures` are JPEG files, which join the first message of the user."""
+    """It can be shown: credentials are marks. `pictures` are JPEG files, for the user's first message."""
     if llm.system_role == "user":
         system, user, *rest = messages
         messages = [{"role": "user", "content": f"{system['content']}\n\n{user['content']}"}, *rest]
@@ -45,7 +45,11 @@ def request_body(
         body["response_format"] = {"type": form, "json_schema": named}
     elif form == "json_object":
         body["response_format"] = {"type": form}
-    return {**body, **llm.model_dump(include=set(SAMPLING), exclude_none=True), **llm.extra_body}
+    return {
+        **body,
+        **llm.model_dump(include=set(SAMPLING), exclude_none=True),
+        **llm.model_dump(mode="json")["extra_body"],
+    }
 
 
 def _with_pictures(messages: Messages, pictures: Sequence[bytes]) -> list[Any]:

@@ -9,10 +9,12 @@ from curiosity_bt.agent.llm.http.client import Client
 from curiosity_bt.agent.llm.http.completion import Completion
 from curiosity_bt.agent.llm.http.failure import RequestFailed
 from curiosity_bt.agent.llm.http.meter import Meter
-from curiosity_bt.agent.llm.http.request import Schema
+from curiosity_bt.agent.llm.http.request import Schema, limit_name
 from curiosity_bt.agent.llm.prompt import Messages
+from curiosity_bt.agent.planner import PlannerError
 from curiosity_bt.config.schema import Config
 from curiosity_bt.config.schema.llm import MOST_RETRIES
+from curiosity_bt.rover.reason import Reason
 
 _FIRST_BACKOFF_S = 0.5
 _LONGEST_BACKOFF_S = 30
@@ -39,7 +41,7 @@ class Requester:
         self.adaptation = Adaptation(config, client.endpoint.url)
 
     async def complete(self, messages: Messages, schema: Schema) -> Completion:
-        """Raises `RequestFailed` once nothing more can be tried."""
+        """Raises `RequestFailed` once nothing more can be tried, and `PlannerError` if no limit is enough."""
         budget = self._llm.token_budget
         while True:
             if budget is not None and self._meter.spent >= budget:
@@ -48,16 +50,25 @@ class Requester:
                 await asyncio.sleep(held_s * random.uniform(1, 1.2))
             self._meter.sent()
             try:
-                body = self.adaptation.body(messages, schema)
+                body = self.adaptation.body(messages, schema, self._meter.room(messages))
                 completion = await self._client.complete(body, timeout_s=self._llm.timeout_s)
             except RequestFailed as failure:
                 if failure.partial:
                     self._meter.received(messages, failure.partial)
                 await self._recover(failure, schema)
-            else:
-                self._meter.received(messages, completion)
-                self.adaptation.answered(completion)
+                continue
+            self._meter.received(messages, completion)
+            self.adaptation.answered(completion)
+            trouble = f"The model's reasoning used up the token limit (llm.{limit_name(schema)})."
+            try:
+                change = completion.starved and self.adaptation.starved(schema, self._meter.room(messages))
+            except CannotAdapt as advice:
+                # The server did its part, so a campaign must count this against the model.
+                details = {"reply": completion.content, "flaw": "format"}
+                raise PlannerError(Reason("reply_rejected", f"{trouble} {advice}"), details) from None
+            if not change:
                 return completion
+            self._on_retry(trouble, f"Trying {change}.")
 
     async def _recover(self, failure: RequestFailed, schema: Schema) -> None:
         try:

@@ -17,7 +17,10 @@ _MOST_TEXT = 2000
 _NUMBER = r"[0-9]{1,9}(?:\.[0-9]+)?"
 _UNITS_S = {"ms": 0.001, "milli": 0.001, "s": 1, "m": 60, "h": 3600}
 # Gemini's words for a rate limit speak of quota and billing too, so those words prove nothing.
-_SPENT = re.compile(r"insufficient.(quota|credit|balance)|billing_(hard|not)|credit balance|models-per-day")
+_SPENT = re.compile(
+    r"insufficient.(quota|credit|balance)|billing_(hard|not)|credit.balance|models-per-day|current_quota"
+    r"|spend(ing)?.(limit|cap)|api usage limit|usage_limit|budget.(has been )?exceeded|key limit exceeded"
+)
 _SPENT_FOR_TODAY = re.compile(r'"quotaId\\*":\s*\\*"\w*PerDay')
 _BAD_KEY = re.compile(r"api.key.{0,8}(not valid|invalid|expired)|(valid|incorrect).api.key|authentication_")
 _NO_MODEL = re.compile(
@@ -62,7 +65,8 @@ def read_error(status: int, headers: Mapping[str, str], text: str) -> ServerErro
     body = parse_json(text)
     error = mapping(mapping(body).get("error")) or mapping(body)
     words = " ".join((_page_words(text) if body is None else _words(body))[:_MOST_TEXT].split())
-    codes = [value for name in ("param", "code", "type") if isinstance(value := error.get(name), str)]
+    told = [*map(error.get, ("param", "code", "type")), mapping(error.get("details")).get("error_code")]
+    codes = [each for each in told if isinstance(each, str)]
     clues = " ".join([words, *codes])[: 2 * _MOST_TEXT].lower()
     if status < 400:
         status = _inner_status(error, clues)

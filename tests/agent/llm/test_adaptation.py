@@ -163,6 +163,63 @@ def test_a_context_that_cannot_hold_the_prompt_is_named(server):
     assert f"{said}. Give the model a larger context" in flight.events[-1].message
 
 
+THOUGHT_ONLY = completion("", finish_reason="length")
+
+
+def needs(tokens, response=THOUGHT_ONLY):
+    return lambda request: limit(request) < tokens, response
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        THOUGHT_ONLY,
+        completion(None, finish_reason="length"),
+        completion("<think>The ground is", finish_reason="length"),
+        completion('{"observ', finish_reason="length", reasoning_content="Hm."),
+    ],
+)
+def test_a_limit_that_reasoning_used_up_is_raised_and_stays_so(server, response):
+    server.play(refusing(needs(9000, response)))
+    flights = [Flight(server=server, sets=["agent.max_retries=0"]).fly() for _ in range(2)]
+    assert [flight.outcome for flight in flights] == ["gave_up"] * 2
+    assert list(map(limit, server.requests)) == [4000, 25_000, 25_000]
+    assert flights[0].events[-1].data["totals"]["tokens"] == 240
+
+
+@pytest.mark.parametrize(
+    ("needed", "cap", "limits", "said"),
+    [
+        (9000, 16_384, [4000, 25_000, 12_500], "Enough."),
+        (9000, 4096, [4000, 25_000, 12_500, 6250], "larger context"),
+        (15_000, 16_384, [4000, 25_000, 12_500], "larger context"),
+        (99_000, 128_000, [4000, 25_000, 50_000], "Lower llm.reasoning_effort"),
+    ],
+)
+def test_raising_ends_at_the_servers_cap_or_our_own(server, needed, cap, limits, said):
+    server.play(refusing((lambda request: limit(request) > cap, TOO_LONG["Groq"]), needs(needed)))
+    assert said in Flight(server=server).fly().events[-1].message
+    assert list(map(limit, server.requests)) == limits
+
+
+def test_a_raised_limit_stays_within_the_token_budget(server):
+    def thinks_to_the_limit(request):
+        usage = {"prompt_tokens": 500, "completion_tokens": limit(request)}
+        return completion("", finish_reason="length", beside={"usage": usage})
+
+    flight = Flight(server=server.play(thinks_to_the_limit), sets=["llm.token_budget=15000"]).fly()
+    assert limit(server.requests[1]) > 4000
+    assert flight.events[-1].data["totals"]["tokens"] <= 15_000
+    assert "llm.token_budget leaves no room" in flight.events[-1].message
+    assert flight.of("ERROR")[-1].data["flaw"] == "format"
+
+
+def test_a_limit_that_the_user_set_is_not_raised(server):
+    flight = Flight(server=server.play(THOUGHT_ONLY), sets=["llm.choice_tokens=300"]).fly()
+    assert set(map(limit, server.requests)) == {300}
+    assert "llm.choice_tokens" in flight.events[-1].message
+
+
 def test_a_server_that_blames_each_field_in_turn_is_given_up(server):
     def contrary(request):
         return error(400, f"{FIELD if has_new_field(request) else 'max_tokens'} is not supported")

@@ -25,6 +25,10 @@ def gemini(*details):
     return answer(429, [{"error": {"code": 429, "message": GEMINI_LIMIT, "details": list(details)}}])
 
 
+def spent(message, **more):
+    return answer(429, {"error": {"type": "rate_limit_error", "message": message, **more}})
+
+
 def groq_failed(generation):
     return answer(400, {"error": {"code": "json_validate_failed", "failed_generation": generation}})
 
@@ -62,7 +66,7 @@ def test_a_reply_in_another_shape_is_used(server, response):
             4,
             "prohibited_content",
         ],
-        draft_in_cut_reasoning=[completion("", reasoning=GIVE_UP, finish_reason="length"), 4, "token limit"],
+        draft_in_cut_reasoning=[completion("", reasoning=GIVE_UP, finish_reason="length"), 3, "token limit"],
         mistral_context_full=[completion("{", finish_reason="model_length"), 4, "token limit"],
         failed_generation=[groq_failed("I drive."), 4, "not JSON"],
         broken_off=[completion(GIVE_UP, finish_reason="error"), 3, "finish_reason: error"],
@@ -73,6 +77,12 @@ def test_a_reply_in_another_shape_is_used(server, response):
         ],
         quota_in_type=[answer(429, {"error": {"type": "insufficient_quota", "message": "Pay"}}), 1, "Pay"],
         no_credit=[error(402, "This request requires more credits, or fewer max_tokens"), 1, "is spent"],
+        anthropic_tier=[spent("No", details={"error_code": "enforced_spend_limit_reached"}), 1, "is spent"],
+        anthropic_code=[spent("No", code="enforced_spend_limit_reached"), 1, "is spent"],
+        anthropic_own_limit=[error(400, "You have reached your specified API usage limits."), 1, "is spent"],
+        project_limit=[spent("No", code="project_spend_limit_exceeded"), 1, "is spent"],
+        spending_cap=[spent("Your project has exceeded its monthly spending cap."), 1, "is spent"],
+        gateway_budget=[spent("Budget has been exceeded!", type="budget_exceeded"), 1, "is spent"],
         anthropic_credit=[error(400, "Your credit balance is too low"), 1, "is spent"],
         gemini_day=[gemini({"violations": [{"quotaId": "RequestsPerDayPerProject"}]}), 1, "is spent"],
         gemini_key=[answer(400, [{"error": {"message": "API key not valid."}}]), 1, "OPENAI_API_KEY"],

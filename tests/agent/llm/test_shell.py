@@ -59,6 +59,13 @@ def test_a_proxy_that_cannot_work_is_named_before_anything_runs(server, dead, mo
     assert "secret99" not in str(raised.value)
 
 
+@pytest.mark.parametrize("ending", ["?api-version=1&tag=a&tag=b%2Fc", "/?api-version=1&tag=a&tag=b%2Fc"])
+def test_a_query_in_the_address_follows_the_path(server, monkeypatch, ending):
+    monkeypatch.setenv("OPENAI_BASE_URL", server.play(GIVE_UP).url + ending)
+    run_mission()
+    assert server.paths == ["/v1/chat/completions?api-version=1&tag=a&tag=b%2Fc"]
+
+
 def test_lost_or_broken_certificates_are_named_but_only_where_they_are_needed(server, dead, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", "ca.pem")
     assert Flight(server=server.play(GIVE_UP)).fly().outcome == "gave_up"
@@ -66,7 +73,8 @@ def test_lost_or_broken_certificates_are_named_but_only_where_they_are_needed(se
     with pytest.raises(InputError, match="SSL_CERT_FILE names ca"):
         Endpoint.from_environment().check()
     Path("ca.pem").write_text("no certificate")
-    assert "certificates in SSL_CERT_FILE cannot be read" in run_mission().summary.message
+    with pytest.raises(InputError, match=r"SSL_CERT_FILE names ca\.pem, which cannot be read"):
+        run_mission()
 
 
 @pytest.mark.parametrize(
@@ -90,8 +98,3 @@ def test_a_refused_key_is_traced_to_its_source(server, monkeypatch, shell, saved
         monkeypatch.setenv(name, value)
     assert said in run_mission().summary.message
     assert server.headers[0]["authorization"] == f"Bearer {sent}"
-
-
-def test_a_host_that_the_http_library_refuses_is_named(monkeypatch):
-    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.999/v1")
-    assert "The host in OPENAI_BASE_URL is not valid" in run_mission().summary.message
