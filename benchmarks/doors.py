@@ -15,7 +15,7 @@ CALLS = 21
 
 def measure():
     with tempfile.TemporaryDirectory() as folder:
-        for subtree in ("report_status", "capture"):
+        for subtree in ("stop", "capture"):
             added_s = asyncio.run(call_s(subtree, folder)) - step_s(subtree, f"{folder}/{subtree}")
             yield Figure(
                 f"an MCP call of {subtree} adds to its step, median of {CALLS}", added_s * 1e3, "ms", 50

@@ -4,12 +4,19 @@ import json
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from mcp import MCPError
 
+from curiosity_bt.agent.llm.endpoint import Endpoint
+from curiosity_bt.cli import options
+from curiosity_bt.cli.mcp.rover import Rover
+from curiosity_bt.cli.session import open_session
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.missions.replay import Replay
+from curiosity_bt.missions.session import Series
 from curiosity_bt.tracing.audit import audit
 from curiosity_bt.tracing.reader import read_run
 from support.command import start, wait_for
@@ -34,6 +41,14 @@ def test_a_client_plans_behind_the_tree_its_guards_and_its_checks():
             tools = {tool.name: tool for tool in (await client.list_tools()).tools}
             assert {"start_mission", "status", "abort", "go_to", "finish"} < set(tools)
             assert set(tools["drive"].input_schema["properties"]) == {"distance_m", "hypothesis"}
+            distance = tools["drive"].input_schema["properties"]["distance_m"]
+            assert (distance["exclusiveMinimum"], distance["maximum"]) == (0, 10)
+            assert None not in tools["go_to"].input_schema["properties"]["x_m"].values()
+            harmless = {name for name, tool in tools.items() if tool.annotations.destructive_hint is False}
+            assert {"status", "wait_for_step", "abort", "stop"} < harmless and "drive" not in harmless
+            with pytest.raises(MCPError, match="no tool 'fly'") as unknown:
+                await call(client, "fly")
+            assert unknown.value.code == -32602
             assert (await call(client, "status"))["state"]["mast"] == "deployed"
 
             dark = await call(client, "capture", hypothesis="まず見る")
@@ -41,24 +56,30 @@ def test_a_client_plans_behind_the_tree_its_guards_and_its_checks():
             assert base64.b64decode(dark["pictures"][0]).startswith(b"\xff\xd8")
             for tool, arguments, words in (
                 ("drive", {"distance_m": 99}, "up to 10"),
-                ("fly", {}, "no tool 'fly'"),
+                ("drive", {"distance_m": "99"}, "up to 10"),
+                ("drive", {"distance_m": "NaN"}, "up to 10"),
+                ("drive", {"distance_m": "true"}, "up to 10"),
+                ("start_mission", {"require": "[1]"}, "require: "),
                 ("start_mission", {"require": ["at x_m=1"]}, "y_m"),
                 ("start_mission", {"goal": 5}, "goal: "),
             ):
                 bad = await call(client, tool, **arguments)
                 assert bad["is_error"] and words in bad["result"]
-            assert (await call(client, "finish", outcome="done"))["checked_by"] is None
+            claim = await call(client, "finish", outcome="done", answer=None)
+            assert (claim["ok"], claim["outcome"], claim["checked_by"]) == (False, "done", None)
+            assert (await call(client, "status"))["ok"] is False
 
-            started = await call(client, "start_mission", goal="Go on", require=["at x_m=2 y_m=0"])
+            started = await call(client, "start_mission", goal="Go on", require='["at x_m=2 y_m=0"]')
             assert [check["ok"] for check in started["checks"]] == [False]
-            refused = await call(client, "drive", distance_m=2)
+            refused = await call(client, "drive", distance_m="2")
             assert (refused["is_error"], refused["refused"], refused["result"]) == (
                 False,
                 True,
                 "Need to close mast",
             )
             assert (await call(client, "finish", outcome="done"))["error_code"] == "not_done"
-            arrived = await call(client, "go_to", x_m=2, y_m=0)
+            arrived = await call(client, "go_to", x_m="2.0", y_m="-0")
+            assert arrived["ok"]
             assert arrived["outcome"] == "success" and arrived["state"]["x"] == pytest.approx(2, abs=0.2)
             return arrived["folder"]
 
@@ -88,6 +109,84 @@ def test_during_a_step_only_status_and_abort_are_served_and_a_cancelled_call_sto
 
     for folder in asyncio.run(plan()):
         assert assert_sound(folder, "aborted").totals["distance_m"] < 9
+
+
+def in_process(plan, *sets, speed=None, patience_s=300):
+    """Runs `plan` with a function that calls a tool."""
+    source = options.source_of(None, list(sets), "mast_stowed")
+    series = Series(
+        source=source,
+        config=source.load(seed=0),
+        planner="auto",
+        endpoint=Endpoint.from_environment(),
+        seed=0,
+    )
+
+    async def run(thread):
+        session = open_session(series, ros=False, out=Path("out"), speed=speed)
+        rover = Rover(session, series, thread, patience_s=patience_s)
+
+        async def ask(tool, **arguments):
+            answer = await rover.call(tool, arguments, lambda _: asyncio.sleep(0))
+            return {**answer.values, "is_error": answer.is_error}
+
+        try:
+            await plan(ask)
+        finally:
+            await rover.close()
+
+    with ThreadPoolExecutor(1) as thread:
+        asyncio.run(asyncio.wait_for(run(thread), 200))
+
+
+async def waited(ask, answer):
+    while answer.get("running"):
+        answer = await ask("wait_for_step")
+    return answer
+
+
+def test_a_long_step_goes_on_and_an_ending_that_nobody_saw_starts_no_mission():
+    async def plan(ask):
+        await waited(ask, await ask("start_mission", goal="Go on", require="at x_m=6 y_m=0"))
+        running = await ask("drive", distance_m=3)
+        assert (running["running"], running["ok"], running["is_error"]) == (True, None, False)
+        driven = await waited(ask, running)
+        assert driven["ok"] and driven["state"]["x"] == pytest.approx(3, abs=0.2)
+        assert (await ask("drive", distance_m=3))["running"]
+        while "Another step" in (late := await ask("drive", distance_m=1))["result"]:
+            await asyncio.sleep(0.02)
+        assert (late["is_error"], late["outcome"], len(list(Path("out").iterdir()))) == (True, "success", 1)
+        assert assert_sound(late["folder"], "success").totals["decisions"] == 2
+        assert "with no checks" in (await waited(ask, await ask("stop")))["note"]
+
+    in_process(plan, speed=15, patience_s=0.01)
+
+
+@pytest.mark.parametrize("cancelled", ["start_mission", "drive"])
+def test_a_cancel_keeps_the_goal_and_its_checks(cancelled):
+    async def plan(ask):
+        task = asyncio.create_task(ask("start_mission", goal="Go on", require=["at x_m=20 y_m=0"]))
+        if cancelled == "drive":
+            await task
+            task = asyncio.create_task(ask("drive", distance_m=10))
+        await asyncio.sleep(0)
+        task.cancel()
+        await asyncio.wait([task])
+        after = await ask("finish", outcome="done")
+        assert (after["goal"], after["error_code"]) == ("Go on", "not_done") and "cancelled" in after["note"]
+        assert after["state"]["x"] < 9
+
+    in_process(plan, speed=5)
+
+
+def test_reading_the_status_uses_up_no_decision():
+    async def plan(ask):
+        await ask("start_mission", goal="Go on", require=["at x_m=1 y_m=0"])
+        for tool in ("status", "wait_for_step", "report_status") * 2:
+            assert "X 0.00 m" in (await ask(tool))["result"]
+        assert (await ask("drive", distance_m=1))["outcome"] == "success"
+
+    in_process(plan, "agent.max_decisions=1")
 
 
 @pytest.mark.parametrize("how", ["dies", "sends SIGTERM"])

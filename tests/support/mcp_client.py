@@ -15,9 +15,12 @@ def client_of(*args, command=COMMAND, env=None):
 
 
 async def call(client, tool, progress=None, **arguments):
-    """The result's values, with `is_error` and `pictures`."""
+    """The result's values, with `is_error` and `pictures`. It waits for a step that is still running."""
     result = await client.call_tool(tool, arguments, progress_callback=progress)
+    while json.loads(result.content[0].text).get("ok", True) is None:
+        result = await client.call_tool("wait_for_step", {}, progress_callback=progress)
     text, *pictures = result.content
+    assert result.structured_content == (None if pictures else json.loads(text.text))
     return {
         **json.loads(text.text),
         "is_error": result.is_error,
