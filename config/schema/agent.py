@@ -11,7 +11,8 @@ CatalogueName = Literal["standard", "primitive", "full"]
 
 class Agent(Section):
     max_decisions: Count
-    max_steps: Annotated[Count, Field(le=50)] | None
+    max_steps: Annotated[Count, Field(le=100_000)] | None
+    rehearse: bool = True
     catalogue: CatalogueName
     passes: Annotated[Count, Field(le=2)]
     memory: Annotated[Count, Field(le=100)]
