@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from curiosity_bt.agent.llm.http.completion import Completion
+from curiosity_bt.agent.llm.http.failure import RequestFailed
 from curiosity_bt.agent.llm.http.request import FIRST_TRIED, Schema, limit_name, request_body, setting
 from curiosity_bt.agent.llm.http.server_error import ServerError
 from curiosity_bt.agent.llm.prompt import Messages
+from curiosity_bt.agent.planner import PlannerError
 from curiosity_bt.config.schema import Config
 from curiosity_bt.config.schema.llm import SAMPLING, Llm
+from curiosity_bt.rover.reason import Reason
 
 LEARNED: dict[tuple[str, str], dict[str, Any]] = {}
 """The values that each address and model took. They last for the process, so one mission finds them."""
@@ -36,21 +39,15 @@ _PERHAPS_PICTURES = "It may also refuse pictures: try llm.images: 0."
 _NO_ROOM = (
     "Give the model a larger context or token allowance, or lower agent.memory or llm.reasoning_effort."
 )
+_NO_BUDGET = "llm.token_budget leaves no room for a higher one."
 _REASON_LESS = "Lower llm.reasoning_effort, or set a higher limit."
 _NO_CLUE = (
     "Check llm.model, llm.response_format, llm.token_limit_field, llm.extra_body and the sampling values."
 )
 
 
-class CannotAdapt(Exception):
-    """The message says what the user can change."""
-
-
 class Adaptation:
-    """Serves one decision. A value is learned only once the server has answered a request that held it.
-
-    No value is tried twice, so the attempts end.
-    """
+    """Serves one decision. A value is learned only once the server has answered a request that held it."""
 
     def __init__(self, config: Config, url: str) -> None:
         self._config = config
@@ -70,48 +67,49 @@ class Adaptation:
             llm = llm.model_copy(update={name: max(room, FIRST_TRIED[name])})
         return {**request_body(llm, messages, schema, self.pictures), **llm.extra_body}
 
-    def starved(self, schema: Schema, room: float) -> str | None:
-        """Raises the limit, and says to what. None if the user set it. Raises `CannotAdapt` if it cannot."""
+    def raise_limit(self, completion: Completion, schema: Schema, room: float) -> tuple[str, str] | None:
+        """If reasoning used up a limit that is `auto`, raises it, and says why and to what."""
         name = limit_name(schema)
-        if getattr(self._config.llm, name) != "auto":
+        if not completion.starved or getattr(self._config.llm, name) != "auto":
             return None
+        trouble = f"The model's reasoning used up the token limit (llm.{name})."
         self._too_few[name] = limit = setting(self._llm, name)
         higher = next((each for each in _RAISED_TOKENS if each > limit), None)
-        if room <= limit:
-            raise CannotAdapt("llm.token_budget leaves no room for a higher one.")
-        if higher is None or name in self._was_halved:
-            raise CannotAdapt(_REASON_LESS if higher is None else _NO_ROOM)
-        self._on_trial[name] = higher
-        return f"llm.{name}: {min(higher, room)}"
+        if higher and room > limit and name not in self._was_halved:
+            self._on_trial[name] = higher
+            return trouble, f"Trying llm.{name}: {min(higher, room)}."
+        advice = _NO_BUDGET if room <= limit else _NO_ROOM if higher else _REASON_LESS
+        # The server did its part, so a campaign must count this against the model.
+        details = {"reply": completion.content, "flaw": "format"}
+        raise PlannerError(Reason("reply_rejected", f"{trouble} {advice}"), details)
 
-    def refused(self, error: ServerError, schema: Schema) -> str | None:
+    def refused(self, failure: RequestFailed, schema: Schema) -> str | None:
         """Changes what the error blames, and says what. None if it blames no part of the request.
 
-        Raises `CannotAdapt` if the user set that part, or no value is left to try.
+        Raises `RequestFailed` if the user set that part, or no value is left to try.
         """
-        if (
-            self.pictures
-            and error.cause in ("other", "not_found", "passing")
-            and re.search(_PICTURES, error.clues)
-        ):
-            raise CannotAdapt(_TAKES_NO_PICTURES)
+        if (error := failure.error) is None:
+            return None
+        may_be_pictures = self.pictures and error.cause in ("other", "not_found", "passing")
+        if may_be_pictures and re.search(_PICTURES, error.clues):
+            raise failure.followed_by(_TAKES_NO_PICTURES)
         no_clue = f"{_NO_CLUE} {_PERHAPS_PICTURES}" if self.pictures else _NO_CLUE
         name = self._blamed(error, schema)
         is_unexplained = name is None and error.cause == "other" and error.status in (400, 422)
         if is_unexplained:  # Azure and some gateways give no reason when they refuse a schema.
             if not (schema and self._config.llm.response_format == "auto" and self._next("response_format")):
-                raise CannotAdapt(no_clue)
+                raise failure.followed_by(no_clue)
             name = "response_format"
         if name is None:
             return None
         if getattr(self._config.llm, name, None) != "auto":
             source = self._config.source_of(f"llm.{name}")
             remedy = "Set it to auto to have it adapted." if name in FIRST_TRIED else "Change or remove it."
-            raise CannotAdapt(f"llm.{name} is set by {source}, so it is kept. {remedy}")
+            raise failure.followed_by(f"llm.{name} is set by {source}, so it is kept. {remedy}")
         if (value := self._next(name)) is None:
-            raise CannotAdapt(_NO_ROOM if error.cause == "too_long" else no_clue)
+            raise failure.followed_by(_NO_ROOM if error.cause == "too_long" else no_clue)
         self._on_trial[name] = value
-        return f"llm.{name}: {value}"
+        return f"Trying llm.{name}: {value}."
 
     def answered(self, completion: Completion) -> None:
         # Ollama ignores max_completion_tokens, and says nothing.

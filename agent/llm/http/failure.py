@@ -86,20 +86,15 @@ class Explainer:
         )
 
     def _advice(self, error: ServerError) -> list[str]:
-        key = self._endpoint.origin("OPENAI_API_KEY")
-        match error.cause:
-            case "key" if not self._endpoint.api_key:
-                return ["Set OPENAI_API_KEY, in the environment or in .env."]
-            case "key":
-                also = [f"{name} is set, and is sent too." for name in _SDK_VARIABLES if os.environ.get(name)]
-                return ["Check OPENAI_API_KEY.", key, *also]
-            case "forbidden":
-                return ["Check that the key may use this model.", key]
-            case "quota":
-                return ["The account's quota or credit is spent.", key]
-            case "not_found":
-                check = "Check llm.model or OPENAI_MODEL, and that OPENAI_BASE_URL ends in /v1."
-                return [check, self._endpoint.origin("OPENAI_MODEL"), self._address]
-            case "filter":
-                return ["The server's content filter stopped the request. Word the goal in another way."]
-        return []
+        if error.cause == "key" and not self._endpoint.api_key:
+            return ["Set OPENAI_API_KEY, in the environment or in .env."]
+        key, model = map(self._endpoint.origin, ("OPENAI_API_KEY", "OPENAI_MODEL"))
+        also = [f"{name} is set, and is sent too." for name in _SDK_VARIABLES if os.environ.get(name)]
+        check = "Check llm.model or OPENAI_MODEL, and that OPENAI_BASE_URL ends in /v1."
+        return {
+            "key": ["Check OPENAI_API_KEY.", key, *also],
+            "forbidden": ["Check that the key may use this model.", key],
+            "quota": ["The account's quota or credit is spent.", key],
+            "not_found": [check, model, self._address],
+            "filter": ["The server's content filter stopped the request. Word the goal in another way."],
+        }.get(error.cause, [])

@@ -4,17 +4,15 @@ import asyncio
 import random
 from collections.abc import Callable
 
-from curiosity_bt.agent.llm.http.adaptation import Adaptation, CannotAdapt
+from curiosity_bt.agent.llm.http.adaptation import Adaptation
 from curiosity_bt.agent.llm.http.client import Client
 from curiosity_bt.agent.llm.http.completion import Completion
 from curiosity_bt.agent.llm.http.failure import RequestFailed
 from curiosity_bt.agent.llm.http.meter import Meter
-from curiosity_bt.agent.llm.http.request import Schema, limit_name
+from curiosity_bt.agent.llm.http.request import Schema
 from curiosity_bt.agent.llm.prompt import Messages
-from curiosity_bt.agent.planner import PlannerError
 from curiosity_bt.config.schema import Config
 from curiosity_bt.config.schema.llm import MOST_RETRIES
-from curiosity_bt.rover.reason import Reason
 
 _FIRST_BACKOFF_S = 0.5
 _LONGEST_BACKOFF_S = 30
@@ -55,36 +53,18 @@ class Requester:
             except RequestFailed as failure:
                 if failure.partial:
                     self._meter.received(messages, failure.partial)
-                await self._recover(failure, schema)
+                if change := self.adaptation.refused(failure, schema):
+                    self._on_retry(str(failure), change)
+                else:
+                    await self._wait(failure)
                 continue
             self._meter.received(messages, completion)
             self.adaptation.answered(completion)
-            trouble = f"The model's reasoning used up the token limit (llm.{limit_name(schema)})."
-            try:
-                change = completion.starved and self.adaptation.starved(schema, self._meter.room(messages))
-            except CannotAdapt as advice:
-                # The server did its part, so a campaign must count this against the model.
-                details = {"reply": completion.content, "flaw": "format"}
-                raise PlannerError(Reason("reply_rejected", f"{trouble} {advice}"), details) from None
-            if not change:
+            if not (raised := self.adaptation.raise_limit(completion, schema, self._meter.room(messages))):
                 return completion
-            self._on_retry(trouble, f"Trying {change}.")
+            self._on_retry(*raised)
 
-    async def _recover(self, failure: RequestFailed, schema: Schema) -> None:
-        try:
-            change = failure.error and self.adaptation.refused(failure.error, schema)
-        except CannotAdapt as advice:
-            raise failure.followed_by(str(advice)) from None
-        if change:
-            self._on_retry(str(failure), f"Trying {change}.")
-        else:
-            wait_s = self._wait_s(failure)
-            if failure.error and failure.error.cause == "busy":
-                self._client.endpoint.gate.close_for(wait_s)
-            self._on_retry(str(failure), f"Trying again in {round(wait_s, 1):g} s.")
-            await asyncio.sleep(wait_s)
-
-    def _wait_s(self, failure: RequestFailed) -> float:
+    async def _wait(self, failure: RequestFailed) -> None:
         """Raises `RequestFailed` if there is to be no retry."""
         if not failure.transient:
             raise failure
@@ -103,4 +83,7 @@ class Requester:
         if asyncio.get_running_loop().time() + wait_s >= self._ends_s:
             raise failure.followed_by(f"A wait of {round(wait_s, 1):g} s would pass llm.deadline_s.")
         self._waits.append(is_busy)
-        return wait_s
+        if is_busy:
+            self._client.endpoint.gate.close_for(wait_s)
+        self._on_retry(str(failure), f"Trying again in {round(wait_s, 1):g} s.")
+        await asyncio.sleep(wait_s)
