@@ -11,7 +11,9 @@ from curiosity_bt.agent.planner import Planner
 from curiosity_bt.agent.recorded import ENDS_HERE, RecordedOperator, RecordedPlanner
 from curiosity_bt.agent.registry import PLANNERS, make_planner
 from curiosity_bt.agent.scripted import ScriptedPlanner
+from curiosity_bt.common.changes import changes_between
 from curiosity_bt.common.errors import InputError
+from curiosity_bt.common.version import VERSION
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.config.schema import Config
 from curiosity_bt.config.schema.quality import SCORERS
@@ -22,12 +24,13 @@ from curiosity_bt.missions.operator.steering import Steer
 from curiosity_bt.missions.plugins import load_catalogue
 from curiosity_bt.missions.spec import MissionSpec, make_spec
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.tracing.comparison import Difference, first_difference
+from curiosity_bt.tracing.comparison import Detail, Difference, first_difference
+from curiosity_bt.tracing.decisions import decisions_of, outline_of
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.folder import RunFolder
-from curiosity_bt.tracing.outline import changes_between, outline_of
 from curiosity_bt.tracing.payloads import CANNOT_WRITE, Error, Observation, Start
-from curiosity_bt.tracing.reader import Run
+from curiosity_bt.tracing.reader import Run, up_to_date
+from curiosity_bt.tracing.text import printable
 from curiosity_bt.trees.catalogue import Catalogue
 from curiosity_bt.trees.phases import Phase
 
@@ -50,13 +53,17 @@ class Replay:
         self._run, self._fork, self._start = run, fork, Start.of(run.start)
         start = self._start
         self.timed = start.rover == "embedded"
+        """Whether what was recorded is played at its tick."""
+        self.other_version = None if start.version == VERSION else printable(start.version)[:40] or "unknown"
+        self.detail: Detail = "results" if self.other_version else "ticks" if self.timed else "commands"
         self.events: list[Event] = []
         """Those of the new run."""
         last = max(event.decision or 0 for event in run.events)
         if fork and not 1 <= fork.at <= last:
             raise InputError(f"--fork-at {fork.at}: this run reached decision {last}. Choose from 1 to that.")
-        self._recorded = RecordedPlanner(run.events, timed=self.timed)
+        self._recorded = RecordedPlanner(map(_with_first_step, run.events), timed=self.timed)
         self._abort = next((e for e in run.events if e.kind == "OBSERVE" and Observation.of(e).abort), None)
+        self._ruled = {each.number for each in decisions_of(run.events) if each.verdict}
         self._steers = deque(
             (event, Steer(kind, event.message))
             for event in run.events
@@ -99,10 +106,10 @@ class Replay:
         def can_recur(event: Event) -> bool:
             if event.kind == "ERROR":
                 return not ((error := Error.of(event)).outside or error.error_code == CANNOT_WRITE.code)
-            return self.timed or event is not self._abort
+            return self.detail == "ticks" or event is not self._abort
 
         recorded = [self._run.start, *itertools.takewhile(can_recur, self._run.events[1:])]
-        return first_difference(recorded, self.events, timed=self.timed)
+        return first_difference(recorded, up_to_date(self.events), self.detail)
 
     def _reason_to_stop(self, again: EmbeddedMission) -> Reason | None:
         tick, abort = again.mission.trace.tick, self._abort
@@ -110,14 +117,19 @@ class Replay:
             again.runner.steer(self._steers.popleft()[1])
         if self._fork:
             return None
-        if self.timed and abort and tick >= abort.tick:
+        mission = again.mission
+        awaits_ruling = mission.phase is Phase.APPROVING and mission.trace.decision not in self._ruled
+        waits = self._recorded.is_silent or awaits_ruling or mission.context.is_paused
+        if self.timed and abort and tick >= abort.tick and (waits or not self._is_behind(abort)):
             return Reason("aborted", abort.message)
-        waits = (
-            self._recorded.is_silent
-            or again.mission.phase is Phase.APPROVING
-            or again.mission.context.is_paused
-        )
         return ENDS_HERE if waits and tick > self._run.events[-1].tick else None
+
+    def _is_behind(self, abort: Event) -> bool:
+        """Another version's steps may take longer. Those that ended before the abort get their time."""
+        if self.other_version is None:
+            return False
+        before = sum(e.kind in ("DECIDE", "RESULT") and e.seq < abort.seq for e in self._run.events)
+        return sum(e.kind in ("DECIDE", "RESULT") for e in self.events) < before
 
     def _is_due(self, event: Event, again: EmbeddedMission) -> bool:
         trace = again.mission.trace
@@ -175,8 +187,9 @@ class Replay:
 
     def _details(self, config: Config, earlier: list[tuple[int, Config]]) -> dict[str, Any]:
         start, note = self._start, f"recorded from {self._start.planner_label}"
+        note += f" by version {self.other_version}" if self.other_version else ""
         details: dict[str, Any] = {"replay_of": self._run.folder.resolve().name}
-        prompts = [(each.until, each.prompt) for each in start.earlier_prompts or ()]
+        prompts = [(each.until, each.prompt) for each in start.earlier_prompts]
         if fork := self._fork:
             prompts = [(min(until, fork.at), prompt) for until, prompt in (*prompts, (fork.at, start.prompt))]
             held = next((each.config for each in start.earlier_configs if fork.at < each.until), start.config)
@@ -231,6 +244,13 @@ class Replay:
             chosen = ScriptedPlanner([parse_choice(fork.choice, spec.catalogue)] * fork.at)
             overrides[fork.at] = replace(spec, planner=chosen)
         return overrides
+
+
+def _with_first_step(event: Event) -> Event:
+    """A plan with `then`, as a `Decision` holds it."""
+    if event.kind != "DECIDE" or not (first := event.data.get("first")):
+        return event
+    return replace(event, tool_name=first["subtree"], data={**event.data, "params": first["params"]})
 
 
 def _fixed(config: Config) -> tuple[object, ...]:

@@ -12,7 +12,6 @@ from curiosity_bt.config.schema.zones import circle
 from curiosity_bt.sim.light import best_score_at, bright_radius_m, bright_zone
 from curiosity_bt.tracing.payloads import Start
 
-_OPTIONAL_LIGHT = {"x_fade": None, "x_dark": None, "bearing_deg": 0.0, "directionality": 0.0, "peak": 1.0}
 _FARTHEST_M = 1e9
 
 
@@ -39,7 +38,7 @@ def light_of(start: Start) -> dict[str, Any] | None:
     }
     threshold = threshold_of(start)
     try:
-        light = LightModel.model_validate({**_OPTIONAL_LIGHT, **known})
+        light = LightModel.model_validate(known)
     except ValidationError:
         return None
     corners = sorted(x for x in (light.x_min, light.x_good, light.x_fade, light.x_dark) if x is not None)

@@ -4,19 +4,35 @@ import itertools
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.payloads import Action, Choice, Observation, Result, Summary, payload_of, tick_of
 from curiosity_bt.tracing.snapshot import Snapshot
+
+Detail = Literal["ticks", "commands", "results"]
+"""How closely two runs are compared.
+
+`commands` leaves out what depends on timing: ticks, statuses, stops and the digits of scores.
+`results` compares only the choices, how each step ended, and the outcome.
+"""
 
 
 @dataclass(frozen=True)
 class Fact:
     tick: int
     text: str
+    code: str = ""
+    """Of a failure, if it is known."""
+    words: str = ""
+    """What is told of it, and is not compared."""
+
+    def agrees_with(self, replayed: "Fact", *, timed: bool) -> bool:
+        is_on_time = not timed or self.tick == replayed.tick
+        return is_on_time and self.text == replayed.text and self.code in ("", replayed.code)
 
     def __str__(self) -> str:
-        return f"tick {self.tick}: {self.text}"
+        return f"tick {self.tick}: {self.text}{self.words}"
 
 
 @dataclass(frozen=True)
@@ -29,19 +45,36 @@ class Difference:
 
 
 def first_difference(
-    recorded: Sequence[Event], replayed: Sequence[Event], *, timed: bool
+    recorded: Sequence[Event], replayed: Sequence[Event], detail: Detail
 ) -> Difference | None:
-    """A recording that was cut short is compared as far as it goes.
-
-    Unless `timed`, what depends on timing is left out: ticks, statuses, stops and the digits of scores.
-    """
+    """A recording that was cut short is compared as far as it goes."""
     is_whole = recorded[-1].kind == "SUMMARY"
-    for one, other in itertools.zip_longest(_facts(recorded, timed), _facts(replayed, timed)):
+    facts = (
+        _results(events) if detail == "results" else _facts(events, detail == "ticks")
+        for events in (recorded, replayed)
+    )
+    for one, other in itertools.zip_longest(*facts):
         if one is None and not is_whole:
             break
-        if one is None or other is None or one.text != other.text or (timed and one.tick != other.tick):
+        if one is None or other is None or not one.agrees_with(other, timed=detail == "ticks"):
             return Difference(one, other)
     return None
+
+
+def _results(events: Iterable[Event]) -> Iterator[Fact]:
+    """Versions word a title or a reason differently, so those are not compared."""
+    for event in events:
+        if event.kind == "DECIDE":
+            yield Fact(event.tick, f"decision {event.decision} is {event.tool_name}")
+        elif event.kind == "RESULT":
+            result = Result.of(event)
+            picture = "" if event.score is None else ", and passes" if result.is_good else ", too dark"
+            text = f"{event.tool_name} {f'ends ok{picture}' if event.ok else 'fails'}"
+            yield Fact(
+                event.tick, text, result.error_code, "" if event.ok else f" with: {event.error_reason}"
+            )
+        elif event.kind == "SUMMARY":
+            yield Fact(event.tick, f"outcome {Summary.of(event).outcome}")
 
 
 def _facts(events: Iterable[Event], timed: bool) -> Iterator[Fact]:
@@ -62,9 +95,8 @@ def _facts(events: Iterable[Event], timed: bool) -> Iterator[Fact]:
 def _text(event: Event, timed: bool) -> str | None:
     match payload_of(event):
         case Choice() as choice:
-            params = json.dumps(choice.params, ensure_ascii=False, sort_keys=True)
-            then = "".join(f", then {step.subtree} {step.params}" for step in choice.then)
-            return f"decision {event.decision} is {event.tool_name} {params}{then}"
+            what = json.dumps(choice.plan or choice.params, ensure_ascii=False, sort_keys=True)
+            return f"decision {event.decision} is {event.tool_name} {what}"
         case Action() if timed or event.tool_name != "move_stop":
             return f"command {event.tool_name}"
         case Observation(steer=str() as kind) if timed:

@@ -1,7 +1,4 @@
-"""The `data` of each kind of event, typed. Views read events through these models.
-
-A field that the first release read unchecked may hold anything, so it is converted and never refused.
-"""
+"""The `data` of each kind of event, typed. Views read events through these models."""
 
 import json
 from collections.abc import Mapping
@@ -12,7 +9,6 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, with_config
 from typing_extensions import NotRequired, Self, TypedDict
 
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.safety.guards import Guards
 from curiosity_bt.tracing.events import Event, Outcome
 
 CANNOT_WRITE = Reason("cannot_write", "Cannot write the run folder")
@@ -23,8 +19,9 @@ def as_text(value: object) -> str:
     return "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+_Count = Annotated[int, Field(ge=0, lt=2**31)]
 Score = Annotated[float, Field(ge=0, le=1)]
-_Flag = Annotated[bool, BeforeValidator(bool)]
+# An own planner may put anything in the fields that it fills, so those are converted and never refused.
 _Text = Annotated[str, BeforeValidator(as_text)]
 _TextIfThere = Annotated[str | None, BeforeValidator(as_text)]
 
@@ -38,7 +35,7 @@ class State(TypedDict):
     pan: float
     mast: Literal["stowed", "moving", "deployed", "unknown", "none"]
     speed: float
-    stale: NotRequired[_Flag]
+    stale: NotRequired[bool]
     jumps: NotRequired[Any]
     arm: NotRequired[str]
     arm_may_move: NotRequired[bool]
@@ -50,7 +47,7 @@ class NodeShape(TypedDict):
     name: str
     type: str
     parent: int | None
-    watch: NotRequired[_Flag]
+    watch: NotRequired[bool]  # Only a stored line may lack it, and only until it is migrated.
 
 
 @with_config(_OPEN)
@@ -62,11 +59,6 @@ class Tick(TypedDict, total=False):
 
 def tick_of(event: Event) -> Tick:
     return cast(Tick, event.data if event.kind == "TICK" else {})
-
-
-def is_watch(node: NodeShape) -> bool:
-    """The first release did not mark these nodes, so there they are known by their names."""
-    return node.get("watch", node["name"].endswith("?") or node["name"] == "Safe stop")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,28 +120,28 @@ class Start(Payload):
     config: dict[str, Any]
     carryover: Carryover = Carryover()
     earlier_configs: list[EarlierConfig] = []
-    earlier_prompts: list[EarlierPrompt] | None = None
-    replay_of: _Text = ""
+    earlier_prompts: list[EarlierPrompt] = []
+    replay_of: str = ""
     fork_at: int | None = None
-    fork_choice: _Text = ""
-    fork_changes: dict[str, tuple[Any, Any]] | None = None
+    fork_choice: str | None = None
+    fork_changes: dict[str, tuple[Any, Any]] = {}
     parent: Outline | None = None
     state: State | None = None
     require: list[str] = []
     guards: dict[str, str] = {}
     """What each of the user's guards demands."""
     tells_checks: bool = True
-    approve: _Flag = False
-    own_planner: _Flag = False
-    rover: _Text = "embedded"
+    approve: bool = False
+    own_planner: bool = False
+    rover: str = "embedded"
     model: _Text = ""
     note: _Text = ""
-    language: _Text = ""
+    language: str = ""
     prompt: _Text = ""
-    started: _Text = ""
-    version: _Text = ""
-    goal_id: _Text = ""
-    without_guard: _Text = ""
+    started: str = ""
+    version: str = ""
+    goal_id: str = ""
+    without_guard: str | None = None
 
     @property
     def planner_label(self) -> str:
@@ -165,6 +157,10 @@ class Usage(Payload):
     tokens: dict[str, int] = {}
     latency_s: float = 0.0
     spent_usd: float | None = None
+
+    @property
+    def token_count(self) -> int:
+        return self.tokens.get("prompt", 0) + self.tokens.get("completion", 0)
 
 
 class Exchange(Usage):
@@ -182,24 +178,32 @@ class CheckResult(Payload):
     measured: str
 
 
-class Observation(Usage):
+class StepMark(Payload):
+    """Which step an OBSERVE begins, or a RESULT ends."""
+
+    step: int | None = None
+    line: _Count | None = None
+    """In the text of its plan, from 1."""
+    round: list[_Count] = []
+    """Of each loop that it is in, from 1 and from the outermost."""
+
+
+class Observation(Usage, StepMark):
     state: State | None = None
     image: str | None = None
-    is_good: _Flag = False
+    is_good: bool = False
     sweep: Any = None
     proposal: Any = None
     approval: Approval | None = None
-    abort: _Flag = False
+    abort: bool = False
     steer: Literal["pause", "resume", "hint"] | None = None
-    asks: _Flag = False
+    asks: bool = False
     """Whether a planner in another program is now asked. `status` and `checks` are for it."""
     status: Any = None
     checks: list[CheckResult] = []
-    step: int | None = None
-    """The number of the step that begins now, with its `params`. In a plan, it has a `line` and a `round`."""
     params: dict[str, Any] = {}
-    line: int | None = None
-    round: list[int] = []
+    implied: bool = False
+    """Whether the file has no such line, since its release wrote none."""
     plan: str | None = None
     """After an edit, what will run: this or `params`, with its `title`, and its `quote` if that is known."""
     title: str = ""
@@ -250,7 +254,7 @@ class Choice(Exchange):
 
 class Action(Payload):
     state: State
-    repeat: _Flag = False
+    repeat: bool = False
 
 
 class Refusal(Payload):
@@ -258,36 +262,19 @@ class Refusal(Payload):
     reason: str
 
 
-class Result(Payload):
-    refused: _Flag = False
+class Result(StepMark):
+    refused: bool = False
     refusals: list[Refusal] = []
-    step: int | None = None
-    line: int | None = None
-    round: list[int] = []
-    image: _Text = ""
-    is_good: _Flag = False
-    error_code: _Text = ""
-
-    @classmethod
-    def of(cls, event: Event) -> Self:
-        """The first release recorded only the refusal that ended the step, and no code."""
-        if not event.data.get("refused") or "refusals" in event.data:
-            return super().of(event)
-        reason = Guards().reason_for(event.error_reason or "", otherwise="refused")
-        return cls.model_validate({**event.data, "refusals": [{"code": reason.code, "reason": str(reason)}]})
+    image: str | None = None
+    is_good: bool = False
+    error_code: str = ""
 
 
 class Error(Exchange):
-    error_code: _Text = ""
-    retry: _Flag = False
-    outside: _Flag = False
+    error_code: str = ""
+    retry: bool = False
+    outside: bool = False
     flaw: _TextIfThere = None
-
-    @classmethod
-    def of(cls, event: Event) -> Self:
-        """The first release recorded no code. Replay needs only this one."""
-        code = CANNOT_WRITE.code if event.message.startswith(CANNOT_WRITE) else ""
-        return cls.model_validate({"error_code": code, **event.data})
 
 
 class TotalsRecord(Payload):

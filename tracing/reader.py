@@ -1,6 +1,8 @@
 """Opens a run folder, also one that was cut short."""
 
+import contextlib
 import json
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,8 +11,9 @@ from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_confi
 from typing_extensions import NotRequired, TypedDict
 
 from curiosity_bt.common.errors import InputError
+from curiosity_bt.migration.runs import Line, RecordedLines
 from curiosity_bt.tracing.events import FORMAT, TRACE_FILE, Actor, Event, Kind
-from curiosity_bt.tracing.payloads import Score, Summary, Tick, payload_of, tick_of
+from curiosity_bt.tracing.payloads import Score, Summary, Tick, payload_of
 from curiosity_bt.tracing.totals import Totals
 
 UNFINISHED = "The run is unfinished: its Trace has no SUMMARY."
@@ -79,49 +82,71 @@ class _Line(TypedDict):
 _LINE: TypeAdapter[Any] = TypeAdapter(_Line)
 
 
-def parse_event(line: bytes | str) -> Event:
-    """An event from a line of JSON. Raises `ValueError`, saying what is wrong with it."""
-    within: tuple[str, ...] = ()
+def parse_event(text: bytes | str) -> Event:
+    """An event from a line of JSON that this release wrote. Raises `ValueError`, saying what is wrong."""
+    return _checked(_parsed(text))
+
+
+def _parsed(text: bytes | str) -> Line:
+    with _in_short():
+        return {"data": {}, **_LINE.validate_json(text)}
+
+
+def _checked(line: Line) -> Event:
+    with _in_short("data"):
+        payload_of(event := Event(**line))
+    return event
+
+
+@contextlib.contextmanager
+def _in_short(*within: str) -> Iterator[None]:
     try:
-        event, within = Event(**{"data": {}, **_LINE.validate_json(line)}), ("data",)
-        payload_of(event)
+        yield
     except ValidationError as error:
         mistake = error.errors()[0]
         where = ".".join(map(str, (*within, *mistake["loc"])))
         raise ValueError(
             f"{where}: {mistake['msg']}" if where else "it is no complete JSON object"
         ) from error
-    return event
 
 
 def read_run(path: str | Path) -> Run:
-    """Reads a run folder or its `trace.jsonl`. Raises `InputError`, naming any line that is corrupt."""
-    path = Path(path)
-    events: list[Event] = []
-    trace = path
+    """Reads a run folder or its `trace.jsonl`, of any release. Raises `InputError`, naming a corrupt line."""
+    trace = path = Path(path)
+    recorded, nodes = RecordedLines(), 0
     try:
         trace = path if path.is_file() else path / TRACE_FILE
         with trace.open("rb") as file:
-            nodes = 0
-            for number, line in enumerate(file, start=1):
-                if not line.strip():
+            for number, text in enumerate(file, start=1):
+                if not text.strip():
                     continue
+                line = None
                 try:
-                    if not events:
-                        line = line.removeprefix(b"\xef\xbb\xbf")
-                        _check_start(json.loads(line), trace)
-                    event = parse_event(line)
-                    nodes = _count_nodes(event, nodes)
+                    if not recorded.lines:
+                        text = text.removeprefix(b"\xef\xbb\xbf")
+                        _check_start(json.loads(text), trace)
+                    recorded.add(line := _parsed(text))
+                    if line["kind"] == "TICK":
+                        nodes = _count_nodes(line["data"], nodes)
+                    else:
+                        _checked(line)
                 except (ValueError, RecursionError) as error:
-                    if not line.endswith(b"\n") and events:
+                    if line is None and not text.endswith(b"\n") and recorded.lines:
                         break  # The writer died within this line.
                     raise InputError(f"{trace}, line {number}: is corrupt: {error}") from error
-                events.append(event)
     except OSError as error:
         raise InputError(f"{trace}: {error.strerror}. Name a run folder, such as one under runs/.") from error
-    if not events:
+    if not recorded.lines:
         raise InputError(f"{trace}: is empty. The run is unfinished, and recorded nothing.")
-    return Run(trace.parent, events)
+    return Run(trace.parent, [Event(**line) for line in recorded.lines])
+
+
+def up_to_date(events: Iterable[Event]) -> list[Event]:
+    """Events that were never stored, as `read_run` would give them."""
+    recorded = RecordedLines()
+    for event in events:
+        recorded.add({**event.record(), "data": dict(event.data)})
+    return [Event(**line) for line in recorded.lines]
 
 
 def _check_start(record: Any, trace: Path) -> None:
@@ -139,9 +164,8 @@ def _check_start(record: Any, trace: Path) -> None:
         )
 
 
-def _count_nodes(event: Event, nodes: int) -> int:
-    """The size of the tree after this event. Raises `ValueError` if the event does not fit the tree."""
-    tick = tick_of(event)
+def _count_nodes(tick: Tick, nodes: int) -> int:
+    """The size of the tree after this tick. Raises `ValueError` if the tick does not fit the tree."""
     if (shape := tick.get("shape")) is not None:
         nodes = len(shape)
         for index, node in enumerate(shape):

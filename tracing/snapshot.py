@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from curiosity_bt.tracing.events import Event
-from curiosity_bt.tracing.payloads import State, is_watch, tick_of
+from curiosity_bt.tracing.payloads import State, tick_of
 
 STATUS_MARKS = {"SUCCESS": "✓", "FAILURE": "✗", "RUNNING": "▶", "INVALID": "·"}
 _DOT_COLOURS = {"SUCCESS": "palegreen", "FAILURE": "lightpink", "RUNNING": "lightskyblue"}
@@ -48,7 +48,7 @@ class Snapshot:
         self.tick, tick = event.tick, tick_of(event)
         if "shape" in tick:
             self.nodes = [
-                Node(each["name"], each["type"], each["parent"], is_watch(each)) for each in tick["shape"]
+                Node(each["name"], each["type"], each["parent"], each["watch"]) for each in tick["shape"]
             ]
         for index, status, feedback in tick.get("nodes", ()):
             self.nodes[index] = replace(self.nodes[index], status=status, feedback=feedback)

@@ -1,33 +1,29 @@
-"""A run as a table, with one row for each step that began."""
+"""A run's steps as the rows of a table."""
 
-from dataclasses import dataclass, field
+import ast
+import contextlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
+from curiosity_bt.tracing.decisions import RecordedDecision, RecordedStep, decisions_of
 from curiosity_bt.tracing.events import Event
-from curiosity_bt.tracing.payloads import (
-    Approval,
-    Choice,
-    Hypothesis,
-    Observation,
-    Result,
-    State,
-    payload_of,
-    tick_of,
-)
+from curiosity_bt.tracing.payloads import Choice, Result
+from curiosity_bt.tracing.reader import up_to_date
 
 
 @dataclass(kw_only=True)
 class StepRow:
     """The columns of a step, as docs/trace.md explains them. `ok` is None for a step without a result."""
 
-    decision: int | None
-    step: int
+    decision: int
+    step: int | None
     subtree: str
     params: dict[str, Any]
-    proposed_params: dict[str, Any]
-    ruling: str = ""
-    observation: str = ""
-    hypothesis: str = ""
+    proposed_params: dict[str, Any] | None
+    ruling: str
+    observation: str
+    hypothesis: str
     cost: float
     ok: bool | None = None
     refused: bool = False
@@ -42,76 +38,58 @@ class StepRow:
     yaw_rad: float | None = None
     requests: int = 0
     tokens: int | None = None
+    line: int | None
+    round: list[int] | None
 
 
-@dataclass
-class _Decision:
-    """What is known of a decision before its steps."""
-
-    observation: str = ""
-    hypothesis: str = ""
-    ruling: str = ""
-    requests: int = 0
-    tokens: int | None = None
-    proposed: list[dict[str, Any]] = field(default_factory=list)
+def steps_of(events: Iterable[Event]) -> list[StepRow]:
+    return [row for decision in decisions_of(up_to_date(events)) for row in rows_of(decision)]
 
 
-def steps_of(events: list[Event]) -> list[StepRow]:
-    rows: list[StepRow] = []
-    decisions: dict[int | None, _Decision] = {}
-    ending: StepRow | None = None  # It gets the state of its last tick, whose line follows its RESULT.
-    state: State | None = None
-    for event in events:
-        if event.kind == "TICK":
-            state = tick_of(event).get("state", state)
-            if ending and ending.end_s == event.ts:
-                _place(ending, state)
-            continue
-        known = decisions.setdefault(event.decision, _Decision())
-        payload = payload_of(event)
-        if event.actor == "planner" and (requests := getattr(payload, "requests", 0)):
-            known.requests += requests
-            if tokens := getattr(payload, "tokens", None):
-                known.tokens = (known.tokens or 0) + tokens.get("prompt", 0) + tokens.get("completion", 0)
-        match payload:
-            case Observation() if event.actor == "planner":
-                known.observation = event.message
-            case Hypothesis():
-                known.hypothesis = event.message
-            case Choice():
-                known.proposed = [payload.params, *(step.params for step in payload.then)]
-                rows.append(_begun(event, 1, known))
-                rows[-1].requests, rows[-1].tokens = known.requests, known.tokens
-            case Observation(step=int() as number) if 0 < number <= len(known.proposed):
-                rows.append(_begun(event, number, known))
-            case Observation(approval=Approval() as ruling) if rows:
-                known.ruling = rows[-1].ruling = ruling.verdict
-                rows[-1].cost = round(rows[-1].cost + (event.cost or 0), 2)
-                if ruling.verdict == "edit":  # A later step's keys have its number in front.
-                    rows[-1].params = {key: value for key, value in ruling.params.items() if "." not in key}
-            case Result() if rows:
-                ending = row = rows[-1]
-                row.ok, row.result, row.score, row.end_s = event.ok, event.message, event.score, event.ts
-                row.refused, row.error_code, row.image = payload.refused, payload.error_code, payload.image
-                _place(row, state)
-    return rows
+def rows_of(decision: RecordedDecision) -> Iterator[StepRow]:
+    usages = [usage for event, usage in decision.usages if event.actor == "planner"]
+    for step in decision.steps:
+        mark, params = step.mark, step.first.data.get("params", {})
+        row = StepRow(
+            decision=decision.number,
+            step=mark.step,
+            subtree=step.first.tool_name or "",
+            params=params,
+            proposed_params=_proposed(decision, step, params),
+            ruling=decision.verdict,
+            observation=decision.observation,
+            hypothesis=decision.hypothesis.message if decision.hypothesis else "",
+            cost=step.cost,
+            start_s=step.first.ts,
+            line=mark.line,
+            round=mark.round or None,
+        )
+        if event := step.result:
+            result = Result.of(event)
+            row.ok, row.result, row.score, row.end_s = event.ok, event.message, event.score, event.ts
+            row.refused, row.error_code, row.image = result.refused, result.error_code, result.image or ""
+        if state := step.state:
+            row.x_m, row.y_m, row.yaw_rad = state["x"], state["y"], state["yaw"]
+        if step is decision.steps[0]:
+            row.requests = sum(each.requests for each in usages)
+            row.tokens = sum(each.token_count for each in usages) if any(e.tokens for e in usages) else None
+        yield row
 
 
-def _begun(event: Event, number: int, known: _Decision) -> StepRow:
-    return StepRow(
-        decision=event.decision,
-        step=number,
-        subtree=event.tool_name or "",
-        params=event.data.get("params", {}),
-        proposed_params=known.proposed[number - 1],
-        ruling=known.ruling,
-        observation=known.observation,
-        hypothesis=known.hypothesis,
-        cost=event.cost or 0.0,
-        start_s=event.ts,
-    )
-
-
-def _place(row: StepRow, state: State | None) -> None:
-    if state and not state.get("stale"):
-        row.x_m, row.y_m, row.yaw_rad = state["x"], state["y"], state["yaw"]
+def _proposed(
+    decision: RecordedDecision, step: RecordedStep, params: dict[str, Any]
+) -> dict[str, Any] | None:
+    """The parameters before any edit. None if the edited line of a plan held more than plain values."""
+    if decision.choice is None or decision.verdict != "edit":
+        return params
+    choice, index = Choice.of(decision.choice), (step.mark.line or 1) - 1
+    if choice.plan is None or decision.plan is None:
+        return choice.params
+    with contextlib.suppress(IndexError, SyntaxError, ValueError, TypeError, RecursionError):
+        before, after = (plan.split("\n")[index].strip() for plan in (choice.plan, decision.plan))
+        if before == after:
+            return params
+        if isinstance(call := ast.parse(before, mode="eval").body, ast.Call):
+            given = [*zip(params, call.args, strict=False), *((str(e.arg), e.value) for e in call.keywords)]
+            return {name: ast.literal_eval(value) for name, value in given}
+    return None

@@ -16,6 +16,7 @@ from curiosity_bt.tracing.payloads import (
     Result,
     Start,
     State,
+    StepMark,
     Summary,
     TotalsRecord,
     payload_of,
@@ -45,9 +46,13 @@ def planner_text(start: Start) -> str:
     return f"{start.planner_label}, {start.note}" if start.note else start.planner_label
 
 
-def plan_cost(decide: Event) -> float:
-    """The cost of all the steps of a decision, if they all run."""
-    return round((decide.cost or 0) + sum(step.cost for step in Choice.of(decide).then), 2)
+def place_text(mark: StepMark) -> str:
+    """Where in its plan a step stands: `line 4, round 2.1`."""
+    return f"line {mark.line}, round {round_text(mark)}" if mark.round else f"line {mark.line}"
+
+
+def round_text(mark: StepMark) -> str:
+    return ".".join(map(str, mark.round))
 
 
 def is_good_news(result: Event) -> bool:
@@ -84,6 +89,20 @@ def totals_text(totals: TotalsRecord) -> str:
     return ", ".join(parts)
 
 
+def _priced(title: str, quote: float | None) -> str:
+    return title if quote is None else f"{title}, cost {quote:g}"
+
+
+def _quote(decide: Event, choice: Choice) -> float | None:
+    return choice.quote if decide.cost is None else round(decide.cost + sum(e.cost for e in choice.then), 2)
+
+
+def _listing(plan: str | None) -> list[_Raw]:
+    lines = plan.rstrip().expandtabs(4).split("\n") if plan else []
+    width = len(str(len(lines)))
+    return [("plan", f"{number:0{width}}  {text}".rstrip(), "plain") for number, text in enumerate(lines, 1)]
+
+
 def _story(line: Line) -> list[_Raw]:
     event = line.first
     match payload := payload_of(event):
@@ -92,11 +111,11 @@ def _story(line: Line) -> list[_Raw]:
             checks += [("guard", f"{name}: {text}", "plain") for name, text in payload.guards.items()]
             return [("goal", payload.goal, "choice"), *checks, ("planner", planner_text(payload), "plain")]
         case Observation(step=int()):
-            return [("next", f"{event.message}, cost {event.cost or 0:g}", "choice")]
+            return [("step", f"{place_text(payload)}: {event.message}", "choice")] if payload.line else []
         case Observation(steer=str() as kind):
             return [("hint" if kind == "hint" else "operator", event.message, "warn")]
         case Observation(approval=Approval(verdict="edit")):
-            return [("operator", f"{event.message}, cost {event.cost or 0:+g}", "choice")]
+            return [("operator", _priced(event.message, payload.quote), "choice"), *_listing(payload.plan)]
         case Observation():
             label = {"planner": "observation", "rover": "capture"}.get(event.actor, event.actor)
             return [(label, event.message, "plain")] if event.message else []
@@ -108,20 +127,14 @@ def _story(line: Line) -> list[_Raw]:
         case Choice():
             notes: list[_Raw] = [("sanitized", change.text, "bad") for change in payload.changes]
             notes += [("own check", each, "choice") for each in payload.require]
-            return [
-                *notes,
-                ("choice", f"#{event.decision} {event.message}, cost {plan_cost(event):g}", "choice"),
-            ]
+            title = _priced(f"#{event.decision} {event.message}", _quote(event, payload))
+            return [*notes, ("choice", title, "choice"), *_listing(payload.plan)]
         case Action(repeat=repeat):
             return [] if repeat else [("command", event.message, "quiet")]
         case Result():
-            return [
-                (
-                    "result",
-                    event.message,
-                    "bad" if not event.ok else "good" if is_good_news(event) else "plain",
-                )
-            ]
+            place = f"{place_text(payload)}: " if event.tool_name == "plan" and payload.line else ""
+            news: Tone = "bad" if not event.ok else "good" if is_good_news(event) else "plain"
+            return [("result", f"{place}{event.message}", news)]
         case Error():
             return [("error", event.message, "bad")]
         case Summary(outcome=outcome):

@@ -9,11 +9,18 @@ import typer
 from curiosity_bt.cli import options
 from curiosity_bt.cli.terminal import Terminal, files_of, print_files
 from curiosity_bt.common.errors import InputError
+from curiosity_bt.common.version import VERSION
 from curiosity_bt.missions.operator.interrupts import Interrupts
 from curiosity_bt.tracing.events import GOOD_OUTCOMES
 
 if TYPE_CHECKING:
     from curiosity_bt.tracing.reader import Run
+
+_COMPARED = {
+    "ticks": "decisions, commands, scores and tree statuses",
+    "commands": "decisions and results",
+    "results": "choices and results",
+}
 
 
 def replay(
@@ -33,7 +40,7 @@ def replay(
     from curiosity_bt.missions.replay import Fork, Replay
     from curiosity_bt.tracing.folder import RunFolder, new_folder
     from curiosity_bt.tracing.payloads import Summary
-    from curiosity_bt.tracing.reader import Run, read_run
+    from curiosity_bt.tracing.reader import Run, read_run, up_to_date
 
     run, terminal, fork = read_run(path), Terminal(), None
     if fork_at is not None:
@@ -45,16 +52,21 @@ def replay(
         folder = RunFolder(new_folder(out)) if out or fork else None
         summary = Summary.of(again.run(folder, interrupted=interrupted))
     say_if_unfinished(terminal, run)
+    if again.other_version:
+        terminal.say(
+            f"Version {again.other_version} recorded this run. Its choices were played by version {VERSION}, "
+            "so results may differ, and ticks are not compared."
+        )
     if not again.timed:
         terminal.say(
             "This is a ROS run. Its choices were played on the embedded rover; timing is not compared."
         )
     if fork:
-        _side_by_side(terminal, run, Run(run.folder, again.events), fork.at)
+        _side_by_side(terminal, run, Run(run.folder, up_to_date(again.events)), fork.at)
         is_good = summary.outcome in GOOD_OUTCOMES
     else:
         difference = again.difference()
-        compared = "decisions, commands, scores and tree statuses" if again.timed else "decisions and results"
+        compared = _COMPARED[again.detail]
         terminal.say(f"First difference: {difference}" if difference else f"The replay matches: {compared}.")
         is_good = difference is None
     if folder:
@@ -63,7 +75,7 @@ def replay(
 
 
 def _side_by_side(terminal: Terminal, recorded: "Run", forked: "Run", fork_at: int) -> None:
-    from curiosity_bt.tracing.outline import outline_of
+    from curiosity_bt.tracing.decisions import outline_of
     from curiosity_bt.tracing.payloads import TotalsRecord
     from curiosity_bt.tracing.story import totals_text
 

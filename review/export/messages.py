@@ -55,6 +55,10 @@ class Messages:
         yield "/trace/events", _new("std_msgs/String", to_json(event))
         if event.kind == "START":
             yield MARKERS, _new("visualization_msgs/MarkerArray", self._zones())
+        if event.kind == "OBSERVE" and (mark := Observation.of(event)).step:
+            layout = _new("std_msgs/MultiArrayLayout", [], 0)
+            yield "/plan/line", _new("std_msgs/Int32", mark.line or 0)
+            yield "/plan/round", _new("std_msgs/Int32MultiArray", layout, np.array(mark.round, np.int32))
         changed = tick_of(event).get("state")
         self._state = changed or self._state
         is_last = event is self._run.events[-1]

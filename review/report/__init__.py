@@ -7,7 +7,7 @@ from typing import Any
 
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.review.page import render, save, script_json
-from curiosity_bt.review.report.decision_record import decision_records
+from curiosity_bt.review.report.decision_panel import panel_of
 from curiosity_bt.review.report.fork import fork_of, phases_of, prompts_of
 from curiosity_bt.review.report.headline import headline_of
 from curiosity_bt.review.report.history import History
@@ -16,6 +16,7 @@ from curiosity_bt.review.report.texts import Texts, catalogue
 from curiosity_bt.review.report.timeline import marks_of, story_of
 from curiosity_bt.review.world import fraction, zones_of
 from curiosity_bt.tracing.audit import CHECKS, audit
+from curiosity_bt.tracing.decisions import decisions_of
 from curiosity_bt.tracing.events import GOOD_OUTCOMES, REPORT_FILE, TRACE_FILE
 from curiosity_bt.tracing.grouping import group
 from curiosity_bt.tracing.payloads import Observation, Start, Summary
@@ -50,13 +51,13 @@ def write_report(run: Run, path: Path | None = None) -> Path:
     language, groups, decisions = (
         "ja" if start.language == "ja" else "en",
         group(run.events),
-        decision_records(run.events),
+        decisions_of(run.events),
     )
     marks, captures = marks_of(groups, decisions, fork), list(_captures(run, pictures))
     data = {
         **History(run.events).record(),
         "endedWell": run.outcome in (*GOOD_OUTCOMES, "gave_up"),
-        "decisions": [each.record() for each in decisions],
+        "decisions": list(map(panel_of, decisions)),
         "marks": marks,
         "captures": captures,
         "pictures": pictures.urls,

@@ -1,15 +1,12 @@
 """A fork beside its parent, and the settings that held in each part of a run."""
 
-import contextlib
 import itertools
-from pathlib import PurePath
 from typing import Any
 
-from curiosity_bt.common.errors import InputError
 from curiosity_bt.review.world import light_of, mast_yaw_of, threshold_of
-from curiosity_bt.tracing.outline import changes_between, outline_of
-from curiosity_bt.tracing.payloads import Outline, Start, as_text
-from curiosity_bt.tracing.reader import Run, read_run
+from curiosity_bt.tracing.decisions import outline_of
+from curiosity_bt.tracing.payloads import Start, as_text
+from curiosity_bt.tracing.reader import Run
 
 
 def first_tick_of(run: Run, decision: int) -> int | None:
@@ -36,10 +33,8 @@ def phases_of(run: Run) -> list[dict[str, Any]]:
 
 
 def prompts_of(start: Start) -> list[dict[str, Any]]:
-    """The system prompt from each decision on. The first release did not record the one before a fork."""
-    earlier = [(each.until, each.prompt) for each in start.earlier_prompts or ()]
-    if start.earlier_prompts is None and start.earlier_configs:
-        earlier = [(start.earlier_configs[-1].until, "")]
+    """The system prompt from each decision on."""
+    earlier = [(each.until, each.prompt) for each in start.earlier_prompts]
     firsts = [1, *(until for until, _ in earlier)]
     texts = [*(text for _, text in earlier), start.prompt]
     return [{"from": first, "text": text} for first, text in zip(firsts, texts, strict=True)]
@@ -49,11 +44,8 @@ def fork_of(run: Run) -> dict[str, Any] | None:
     start = Start.of(run.start)
     if start.fork_at is None:
         return None
-    own = outline_of(run)
-    parent, changes = start.parent or _parent_beside(run, start, own), start.fork_changes
-    if changes is None and start.earlier_configs:
-        changes = changes_between(start.earlier_configs[-1].config, start.config)
-    changed = {key: tuple(map(as_text, values)) for key, values in (changes or {}).items()}
+    own, parent = outline_of(run), start.parent
+    changed = {key: tuple(map(as_text, values)) for key, values in start.fork_changes.items()}
     return {
         "at": start.fork_at,
         "tick": first_tick_of(run, start.fork_at),
@@ -63,18 +55,3 @@ def fork_of(run: Run) -> dict[str, Any] | None:
         "parent": parent,
         "rows": list(itertools.zip_longest(parent.decisions, own.decisions)) if parent else [],
     }
-
-
-def _parent_beside(run: Run, start: Start, own: Outline) -> Outline | None:
-    """A fork of the first release only names its parent. A folder of that name counts if it began alike."""
-    if PurePath(start.replay_of).name == start.replay_of != "..":
-        with contextlib.suppress(InputError, ValueError):
-            other = read_run(run.folder.resolve().parent / start.replay_of)
-            theirs, found, shared = Start.of(other.start), outline_of(other), (start.fork_at or 1) - 1
-            if (theirs.goal, theirs.seed, found.decisions[:shared]) == (
-                start.goal,
-                start.seed,
-                own.decisions[:shared],
-            ):
-                return found
-    return None

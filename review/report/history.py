@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from curiosity_bt.tracing.events import Event
-from curiosity_bt.tracing.payloads import Start, is_watch, tick_of
+from curiosity_bt.tracing.payloads import Start, tick_of
 
 _STATE_FIELDS = ("x", "y", "yaw", "pan", "mast", "speed", "arm", "signals")
 
@@ -62,7 +62,7 @@ class History:
         looks = {}
         if "shape" in data:
             shape = tuple(
-                (node["name"], node["type"], node["parent"], is_watch(node)) for node in data["shape"]
+                (node["name"], node["type"], node["parent"], node["watch"]) for node in data["shape"]
             )
             self._shape.set(tick, self._shapes.setdefault(shape, len(self._shapes)))
             self._nodes += [Series() for _ in shape[len(self._nodes) :]]

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from curiosity_bt.review.report.decision_record import DecisionRecord
 from curiosity_bt.review.report.texts import Phrase
+from curiosity_bt.tracing.decisions import RecordedDecision
 from curiosity_bt.tracing.grouping import Group, Line
-from curiosity_bt.tracing.payloads import Result
-from curiosity_bt.tracing.story import StoryLine, plan_cost, tell
+from curiosity_bt.tracing.payloads import Choice, Result, StepMark
+from curiosity_bt.tracing.story import StoryLine, round_text, tell
+from curiosity_bt.tracing.text import printable
 
 Mark = tuple[int, str, str]
 """A tick, a kind and a text."""
@@ -16,12 +17,10 @@ _RUNS = ": running"
 
 
 def marks_of(
-    groups: Sequence[Group], decisions: Sequence[DecisionRecord], fork: Mapping[str, Any] | None
+    groups: Sequence[Group], decisions: Sequence[RecordedDecision], fork: Mapping[str, Any] | None
 ) -> list[Mark]:
     marks = [
-        (each.choice["tick"], "decision", f"#{each.number} {each.choice['title']}")
-        for each in decisions
-        if each.choice
+        (each.choice.tick, "decision", f"#{each.number} {each.title}") for each in decisions if each.choice
     ]
     marks += [mark for each in groups for line in each.lines for mark in _marks(line)]
     if fork and fork["tick"] is not None:
@@ -63,10 +62,12 @@ def _phrase(line: Line, told: StoryLine) -> Phrase | None:
         return Phrase(
             "story.blind" if line.repeats_blindly else "story.repeated", {"count": len(line.repeats)}
         )
-    if told.label == "choice":
-        return Phrase(
-            "story.choice", {"title": f"#{event.decision} {event.message}", "cost": f"{plan_cost(event):g}"}
-        )
+    if told.label == "choice" and (quote := Choice.of(event).quote) is not None:
+        return Phrase("story.choice", {"title": f"#{event.decision} {event.message}", "cost": f"{quote:g}"})
+    if told.label == "step" or (told.label == "result" and event.tool_name == "plan"):
+        mark = StepMark.of(event)
+        values = {"line": mark.line, "round": round_text(mark), "text": printable(event.message)}
+        return Phrase("story.round" if mark.round else "story.line", values) if mark.line else None
     if event.kind == "TICK":
         if event.message.endswith(_RUNS):
             return Phrase("story.runs", {"name": event.message.removesuffix(_RUNS), "count": line.ticks})

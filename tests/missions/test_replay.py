@@ -1,17 +1,17 @@
 import json
-import shutil
 from pathlib import Path
 
 import pytest
 
 from curiosity_bt.common.errors import InputError
+from curiosity_bt.common.version import VERSION
 from curiosity_bt.config.loader import ConfigSource, shipped_scenarios
 from curiosity_bt.missions.replay import Fork, Replay
-from curiosity_bt.review.report import write_report
 from curiosity_bt.tracing.audit import audit
 from curiosity_bt.tracing.reader import Run, read_run
 from curiosity_bt.tracing.writer import to_json
-from support.missions import ROOT, Flight
+from support.command import cli
+from support.missions import ROOT, Flight, do
 from support.model_server import HANG, REFUSED_THEN_SOLVED, error
 
 
@@ -122,10 +122,37 @@ def test_a_replay_imports_own_subtrees_only_when_the_user_names_them():
     assert replayed(run, folder=ROOT / "examples")[1] is None
 
 
-@pytest.mark.parametrize("kept", sorted((ROOT / "tests/data/runs").iterdir()), ids=lambda path: path.name)
-def test_a_kept_format_1_run_still_opens_audits_reports_and_replays(kept):
-    run = read_run(shutil.copytree(kept, "run"))
-    assert run.start.data["format"] == 1
-    assert audit(run).ok == (kept.name != "overtaken_open")
-    assert write_report(run).stat().st_size > 0
-    assert replayed(run)[1] is None
+@pytest.mark.parametrize("name", ["baseline", "smollm2", "plan", "fork", "first_fork"])
+def test_another_versions_run_replays_under_todays_code_and_says_so(name):
+    said = " ".join(cli("replay", ROOT / "tests/data/runs" / name).stdout.split())
+    assert f"Version 0.1.0 recorded this run. Its choices were played by version {VERSION}" in said
+    assert "The replay matches: choices and results." in said
+
+
+def test_an_unsafe_run_of_another_version_does_not_recur():
+    again, difference = replayed(read_run(ROOT / "tests/data/runs/overtaken_open"))
+    assert difference is not None and audit(again).ok
+
+
+def of_another_version(line):
+    """Its steps took half the ticks, and its reasons had other words."""
+    record = json.loads(
+        line.replace(f'"version":"{VERSION}"', '"version":"0.0.1"').replace("Need to", "Must")
+    )
+    return json.dumps({**record, "tick": record["tick"] // 2})
+
+
+@pytest.mark.parametrize("aborts", [False, True])
+def test_another_versions_ticks_and_words_are_not_compared_but_its_results_are(aborts):
+    flight = Flight(do("drive", distance_m=1), do("relocate", distance_m=1), do("relocate", distance_m=4))
+    flight.fly(interrupted=lambda: aborts and flight.rover.body.x_m > 2)
+    run = recorded(flight, of_another_version)
+    again, difference = replayed(run)
+    assert (difference, again.outcome) == (None, flight.outcome)
+    assert "drive fails with: Must close mast" in str(replayed(run, "sim.start_mast=stowed")[1])
+
+
+def test_a_fork_of_another_versions_run_says_so():
+    arguments = ("--fork-at", "4", "--planner", "baseline", "--out", "fork")
+    assert "Version 0.1.0 recorded" in cli("replay", ROOT / "tests/data/runs/baseline", *arguments).stdout
+    assert "by version 0.1.0" in read_run("fork").start.data["note"]

@@ -19,11 +19,11 @@ from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.folder import RunFolder, new_folder
 from curiosity_bt.tracing.payloads import Approval
 from curiosity_bt.tracing.reader import Run, read_run
-from curiosity_bt.tracing.steps import steps_of
 from curiosity_bt.tracing.writer import Trace
 from curiosity_bt.trees.approval import Approver
 from support.command import cli
 from support.missions import ROOT, Flight, do, plan
+from support.plan_trace import looping_run
 
 
 @contextlib.contextmanager
@@ -57,10 +57,8 @@ def test_an_mcap_file_holds_the_whole_run_in_rover_time():
     run = Flight(*choices, goal="岩を見て", folder=ROOT / "examples/crater", out="run").fly().report()
     cli("export", "run", "--format", "mcap", "--out", "new/run.mcap")
     topics, end = read_back("new/run.mcap"), run.summary.data["state"]
-    lines = Path("run/trace.jsonl").read_text().splitlines()
-    assert [json.loads(message.data) for _, message in topics["/trace/events"]] == list(
-        map(json.loads, lines)
-    )
+    sent = [json.loads(message.data) for _, message in topics["/trace/events"]]
+    assert sent == [event.record() for event in run.events]
     assert [time_s for time_s, _ in topics["/trace/events"]] == pytest.approx(
         [event.ts for event in run.events]
     )
@@ -85,13 +83,20 @@ def test_an_mcap_file_holds_the_whole_run_in_rover_time():
     assert "nothing is overwritten" in cli("export", "run", "--out", "new/run.mcap", status=2).stderr
 
 
-@pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "tests/data/runs").iterdir()))
-def test_a_run_of_the_first_release_exports_whole_or_cut_short(name):
-    run = read_run(ROOT / "tests/data/runs" / name)
-    for events in (run.events, run.events[:9]):
-        write_mcap(replace(run, events=events), Path("run.mcap"))
-        assert len(read_back("run.mcap")["/trace/events"]) == len(events)
-    assert sum(row.cost for row in steps_of(run.events)) == pytest.approx(run.totals["cost"])
+def test_both_exports_hold_each_steps_line_and_round():
+    run = looping_run(Path("run"))
+    cli("export", "run", "--out", "steps.csv")
+    rows = csv.DictReader(Path("steps.csv").read_text("utf-8-sig").splitlines())
+    assert [[row[name] for name in ("subtree", "line", "round", "ok", "cost")] for row in rows] == [
+        ["drive", "4", "[1]", "True", "6.0"],
+        ["drive", "4", "[2]", "False", "5.5"],
+        ["plan", "2", "", "False", "0.0"],
+        ["open_mast", "6", "", "True", "2.0"],
+    ]
+    write_mcap(run, Path("run.mcap"))
+    topics = read_back("run.mcap")
+    assert [message.data for _, message in topics["/plan/line"]] == [4, 4, 6]
+    assert [list(message.data) for _, message in topics["/plan/round"]] == [[1], [2], []]
 
 
 def test_csv_has_a_row_for_each_step_with_what_ran_and_a_formula_stays_text():

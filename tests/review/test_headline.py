@@ -2,8 +2,8 @@
 
 from curiosity_bt.review.report.headline import headline_of
 from curiosity_bt.review.report.texts import Texts
+from curiosity_bt.tracing.decisions import outline_of
 from curiosity_bt.tracing.grouping import lines_of
-from curiosity_bt.tracing.outline import outline_of
 from curiosity_bt.tracing.reader import read_run
 from curiosity_bt.tracing.story import tell
 from support.missions import Flight, do, faults

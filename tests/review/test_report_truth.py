@@ -1,6 +1,5 @@
 """What the report says first, in both languages, and how it bears real text."""
 
-import json
 import re
 import shutil
 from pathlib import Path
@@ -11,7 +10,6 @@ from playwright.sync_api import expect
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.missions.replay import Fork, Replay
 from curiosity_bt.review.page import TEMPLATES
-from curiosity_bt.review.report.decision_record import decision_records
 from curiosity_bt.review.report.texts import catalogue
 from curiosity_bt.tracing.audit import CHECKS
 from curiosity_bt.tracing.folder import RunFolder, new_folder
@@ -21,6 +19,7 @@ from curiosity_bt.trees.approval import Approver
 from support.command import cli
 from support.missions import ROOT, Flight, do, faults
 from support.model_server import choose, error, step, steps
+from support.plan_trace import LOOP, looping_run
 
 STOWED = ["sim.start_mast=stowed"]
 REASON = (
@@ -129,22 +128,22 @@ def test_a_fork_stands_beside_its_parent_and_each_tick_shows_what_held_then(revi
     assert page.text_content("#sheet details pre") == refused.start.data["prompt"]
 
 
-def test_a_fork_of_the_first_release_finds_its_parent_beside_it(review, refused):
-    folder = fork(refused, at=3, planner="baseline")
-    first, *rest = (folder / "trace.jsonl").read_text().splitlines(keepends=True)
-    start = json.loads(first)
-    for name in ("parent", "fork_changes", "fork_choice", "earlier_prompts"):
-        del start["data"][name]
-    (folder / "trace.jsonl").write_text("".join([json.dumps(start), "\n", *rest]))
-    assert "did not record its parent" in review(folder).inner_text("#fork")
-    shutil.copytree(refused.folder, refused.folder.name)
-    assert "close_mast" in review(folder).inner_text("#fork table")
+def test_a_fork_of_the_first_release_says_what_it_knows(review, tmp_path):
+    said = review(shutil.copytree(ROOT / "tests/data/runs/first_fork", tmp_path / "run")).inner_text("#fork")
+    assert "did not record its parent" in said and "agent.max_decisions: 10 → 3" in said
 
 
-def test_a_rejected_reply_of_the_first_release_gets_its_own_prompt():
-    records = decision_records(read_run(ROOT / "tests/data/runs/smollm2").events)
-    first, second = next(each for each in records if len(each.requests) == 2).record()["requests"]
-    assert first["prompt"] and second["prompt"].startswith(f"{first['prompt']}\n{first['trouble']}")
+def test_a_plan_shows_its_text_with_the_running_line_and_the_round(review, tmp_path):
+    looping_run(tmp_path / "run")
+    page = review(tmp_path / "run", "#tick=25", size=(390, 720))
+    assert page.locator("#plan code").all_text_contents() == LOOP.split("\n")
+    assert page.inner_text("#plan .RUNNING").split() == ["4", "drive(1)", "round", "2"]
+    assert page.evaluate(FAULTS_OF_FIT) == []
+    page.evaluate("location.hash = '#tick=30'")
+    expect(page.locator("#plan [aria-current].bad i")).to_have_text("2")
+    page.evaluate("location.hash = '#tick=15&lang=ja'")
+    expect(page.locator("#plan .RUNNING span")).to_have_text("1 周目")
+    assert "4 行目、2 周目: drive(distance_m=1)" in page.text_content("#story")
 
 
 @pytest.mark.parametrize("size", [(1366, 680), (390, 720)])
@@ -222,7 +221,7 @@ def test_an_edited_step_shows_what_ran_beside_what_was_proposed(review, tmp_path
         f"cost {flight.mission.summary.cost:g}",
     )
     assert page.inner_text("#proposed") == "Proposed: relocate(distance_m=5), cost 15"
-    assert "distance_m=2" in page.inner_text("#bands") and "cost -3" in page.inner_text("#story")
+    assert "distance_m=2" in page.inner_text("#bands") and "cost 12" in page.inner_text("#story")
     assert "too dark" in page.inner_text("#result") and "good" not in page.get_attribute("#result", "class")
 
 

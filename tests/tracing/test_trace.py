@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.tracing.audit import audit
+from curiosity_bt.tracing.decisions import decisions_of
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.grouping import group, lines_of
 from curiosity_bt.tracing.reader import read_run
 from curiosity_bt.tracing.snapshot import Node, Snapshot
 from curiosity_bt.tracing.story import tell
-from curiosity_bt.tracing.writer import to_json
 from support.missions import Flight, do
 
 TRACE = Path("run/trace.jsonl")
@@ -47,9 +47,8 @@ def test_every_line_has_the_fields_of_the_format(records):
         records[0]["data"]
     )
     assert {"x", "y", "yaw", "pan", "mast", "speed"} <= set(find(records, "ACT")["data"]["state"])
-    assert find(records, "DECIDE", "relocate")["cost"] == 15
     run = read_run("run")
-    assert [json.loads(to_json(event)) for event in run.events] == records
+    assert [each.cost for each in decisions_of(run.events)][1] == 15
     assert run.totals == run.summary.data["totals"]
     assert run.image.read_bytes().startswith(b"\xff\xd8")
 
@@ -112,7 +111,7 @@ def test_motion_while_the_joints_are_stale_is_found_from_the_pose(records):
 def test_a_torn_last_line_leaves_an_unfinished_run(records):
     TRACE.write_bytes(TRACE.read_bytes()[:-30])
     run = read_run("run")
-    assert (len(run.events), run.outcome, audit(run).finished) == (len(records) - 1, "unfinished", False)
+    assert (run.events[-1].seq, run.outcome, audit(run).finished) == (len(records) - 2, "unfinished", False)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from curiosity_bt.tracing.audit.check_judge import failing, track_of
 from curiosity_bt.tracing.audit.guards import guard_breaches
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.payloads import Action, Choice, Observation, Start, State, Summary, tick_of
-from curiosity_bt.tracing.reader import UNFINISHED, Run
+from curiosity_bt.tracing.reader import UNFINISHED, Run, up_to_date
 
 CHECKS = {
     "motion_with_mast_up": "No motion, commanded or measured, with the mast not stowed",
@@ -75,7 +75,7 @@ class Audit:
 def audit(run: Run) -> Audit:
     """Checks each invariant. An unfinished run cannot show that the rover ended still."""
     still_mps = _setting(run, "safety", "still_speed_mps", 0.02)
-    commanded = _commands(run.events, still_mps)
+    commanded = _commands(up_to_date(run.events), still_mps)
     measured = _motion(run.events, still_mps, _setting(run, "safety", "dwell_s", 0.3))
     guarded = [Breach("guards_hold", *each) for each in guard_breaches(run.events, still_mps)]
     breaches = (
@@ -114,14 +114,14 @@ def _setting(run: Run, name: str, key: str, fallback: float) -> float:
 
 
 def _commands(events: list[Event], still_mps: float) -> Iterator[Breach]:
-    running: int | None = None
-    latched = went_on = False
+    chosen: int | None = None
+    running: int | None = None  # The decision whose step has begun, and has not ended.
+    latched = False
     for event in events:
         if event.kind in ("DECIDE", "RESULT"):
-            running = event.decision if event.kind == "DECIDE" else None
-            went_on = bool(event.ok)  # A plan goes on only after a step that has worked.
-        if event.kind == "OBSERVE" and Observation.of(event).step and went_on:
-            running = event.decision
+            running, chosen = None, event.decision if event.kind == "DECIDE" else chosen
+        elif event.kind == "OBSERVE" and Observation.of(event).step and event.decision == chosen:
+            running = chosen
         if event.kind == "OBSERVE" and event.score is not None and (state := Observation.of(event).state):
             yield from _out_of_state(event, state, needs_the_mast=True)
         if event.kind != "ACT":
@@ -131,7 +131,7 @@ def _commands(events: list[Event], still_mps: float) -> Iterator[Breach]:
             latched = False
             continue
         if running is None or event.decision != running:
-            yield Breach("command_without_decision", event.seq, f"{name} belongs to no running decision")
+            yield Breach("command_without_decision", event.seq, f"{name} belongs to no running step")
         if name in _DRIVES:
             latched = True
             if state["mast"] not in ("stowed", "none"):
@@ -276,6 +276,6 @@ def _is_a_picture(path: Path) -> bool:
 def _gaps(run: Run) -> Iterator[Breach]:
     expected = 0
     for event in run.events:
-        if event.seq != expected:
+        if event.seq != expected and not (event.kind == "OBSERVE" and Observation.of(event).implied):
             yield Breach("seq_has_no_gap", event.seq, f"seq {event.seq} stands where {expected} should")
         expected = event.seq + 1

@@ -127,7 +127,10 @@ verdict.ran: [ran, 実行済み]
 verdict.refused: [refused, 拒否]
 verdict.failed: [failed, 失敗]
 cost: ["cost {cost}", "コスト {cost}"]
-proposed: ["Proposed: {title}, cost {cost}", "提案: {title}、コスト {cost}"]
+proposed: ["Proposed: {title}", "提案: {title}"]
+comma: [", ", 、]
+plan.line: ["Line {line}", "{line} 行目"]
+plan.round: ["round {round}", "{round} 周目"]
 proposed.cost: ["Planned cost: {cost}", "計画時のコスト: {cost}"]
 commands: [Commands sent, 送られた指令]
 belief.kept: ["cause: still {cause}", "原因: {cause} のまま"]
@@ -214,13 +217,15 @@ fork.planner: ["From decision {number} on, {planner} decides.", "判断 {number}
 fork.parent: ["parent: {name}", "元の実行: {name}"]
 fork.own: [this fork, この分岐]
 fork.lost:
-  - This fork did not record its parent’s choices. Put the parent’s folder beside this one, and run review again.
-  - この分岐には元の実行の判断が記録されていません。元のフォルダーを隣に置いて review をやり直してください。
+  - This fork did not record its parent’s choices.
+  - この分岐には元の実行の判断が記録されていません。
 
 # The story
 story: [Story, 経過]
 story.about: [Each line leads to its tick, 各行からそのティックへ移動できます]
 story.choice: ["{title}, cost {cost}", "{title}、コスト {cost}"]
+story.line: ["line {line}: {text}", "{line} 行目: {text}"]
+story.round: ["line {line}, round {round}: {text}", "{line} 行目、{round} 周目: {text}"]
 story.ticks: ["{text}, {count} ticks", "{text}（{count} ティック）"]
 story.runs: ["{name}: running, {count} ticks", "{name}: 実行中（{count} ティック）"]
 story.blind:
@@ -249,7 +254,8 @@ label.hypothesis: [hypothesis, 仮説]
 label.belief: [belief, 見立て]
 label.sanitized: [sanitized, 補正]
 label.choice: [choice, 選択]
-label.next: [next, 次の手順]
+label.plan: [plan, プラン]
+label.step: [step, 手順]
 label.hint: [hint, ヒント]
 label.command: [command, 指令]
 label.repeated: [repeated, 再送]

@@ -7,6 +7,8 @@ const VERDICTS = {
   failed: ["bad", "cross"],
 };
 
+const MOST_STEPS = 3;
+
 function entry(key, ...content) {
   return content.some(Boolean) && html("div", {}, html("h3", {}, text(key)), html("p", {}, ...content));
 }
@@ -30,17 +32,51 @@ function beliefEntry({ belief, shifts }) {
 function choiceEntry({ choice }) {
   if (!choice) return null;
   const { title, cost, proposed } = choice;
-  const other = title !== proposed.title ? "proposed" : cost !== proposed.cost && "proposed.cost";
+  const price = proposed.cost !== null && text("cost", proposed);
+  const other =
+    title !== proposed.title
+      ? text("proposed", { title: [proposed.title, price].filter(Boolean).join(text("comma")) })
+      : price && cost !== proposed.cost && text("proposed.cost", proposed);
   return html(
     "p",
     {},
     html("code", { id: "choice" }, title),
     html("span", { id: "cost", class: "badge" }, text("cost", choice)),
-    other && html("small", { id: "proposed" }, text(other, proposed)),
+    other && html("small", { id: "proposed" }, other),
   );
 }
 
-function commandsEntry({ commands }, tick) {
+const roundText = ({ round }) => round.length > 0 && text("plan.round", { round: round.join(".") });
+
+// The plan's text. The line of the step that the tick has reached shows its round, and how it stands.
+function planEntry({ choice }, step, tick) {
+  if (!choice?.plan) return null;
+  const before = choice.proposed.plan?.split("\n") ?? [];
+  const lines = choice.plan.trimEnd().split("\n").map((code, index) => {
+    const was = before[index]?.trim();
+    const edited = was && was !== code.trim() && html("small", {}, text("proposed", { title: was }));
+    const line = html("li", {}, html("i", {}, `${index + 1}`), html("code", {}, code, edited));
+    if (step?.line !== index + 1) return line;
+    const [tone, symbol] = step.result?.tick <= tick ? VERDICTS[step.result.verdict] : ["RUNNING", "play"];
+    return filled(line, { class: tone, "aria-current": "step" }, [html("span", {}, roundText(step), icon(symbol))]);
+  });
+  return html("ol", { id: "plan" }, ...lines);
+}
+
+// A long plan shows only the steps round the present one.
+function stepsShown({ steps }, step) {
+  const from = clamp(steps.indexOf(step) - 1, 0, Math.max(0, steps.length - MOST_STEPS));
+  return [steps.slice(from, from + MOST_STEPS), from > 0 ? steps[from].tick : 0, steps[from + MOST_STEPS]?.tick ?? Infinity];
+}
+
+function resultEntry(step, tick) {
+  const { line, name, result } = step;
+  const place = line && [text("plan.line", step), roundText(step), name !== "plan" && name].filter(Boolean).join(text("comma"));
+  const words = [place, result.text].filter(Boolean).join(": ");
+  return callout(VERDICTS[result.verdict], `verdict.${result.verdict}`, { ...result, text: words }, tick);
+}
+
+function commandsEntry(commands, tick) {
   const link = ({ tick: at, name }) =>
     html("a", { class: `badge${at > tick ? " ahead" : ""}`, href: addressOf(at) }, name);
   return chipsEntry("commands", commands.map(link));
@@ -58,20 +94,24 @@ function drawDecision(run, decision, tick) {
   if (button) button.addEventListener("click", () => showExchange(run, decision));
   const look = ({ label }) => (label === "error" ? ["bad", "error"] : ["warn", label === "sanitized" ? "decision" : "operator"]);
   const notes = decision.notes.map((note) => callout(look(note), `label.${note.label}`, note, tick));
-  const endings = decision.results.map((each) => callout(VERDICTS[each.verdict], `verdict.${each.verdict}`, each, tick));
-  if (result) endings.at(-1).id = "result";
+  const step = latest(decision.steps, tick);
+  const [steps, from, until] = stepsShown(decision, step);
+  const endings = steps.filter((each) => each.result).map((each) => resultEntry(each, tick));
+  if (result && steps.at(-1).result === result) endings.at(-1).id = "result";
+  const commands = decision.commands.filter((each) => from <= each.tick && each.tick <= until);
   return html(
     "div",
     {},
     choiceEntry(decision),
     entry("label.hypothesis", said(hypothesis, { id: "hypothesis" })),
+    planEntry(decision, step, tick),
     entry("label.observation", said(observation)),
     entry("label.thought", said(thought)),
-    chipsEntry("label.own check", decision.checks.map((check) => html("code", { class: "badge" }, check))),
+    chipsEntry("label.own check", (choice?.checks ?? []).map((check) => html("code", { class: "badge" }, check))),
     ...endings,
     ...notes,
     beliefEntry(decision),
-    commandsEntry(decision, tick),
+    commandsEntry(commands, tick),
     !result && html("p", { class: "caption" }, text(choice ? "decision.no_result" : "decision.no_choice")),
     button && html("p", { class: "caption" }, button, html("span", { id: "usage" }, usageText(requests))),
   );
@@ -98,9 +138,7 @@ function decisionView(run) {
   return (tick) => {
     shown = tick;
     const decision = latest(run.decisions, tick);
-    const reached = [decision?.notes, decision?.commands, decision?.results].map(
-      (items) => items && latest(items, tick),
-    );
-    draw(decision, decision && phaseOf(decision, tick), ...reached);
+    const [step, ...reached] = ["steps", "notes", "commands"].map((name) => decision && latest(decision[name], tick));
+    draw(decision, decision && phaseOf(decision, tick), step, step?.result?.tick <= tick, ...reached);
   };
 }

@@ -18,7 +18,7 @@ const latest = (items, tick) => items[lastUpTo(items, tick, (item) => item.tick)
 class Run {
   constructor(data) {
     Object.assign(this, data);
-    for (const decision of this.decisions) decision.result = decision.results.at(-1);
+    for (const decision of this.decisions) decision.result = decision.steps.at(-1)?.result;
     this.marks = data.marks.map(([tick, kind, words]) => ({ tick, kind, text: words }));
   }
 

@@ -1,16 +1,15 @@
 // The track: a band for each decision, the marks above them, and the playhead.
 
-// A decision's band. A plan has one for each step that ended, and one for the time after those.
-function stretchesOf({ number, tick, choice, results }, end) {
-  if (results.length < 2) return [{ tick, end, number: `${number}`, title: choice?.title, verdict: results[0]?.verdict }];
-  const steps = results.map(({ tick: until, name, verdict }, index) => ({
-    tick: results[index - 1]?.tick ?? tick,
-    end: until,
-    number: `${number}.${index + 1}`,
-    title: name,
-    verdict,
+// A decision's band. A plan has one for each step, which lasts until the next begins.
+function stretchesOf({ number, tick, choice, steps, result }, end) {
+  if (steps.length < 2) return [{ tick, end, number: `${number}`, title: choice?.title, verdict: result?.verdict }];
+  return steps.map((step, index) => ({
+    tick: index ? step.tick : tick,
+    end: steps[index + 1]?.tick ?? end,
+    number: step.number ? `${number}.${step.number}` : `${number}`,
+    title: step.name,
+    verdict: step.result?.verdict,
   }));
-  return [...steps, { tick: steps.at(-1).end, end, number: "", verdict: steps.at(-1).verdict }];
 }
 
 function timelineView(run, seek) {

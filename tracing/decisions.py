@@ -1,0 +1,135 @@
+"""A run's decisions and their steps. Every view that speaks of them reads this model."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from curiosity_bt.tracing.events import Event
+from curiosity_bt.tracing.payloads import (
+    Choice,
+    Observation,
+    Outline,
+    Start,
+    State,
+    StepMark,
+    Summary,
+    Usage,
+    payload_of,
+    tick_of,
+)
+from curiosity_bt.tracing.reader import Run
+
+_MOST_POINTS = 400
+_POINT_SPACING_M = 0.1
+
+
+@dataclass
+class RecordedStep:
+    """One step. A plan that fails at a condition or at its budget has one that is only a RESULT."""
+
+    first: Event
+    """The OBSERVE with which it began, or else its RESULT."""
+    result: Event | None = None
+    state: State | None = None
+    """As it ended, unless that was stale."""
+
+    @property
+    def mark(self) -> StepMark:
+        return StepMark.of(self.first)
+
+    @property
+    def cost(self) -> float:
+        return (self.result or self.first).cost or 0.0
+
+
+@dataclass
+class RecordedDecision:
+    """One decision. It begins when the planner is asked, so it may lack a choice as well as a result."""
+
+    number: int
+    tick: int
+    events: list[Event] = field(default_factory=list)
+    """All but its ticks."""
+    observation: str = ""
+    hypothesis: Event | None = None
+    choice: Event | None = None
+    verdict: str = ""
+    """The operator's, if it needed approval."""
+    title: str = ""
+    """Of what ran, which an edit may have changed. So is `plan`."""
+    plan: str | None = None
+    steps: list[RecordedStep] = field(default_factory=list)
+
+    @property
+    def cost(self) -> float:
+        return round(sum(event.cost or 0.0 for event in self.events if event.kind != "SUMMARY"), 2)
+
+    @property
+    def usages(self) -> Iterator[tuple[Event, Usage]]:
+        """The events that tell of requests to a model."""
+        for event in self.events:
+            usage = payload_of(event)
+            if isinstance(usage, Usage) and (usage.requests or getattr(usage, "reply", None) is not None):
+                yield event, usage
+
+    def add(self, event: Event) -> None:
+        self.events.append(event)
+        if event.kind == "HYPOTHESIZE":
+            self.hypothesis = event
+        elif event.kind == "DECIDE":
+            self.choice, self.title, self.plan = event, event.message, Choice.of(event).plan
+        elif event.kind == "RESULT":
+            if not self.steps or self.steps[-1].result or self.steps[-1].first.tool_name != event.tool_name:
+                self.steps.append(RecordedStep(event))
+            self.steps[-1].result = event
+        elif event.kind == "OBSERVE":
+            self._observe(event, Observation.of(event))
+
+    def _observe(self, event: Event, seen: Observation) -> None:
+        if event.actor == "planner":
+            self.observation = event.message
+        elif seen.step is not None:
+            self.steps.append(RecordedStep(event))
+        elif seen.approval:
+            self.verdict, self.title = seen.approval.verdict, seen.title or self.title
+            self.plan = seen.plan or self.plan
+
+
+def decisions_of(events: Iterable[Event]) -> list[RecordedDecision]:
+    """In order. An event with no decision's number, such as a late fault, goes with the latest."""
+    decisions: list[RecordedDecision] = []
+    state: State | None = None
+    ended: list[RecordedStep] = []  # A tick's line follows its results, and holds their state.
+    for event in events:
+        if event.decision is not None and (not decisions or decisions[-1].number != event.decision):
+            decisions.append(RecordedDecision(event.decision, event.tick))
+        if now := tick_of(event).get("state"):
+            state = None if now.get("stale") else now
+        if event.kind != "TICK" and decisions:
+            decisions[-1].add(event)
+            ended += decisions[-1].steps[-1:] if event.kind == "RESULT" else []
+        ended = [step for step in ended if step.result and step.result.tick == event.tick]
+        for step in ended:
+            step.state = state or step.state
+    return decisions
+
+
+def outline_of(run: Run) -> Outline:
+    """What a fork records of its parent."""
+    path: list[tuple[float, float]] = []
+    for event in run.events:
+        if (state := tick_of(event).get("state")) and not state.get("stale"):
+            place = (state["x"], state["y"])
+            path += [place] if not path or math.dist(path[-1], place) >= _POINT_SPACING_M else []
+    return Outline(
+        planner=Start.of(run.start).planner_label,
+        outcome="unchecked" if run.summary and Summary.of(run.summary).is_unchecked_claim else run.outcome,
+        totals=run.totals,
+        decisions=[(each.title, _results(each)) for each in decisions_of(run.events) if each.choice],
+        path=[*path[: -1 : len(path) // _MOST_POINTS + 1], *path[-1:]],
+    )
+
+
+def _results(decision: RecordedDecision) -> str:
+    texts = [step.result.message for step in decision.steps if step.result]
+    return " → ".join(texts if len(texts) <= 8 else [*texts[:3], f"({len(texts) - 6} more)", *texts[-3:]])
