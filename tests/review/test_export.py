@@ -19,7 +19,7 @@ from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.folder import RunFolder, new_folder
 from curiosity_bt.tracing.payloads import Approval
 from curiosity_bt.tracing.reader import Run, read_run
-from curiosity_bt.tracing.writer import Trace
+from curiosity_bt.tracing.writer import Trace, to_json
 from curiosity_bt.trees.approval import Approver
 from support.command import cli
 from support.missions import ROOT, Flight, do, plan
@@ -58,7 +58,7 @@ def test_an_mcap_file_holds_the_whole_run_in_rover_time():
     cli("export", "run", "--format", "mcap", "--out", "new/run.mcap")
     topics, end = read_back("new/run.mcap"), run.summary.data["state"]
     sent = [json.loads(message.data) for _, message in topics["/trace/events"]]
-    assert sent == [event.record() for event in run.events]
+    assert sent == [json.loads(to_json(event)) for event in run.events]
     assert [time_s for time_s, _ in topics["/trace/events"]] == pytest.approx(
         [event.ts for event in run.events]
     )

@@ -150,7 +150,7 @@ def test_a_path_never_reaches_outside_the_run_folder(records):
 def test_a_folder_that_holds_files_is_never_overwritten(records):
     with pytest.raises(InputError, match="nothing is overwritten"):
         Flight(out="run")
-    assert len(read_run("run").events) == len(records)
+    assert read_run("run").events[-1].seq == len(records) - 1
 
 
 KINDS = st.sampled_from(["START", "TICK", "TICK", "TICK", "ACT", "DECIDE", "SUMMARY"])
