@@ -10,7 +10,7 @@ from curiosity_bt.missions.replay import Fork, Replay
 from curiosity_bt.tracing.audit import audit
 from curiosity_bt.tracing.reader import Run, read_run
 from curiosity_bt.tracing.writer import to_json
-from support.command import cli
+from support.in_process import run_command
 from support.missions import ROOT, Flight, do
 from support.model_server import HANG, REFUSED_THEN_SOLVED, error
 
@@ -124,7 +124,7 @@ def test_a_replay_imports_own_subtrees_only_when_the_user_names_them():
 
 @pytest.mark.parametrize("name", ["baseline", "smollm2", "plan", "fork", "first_fork"])
 def test_another_versions_run_replays_under_todays_code_and_says_so(name):
-    said = " ".join(cli("replay", ROOT / "tests/data/runs" / name).stdout.split())
+    said = " ".join(run_command("replay", ROOT / "tests/data/runs" / name).split())
     assert f"Version 0.1.0 recorded this run. Its choices were played by version {VERSION}" in said
     assert "The replay matches: choices and results." in said
 
@@ -154,5 +154,5 @@ def test_another_versions_ticks_and_words_are_not_compared_but_its_results_are(a
 
 def test_a_fork_of_another_versions_run_says_so():
     arguments = ("--fork-at", "4", "--planner", "baseline", "--out", "fork")
-    assert "Version 0.1.0 recorded" in cli("replay", ROOT / "tests/data/runs/baseline", *arguments).stdout
+    assert "Version 0.1.0 recorded" in run_command("replay", ROOT / "tests/data/runs/baseline", *arguments)
     assert "by version 0.1.0" in read_run("fork").start.data["note"]

@@ -5,6 +5,7 @@ import csv
 import json
 import math
 import resource
+import sys
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,7 @@ import pytest
 from mcap.reader import make_reader
 from mcap_ros2.decoder import DecoderFactory
 
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.review.export.bag import write_mcap
 from curiosity_bt.review.export.messages import Messages
 from curiosity_bt.tracing.events import Event
@@ -22,6 +24,7 @@ from curiosity_bt.tracing.reader import Run, read_run
 from curiosity_bt.tracing.writer import Trace, to_json
 from curiosity_bt.trees.approval import Approver
 from support.command import cli
+from support.in_process import run_command
 from support.missions import ROOT, Flight, do, plan
 from support.plan_trace import looping_run
 
@@ -30,11 +33,13 @@ from support.plan_trace import looping_run
 def room_for(size):
     """A write past this size of file fails, as on a full disk."""
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    kept, sys.dont_write_bytecode = sys.dont_write_bytecode, True  # An import would leave half a .pyc.
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
     try:
         yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
+        sys.dont_write_bytecode = kept
 
 
 def read_back(path):
@@ -85,7 +90,7 @@ def test_an_mcap_file_holds_the_whole_run_in_rover_time():
 
 def test_both_exports_hold_each_steps_line_and_round():
     run = looping_run(Path("run"))
-    cli("export", "run", "--out", "steps.csv")
+    run_command("export", "run", "--out", "steps.csv")
     rows = csv.DictReader(Path("steps.csv").read_text("utf-8-sig").splitlines())
     assert [[row[name] for name in ("subtree", "line", "round", "ok", "cost")] for row in rows] == [
         ["drive", "4", "[1]", "True", "6.0"],
@@ -113,7 +118,7 @@ def test_csv_has_a_row_for_each_step_with_what_ran_and_a_formula_stays_text():
         observation=" ＠x",
     )
     run = Flight(choice, out="run", approver=Editor()).fly().report()
-    cli("export", "run", "--out", "steps.csv")
+    run_command("export", "run", "--out", "steps.csv")
     rows = list(csv.DictReader(Path("steps.csv").read_text("utf-8-sig").splitlines(keepends=True)))
     assert [(row["decision"], row["step"], row["subtree"]) for row in rows] == [
         ("1", "1", "close_mast"),
@@ -130,10 +135,10 @@ def test_csv_has_a_row_for_each_step_with_what_ran_and_a_formula_stays_text():
 @pytest.mark.parametrize("name", ["steps.csv", "run.mcap"])
 def test_an_export_that_runs_out_of_room_names_the_cause_leaves_nothing_and_can_be_tried_again(name):
     arguments = ("export", ROOT / "tests/data/runs/smollm2", "--out", f"out/{name}")
-    with room_for(500):
-        said = cli(*arguments, status=2).stderr
-    assert f"Cannot write out/{name}: File too large" in said and not list(Path("out").iterdir())
-    cli(*arguments)
+    with pytest.raises(InputError, match=f"Cannot write out/{name}: File too large"), room_for(500):
+        run_command(*arguments)
+    assert not list(Path("out").iterdir())
+    run_command(*arguments)
     assert [path.name for path in Path("out").iterdir()] == [name]
 
 

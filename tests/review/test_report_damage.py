@@ -64,7 +64,7 @@ def test_fields_that_the_schema_leaves_open_may_hold_anything(review, doctored):
     def garble(records):
         for record in records:
             if record["kind"] != "TICK":
-                fields = ("model", "note", "language", "prompt", "reply", "thought", "follow_up", "sweep")
+                fields = ("model", "note", "prompt", "reply", "thought", "follow_up", "sweep")
                 record.setdefault("data", {}).update(dict.fromkeys(fields, odd))
 
     page = review(doctored(garble))

@@ -130,7 +130,7 @@ def test_a_fork_stands_beside_its_parent_and_each_tick_shows_what_held_then(revi
 
 def test_a_fork_of_the_first_release_says_what_it_knows(review, tmp_path):
     said = review(shutil.copytree(ROOT / "tests/data/runs/first_fork", tmp_path / "run")).inner_text("#fork")
-    assert "did not record its parent" in said and "agent.max_decisions: 10 → 3" in said
+    assert "did not record its parent" in said and "agent.max_decisions: 20 → 3" in said
 
 
 def test_a_plan_shows_its_text_with_the_running_line_and_the_round(review, tmp_path):

@@ -12,7 +12,7 @@ from curiosity_bt.common.errors import InputError
 from curiosity_bt.tracing.decisions import decisions_of
 from curiosity_bt.tracing.reader import read_run, up_to_date
 from curiosity_bt.tracing.steps import steps_of
-from support.command import cli
+from support.in_process import run_command
 from support.missions import ROOT
 
 RUNS = ROOT / "tests/data/runs"
@@ -37,19 +37,19 @@ def test_it_opens_whole_with_the_totals_that_its_release_gave(kept):
     assert up_to_date(run.events) == run.events
 
     results = [line["message"] for line in lines if line["kind"] == "RESULT"]
-    story = cli("show", "run").stdout
-    cli("review", "run")
+    story = run_command("show", "run")
+    run_command("review", "run")
     page = Path("run/report.html").read_text()
     assert all(each in story and each in page for each in results)
     is_unsafe = kept.name == "overtaken_open"
-    found = json.loads(cli("audit", "run", "--json", status=int(is_unsafe)).stdout)
+    found = json.loads(run_command("audit", "run", "--json", status=int(is_unsafe)))
     assert found["unsafe_proposals"] == totals["unsafe_proposals"]
 
-    cli("export", "run", "--format", "csv")
+    run_command("export", "run", "--format", "csv")
     rows = list(csv.DictReader(Path("run/steps.csv").read_text("utf-8-sig").splitlines(keepends=True)))
     assert [row["result"] for row in rows] == results
     assert sum(float(row["cost"]) for row in rows) == pytest.approx(totals["cost"])
-    cli("export", "run")
+    run_command("export", "run")
     with open("run/run.mcap", "rb") as file:
         assert len(list(make_reader(file).iter_messages(["/trace/events"]))) == len(run.events)
     assert stored(Path("run")) == lines

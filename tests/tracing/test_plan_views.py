@@ -1,13 +1,13 @@
 from pathlib import Path
 
 from curiosity_bt.tracing.audit import audit
-from support.command import cli
+from support.in_process import run_command
 from support.plan_trace import looping_run
 
 
 def test_the_story_gives_the_plans_text_and_each_steps_line_and_round():
     looping_run(Path("run"))
-    said = cli("show", "run").stdout
+    said = run_command("show", "run")
     assert "choice:      #1 plan\n" in said and "plan:        4              drive(1)\n" in said
     assert "step:        line 4, round 2: drive(distance_m=1)\n" in said
     assert "result:      line 2: battery > 0.3 no longer holds\n" in said
