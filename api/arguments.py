@@ -1,68 +1,73 @@
-"""Checks the arguments that the API's functions share. Each mistake raises `InputError`."""
+"""Checks the arguments of the API's functions against their annotations."""
 
+import functools
 import json
-import numbers
-import os
-from collections.abc import Iterable, Mapping
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, ParamSpec, TypeVar
 
-from curiosity_bt.agent.planner import Planner
-from curiosity_bt.agent.registry import Named
-from curiosity_bt.common.errors import InputError
+from pydantic import BeforeValidator, ConfigDict, ValidationError, validate_call
+
+from curiosity_bt.common.errors import InputError, suggestion
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+_PLANNER = "a name, 'FILE.py:Class', or a Planner"
+# For a union, pydantic would name only its first side.
+_FORMS = {
+    "require": "a check such as 'at x_m=8 y_m=4', or a list of them",
+    "planner": _PLANNER,
+    "planners": f"a list, each {_PLANNER}",
+    "scenario": "a name or a path",
+    "scenarios": "a list of names or paths",
+    "models": "a list of names",
+    "catalogues": "a list of names",
+    "config": "a path",
+    "out": "a path",
+    "settings": "a mapping from dotted keys to values",
+    "variants": "a mapping from names to config folders, or to settings",
+}
+
+
+def checked(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """A bad argument raises `InputError`."""
+    validating = validate_call(config=ConfigDict(arbitrary_types_allowed=True))(function)
+    names = [name for name in function.__annotations__ if name != "return"]
+
+    @functools.wraps(function)
+    def call(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
+        try:
+            return validating(*arguments, **keywords)
+        except ValidationError as error:
+            if error.title != function.__qualname__:  # It comes from the user's own code.
+                raise
+            mistake = error.errors()[0]
+            name = names[place] if isinstance(place := mistake["loc"][0], int) else place
+            if mistake["type"] == "unexpected_positional_argument":
+                raise InputError(f"{error.title} takes {name} by name only, as {name}=...") from None
+            if name not in names:
+                raise InputError(f"{error.title} takes no '{name}'. {suggestion(name, names)}") from None
+            must = (
+                f"must be {_FORMS[name]}"
+                if name in _FORMS
+                else mistake["msg"].replace("Input should", "must")
+            )
+            raise InputError(f"{name} {must} (found {mistake['input']!r:.60}).") from None
+
+    return call
+
+
+def listed(value: Any) -> list[Any]:
+    """One value stands for a list of it."""
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return list(value)
+    return [] if value is None else [value]
+
+
+SEVERAL = BeforeValidator(listed)
 
 
 def assignments_of(settings: Mapping[str, object] | None) -> tuple[str, ...]:
-    if not isinstance(settings, Mapping | None):
-        raise InputError(f"settings must map dotted keys to values (found {settings!r:.60}).")
     return tuple(
         f"{key}={json.dumps(value, ensure_ascii=False, default=str)}"
         for key, value in (settings or {}).items()
     )
-
-
-def whole_number(name: str, value: Any, *, least: int | None = None) -> int:
-    is_whole = isinstance(value, numbers.Integral) or (isinstance(value, float) and value.is_integer())
-    if not is_whole or (least is not None and value < least):
-        raise InputError(
-            f"{name} must be a whole "
-            f"number{'' if least is None else f' of {least} or more'} (found {value!r:.60})."
-        )
-    return int(value)
-
-
-def planner_of(value: Any) -> Named:
-    if isinstance(value, str | Planner) or (isinstance(value, type) and issubclass(value, Planner)):
-        return value
-    raise InputError(f"planner must be a name, 'FILE.py:Class', or a Planner (found {value!r:.60}).")
-
-
-def several(value: Any) -> list[Any]:
-    """One value stands for a list of it."""
-    return (
-        []
-        if value is None
-        else list(value)
-        if isinstance(value, Iterable) and not isinstance(value, str)
-        else [value]
-    )
-
-
-def texts_of(name: str, value: Any) -> list[str]:
-    values = several(value)
-    if not all(isinstance(each, str | Path) for each in values):
-        example = ", such as 'at x_m=8 y_m=4'" if name == "require" else ""
-        raise InputError(f"{name} takes texts{example}.")
-    return list(map(str, values))
-
-
-def path_of(name: str, value: Any) -> Path | None:
-    if value and not isinstance(value, str | os.PathLike):
-        raise InputError(f"{name} must be a path (found {value!r:.60}).")
-    return Path(value) if value else None
-
-
-def goal_of(value: Any) -> str | None:
-    if not isinstance(value, str | None):
-        raise InputError(f"goal must be text (found {value!r:.60}).")
-    return value

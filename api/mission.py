@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Annotated
 
 from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.planner import Planner
-from curiosity_bt.api.arguments import assignments_of, goal_of, path_of, planner_of, texts_of, whole_number
+from curiosity_bt.api.arguments import SEVERAL, assignments_of, checked, listed
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.missions.embedded import EmbeddedMission
 from curiosity_bt.missions.operator.interrupts import DeferredInterrupts
@@ -15,10 +16,11 @@ from curiosity_bt.tracing.folder import RunFolder, new_folder
 from curiosity_bt.tracing.reader import Run
 
 
+@checked
 def run_mission(
     goal: str | None = None,
     *,
-    require: str | Sequence[str] | None = None,
+    require: Annotated[str | Sequence[str] | None, SEVERAL] = None,
     planner: str | Planner | type[Planner] = "auto",
     scenario: str | Path | None = None,
     config: str | Path | None = None,
@@ -34,22 +36,21 @@ def run_mission(
     Ctrl-C, and an error in `on_event`, are raised once the rover is stopped and the run folder is complete.
     """
     source = ConfigSource(
-        folder=path_of("config", config),
+        folder=Path(config) if config else None,
         scenario=str(scenario) if scenario else None,
         assignments=assignments_of(settings),
     )
-    lines, planner, seed = texts_of("require", require), planner_of(planner), whole_number("seed", seed)
     endpoint = Endpoint.from_environment()
     spec = make_spec(
-        goal_of(goal),
+        goal,
         source.load(seed=seed),
-        require=lines or None,
+        require=listed(require) or None,
         planner=planner,
         endpoint=endpoint,
         seed=seed,
     )
     with DeferredInterrupts() as interrupted:
-        folder = RunFolder(new_folder(path_of("out", out)))
+        folder = RunFolder(new_folder(Path(out) if out else None))
         embedded = EmbeddedMission(spec, folder, [on_event] if on_event else [])
         embedded.run(interrupted=interrupted)
         if (trace := embedded.mission.trace).failure:

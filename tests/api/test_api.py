@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pydantic
 import pytest
 
 from curiosity_bt import api
@@ -29,10 +30,28 @@ def test_a_mission_from_python():
     assert [event.seq for event in seen] == [event.seq for event in api.read_run("run").events]
 
 
-def test_bad_input_raises_before_anything_runs():
-    with pytest.raises(api.InputError, match="passes"):
-        api.run_mission(settings={"agent.passes": 9})
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"settings": {"agent.passes": 9}}, "passes"),
+        ({"settings": ["agent.passes=2"]}, "settings must be a mapping"),
+        ({"goal": 5}, "goal must be a valid string"),
+        ({"seed": 1.5}, "seed must be a valid integer"),
+        ({"planner": int}, "planner must be a name, 'FILE.py:Class', or a Planner"),
+        ({"require": [{"x_m": 1}]}, "require must be a check such as"),
+        ({"on_event": []}, "on_event must be callable"),
+        ({"senario": "behind"}, "Did you mean 'scenario'"),
+    ],
+)
+def test_bad_input_raises_before_anything_runs(given, cause):
+    with pytest.raises(api.InputError, match=cause):
+        api.run_mission(**given)
     assert not Path("runs").exists()
+
+
+def test_a_validation_error_of_the_users_own_is_passed_on():
+    with pytest.raises(pydantic.ValidationError):
+        api.run_mission(on_event=lambda _: pydantic.TypeAdapter(int).validate_python("x"))
 
 
 def test_every_public_name_is_documented():
