@@ -1,86 +1,104 @@
 """Lines from standard input, without blocking a tick, and the operator's rulings among them."""
 
-import codecs
 import contextlib
 import os
 import re
 import select
 import termios
 import tty
+from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Protocol
 
 from curiosity_bt.common.errors import InputError
-from curiosity_bt.config.loader.files import decode_text
+from curiosity_bt.common.text import MAX_FILE_BYTES, decode_text
 from curiosity_bt.missions.operator.manual import RULING_HELP, parse_ruling
 from curiosity_bt.missions.operator.steering import is_stop
 from curiosity_bt.tracing.payloads import Approval
 from curiosity_bt.trees.approval import Proposal
 
 _STDIN = 0
-_KEY_CODES = re.compile(r"\x1b[\[O][0-9;]*[@-~]")
-_LONGEST_LINE_BYTES = 16 * 1024  # Longer than any goal that is allowed.
+_WHOLE_LINES = re.compile(rb"(?s)(.*\n\0?)?")  # In UTF-16, a zero follows the line feed.
 
 
 class Keyboard:
     def __init__(self) -> None:
         self.is_terminal = os.isatty(_STDIN)
-        self._buffer = b""
+        self._blocks: deque[bytes] = deque()
+        """Whole lines, not yet decoded. What came at once stays together, with its byte order mark."""
+        self._lines: deque[str] = deque()
+        self._rest = b""
         self._closed = False
-        self._utf16: codecs.IncrementalDecoder | None = None
-        self._edits = False
+        self._editor = None
+        if self.is_terminal:
+            from curiosity_bt.cli.line_editor import HiddenEditor
+
+            self._editor = HiddenEditor(self._blocks.append)
 
     def wait(self, timeout_s: float | None) -> None:
         """Returns when a line or the end of input is there, or when the time is up."""
         try:
-            while not self._closed and b"\n" not in self._buffer:
-                if not select.select([_STDIN], [], [], timeout_s)[0]:
-                    return
-                chunk = os.read(_STDIN, 4096)
+            while not (self._closed or self._blocks or self._lines) and _is_ready(timeout_s):
+                chunk = os.read(_STDIN, MAX_FILE_BYTES)
                 self._closed = not chunk
-                if not self._buffer and chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                    self._utf16 = codecs.getincrementaldecoder("utf-16")("replace")  # As PowerShell pipes.
-                if self._utf16:
-                    chunk = self._utf16.decode(chunk).encode()
-                self._buffer = self._buffer[:_LONGEST_LINE_BYTES] + chunk
-                if self._edits:
-                    self._buffer = _edited(self._buffer)
+                if self._editor:
+                    self._editor.feed(chunk)
+                else:
+                    self._split(chunk)
         except OSError:
             self._closed = True
+
+    def _split(self, chunk: bytes) -> None:
+        raw = self._rest[:MAX_FILE_BYTES] + chunk
+        if chunk and len(raw) < MAX_FILE_BYTES and _is_ready(0):
+            end = 0
+        else:
+            end = len(_WHOLE_LINES.findall(raw)[0]) if chunk else len(raw)
+        self._blocks.extend([raw[:end]] if end else [])
+        self._rest = raw[end:]
 
     def line(self, timeout_s: float | None = 0) -> str | None:
         """The next line, or None if there is none yet. Raises `EOFError` at the end of input."""
         self.wait(timeout_s)
-        if self._closed and not self._buffer:
+        if self._blocks and not self._lines:
+            try:
+                self._lines.extend(decode_text(self._blocks.popleft()).removesuffix("\n").split("\n"))
+            except UnicodeError as error:
+                raise InputError(f"The input {error}, and was dropped. Send it as UTF-8.") from error
+        if self._closed and not self._lines:
             raise EOFError
-        if not self._closed and b"\n" not in self._buffer:
-            return None
-        line, _, self._buffer = self._buffer.partition(b"\n")
-        try:
-            return decode_text(line).strip()
-        except UnicodeError:
-            return line.decode(errors="replace").strip()
+        return self._lines.popleft().strip() if self._lines else None
 
     @contextlib.contextmanager
     def without_echo(self) -> Iterator[None]:
-        """For a live view, which would draw over the echo. It shows `typed` in its place."""
+        """For a live view, which would draw over the echo. It shows `typed` in its place.
+
+        Unlike in prompt_toolkit's raw mode, Ctrl-C stays a signal, so it needs no one to read the keys.
+        """
         before = termios.tcgetattr(_STDIN)
         tty.setcbreak(_STDIN, termios.TCSANOW)
-        self._edits = True
         try:
             yield
         finally:
-            self._edits = False
             with contextlib.suppress(termios.error):  # The terminal may have hung up.
                 termios.tcsetattr(_STDIN, termios.TCSANOW, before)
 
     @property
     def typed(self) -> str:
         """The line that is not yet entered."""
-        return self._buffer.rpartition(b"\n")[2].decode(errors="ignore")
+        return self._editor.buffer.text if self._editor else ""
+
+    @property
+    def typed_with_cursor(self) -> str:
+        cursor = self._editor.buffer.cursor_position if self._editor else 0
+        return f"{self.typed[:cursor]}_{self.typed[cursor:]}".encode(errors="replace").decode()
 
     def take_typed(self) -> str:
-        typed, self._buffer = self.typed, b""
+        typed = self.typed
+        self._blocks.clear()
+        self._lines.clear()
+        if self._editor:
+            self._editor.buffer.reset()
         return typed
 
     def take_type_ahead(self) -> list[str]:
@@ -91,28 +109,17 @@ class Keyboard:
         lines: list[str] = []
         if self.is_terminal:
             # A terminal holds back a line that is not entered, unless its line editing is off.
-            with (
-                contextlib.suppress(EOFError, termios.error),
-                contextlib.nullcontext() if self._edits else self.without_echo(),
-            ):
-                while (line := self.line()) is not None:
-                    lines.append(line)
+            with contextlib.suppress(EOFError, termios.error), self.without_echo():
+                while True:
+                    with contextlib.suppress(InputError):
+                        if (line := self.line()) is None:
+                            break
+                        lines.append(line)
         return lines
 
 
-def _edited(typed: bytes) -> bytes:
-    """Applies Backspace, Ctrl-W and Ctrl-U, and drops the codes of other keys."""
-    text = ""
-    for letter in _KEY_CODES.sub("", typed.decode(errors="surrogateescape")).replace("\r", "\n"):
-        if letter == "\x15":
-            text = text[: text.rfind("\n") + 1]
-        elif letter == "\x17":
-            text = re.sub(r"\S*[^\S\n]*\Z", "", text)
-        elif letter in "\x7f\b":
-            text = text if text.endswith("\n") else text[:-1]
-        elif letter >= " " or letter == "\n":
-            text += letter
-    return text.encode(errors="surrogateescape")
+def _is_ready(timeout_s: float | None) -> bool:
+    return bool(select.select([_STDIN], [], [], timeout_s)[0])
 
 
 class Lines(Protocol):

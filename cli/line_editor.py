@@ -1,17 +1,59 @@
-"""The console's prompt, with history and completion."""
+"""Line editing: the console's prompt, with history and completion, and the line under a live view."""
 
+import codecs
 import contextlib
 import os
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
-from prompt_toolkit import PromptSession
+from prompt_toolkit import Application, PromptSession
+from prompt_toolkit.application.current import set_app
+from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+from prompt_toolkit.input import DummyInput
+from prompt_toolkit.input.vt100_parser import Vt100Parser
+from prompt_toolkit.key_binding import KeyPress
+from prompt_toolkit.keys import Keys
+from prompt_toolkit.layout import BufferControl, Layout, Window
+from prompt_toolkit.output import DummyOutput
 
 from curiosity_bt.config.schema.wording import Goals
 from curiosity_bt.trees.catalogue import Catalogue
+
+# The others need a screen or an event loop, or are prefixes that would swallow the first letter of a stop.
+_EDITING_KEYS = {
+    *(Keys.Enter, Keys.ControlJ, Keys.Backspace, Keys.Delete, Keys.Left, Keys.Right, Keys.Home, Keys.End),
+    *(Keys.ControlA, Keys.ControlE, Keys.ControlK, Keys.ControlU, Keys.ControlW),
+}
+
+
+class HiddenEditor:
+    """Edits a line as the prompt does, but draws nothing and never waits. `entered` gets each whole line."""
+
+    def __init__(self, entered: Callable[[bytes], None]) -> None:
+        def accept(buffer: Buffer) -> bool:
+            entered(buffer.text.encode(errors="surrogateescape"))
+            return False
+
+        self.buffer = Buffer(multiline=False, accept_handler=accept)
+        layout = Layout(Window(BufferControl(self.buffer)))
+        self._app = Application[None](layout, input=DummyInput(), output=DummyOutput())
+        self._app.timeoutlen = None
+        self._parser = Vt100Parser(self._press)
+        self._decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
+
+    def feed(self, keys: bytes) -> None:
+        with set_app(self._app):
+            self._parser.feed_and_flush(self._decoder.decode(keys))
+
+    def _press(self, press: KeyPress) -> None:
+        if press.key in _EDITING_KEYS:
+            self._app.key_processor.feed(press)
+            self._app.key_processor.process_keys()
+        elif not isinstance(press.key, Keys):
+            self.buffer.insert_text(press.data)
 
 
 class ConsoleCompleter(Completer):

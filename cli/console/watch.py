@@ -10,6 +10,7 @@ from rich.console import Group, RenderableType
 from curiosity_bt.cli.keyboard import Keyboard, KeyboardApprover
 from curiosity_bt.cli.terminal import Terminal
 from curiosity_bt.cli.views import LiveStory, StoryPrinter, tree_view
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.missions.operator.steering import LONGEST_HINT, Steer, is_stop, mentions_stop, steer_of
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.payloads import Observation, Summary
@@ -104,6 +105,8 @@ class Watch:
                 self._obey(line, is_asked=self.approver.proposal is not None and not was_begun)
         except EOFError:
             self._has_ended_input = True
+        except InputError as error:
+            self._say(str(error), "red")
 
     def _obey(self, line: str, *, is_asked: bool) -> None:
         command, steer = plain(line).lower(), steer_of(line)
@@ -148,7 +151,7 @@ class Watch:
             )
         )
         notices = [text(*notice) for notice in list(self._notices)]
-        return Group("", advice, *notices, text(f"> {self._keyboard.typed}_"))
+        return Group("", advice, *notices, text(f"> {self._keyboard.typed_with_cursor}"))
 
 
 def _is_noise(event: Event) -> bool:

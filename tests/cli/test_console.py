@@ -9,7 +9,7 @@ import pytest
 from prompt_toolkit.document import Document
 
 from curiosity_bt.cli.console import COMMANDS
-from curiosity_bt.cli.line_editor import ConsoleCompleter
+from curiosity_bt.cli.line_editor import ConsoleCompleter, HiddenEditor
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.missions.operator.manual import parse_ruling
 from curiosity_bt.tracing.reader import read_run
@@ -125,6 +125,20 @@ def test_on_a_terminal_stop_can_be_typed_during_a_mission_and_history_is_kept():
 def test_completion(typed, offered):
     completer = ConsoleCompleter(COMMANDS, CATALOGUE, config().goals)
     assert [each.text for each in completer.get_completions(Document(typed), None)] == offered
+
+
+@pytest.mark.parametrize(
+    "keys",
+    ["stopx\x7f", "sop\x1b[D\x1b[Dt", "go\x15stop", "go\x17stop", "\x1bstop", "\x18\x12\t\x1b[A\x04stop"],
+    ids=ascii,
+)
+def test_no_key_gets_in_the_way_of_a_stop_under_the_live_view(keys):
+    lines = []
+    editor = HiddenEditor(lines.append)
+    editor.feed(f"{keys}\r".encode())
+    for byte in "止まれ\n".encode("cp932"):
+        editor.feed(bytes([byte]))
+    assert lines == [b"stop", "止まれ".encode("cp932")]
 
 
 def test_the_operator_rejects_edits_and_accepts_and_it_all_replays(server):
