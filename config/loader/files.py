@@ -1,64 +1,38 @@
-"""Reads text and YAML as people save them, within stated limits."""
+"""Reads YAML as people save it, within stated limits."""
 
-import codecs
+import itertools
+import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import yaml
 
 from curiosity_bt.common.errors import InputError
+from curiosity_bt.common.text import read_text
 
-MAX_FILE_BYTES = 256 * 1024
 MAX_DEPTH = 16
 MAX_VALUES = 50_000
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-# Latin-1 text often decodes as Shift_JIS too, but to lone kanji.
-_JAPANESE = re.compile(r"[\u3000-\u30ff\uff01-\uff5e]|[\u4e00-\u9fff]{2}")
-_INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
-_FLOAT = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _ADVICE = {r"^ *\t": " Indent with spaces, not tabs.", "^```": " Remove the ``` lines around it."}
-_WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_TAG = "tag:yaml.org,2002:"
 
 
-def read_text(path: Path) -> str:
-    """The text of a UTF-8, UTF-16, UTF-32 or Shift_JIS file, with plain line ends."""
-    try:
-        with path.open("rb") as file:
-            raw = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}.") from error
-    if len(raw) > MAX_FILE_BYTES:
-        raise InputError(f"{path}: is larger than the limit of {MAX_FILE_BYTES // 1024} kB.")
-    try:
-        text = decode_text(raw)
-    except UnicodeError as error:
-        raise InputError(f"{path}: is not UTF-8, UTF-16 or Shift_JIS text. Save it as UTF-8.") from error
-    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+class _Loader(yaml.CSafeLoader):
+    """Without YAML 1.1's surprises: `no`, `1:30` and `2026-01-01` are text, `010` is ten, `1e-1` a number."""
+
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
+        None: [
+            (f"{_TAG}null", re.compile(r"(?i)(null|~|)\Z")),
+            (f"{_TAG}bool", re.compile(r"(?ia)(true|false)\Z")),
+            (f"{_TAG}int", re.compile(r"[-+]?[0-9]{1,18}\Z")),
+            (f"{_TAG}float", re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?\Z")),
+        ]
+    }
 
 
-def decode_text(raw: bytes) -> str:
-    """Raises `UnicodeError` if the bytes are in no known encoding."""
-    for mark, encoding in _MARKS:
-        if raw.startswith(mark):
-            return raw.decode(encoding)
-    if b"\0" in raw:
-        return raw.decode("utf-16-be" if raw[0::2].count(0) > raw[1::2].count(0) else "utf-16-le")
-    try:
-        return raw.decode("utf-8")
-    except UnicodeDecodeError:
-        text = raw.decode("cp932")
-        if not _JAPANESE.search(text):
-            raise
-        return text
+_Loader.add_constructor(f"{_TAG}int", lambda _, node: int(node.value))
 
 
 def read_mapping(path: Path) -> dict[str, Any]:
@@ -72,59 +46,53 @@ def read_mapping(path: Path) -> dict[str, Any]:
 
 
 def parse_yaml(text: str, *, source: str) -> Any:
-    """Plain values from YAML, without YAML 1.1's surprises: `no` is a word, `010` is ten, `1e-1` a number.
-
-    A YAML 1.2 library would not do: it reads `2026-01-01` as a date and `0x10` as a number.
-    """
+    """Plain values, whose keys are all text. Raises `InputError`."""
     text = text.replace("\u00a0", " ")  # Pasting from a web page leaves no-break spaces.
     if indented := re.search(r"^ *\u3000[^\S\n]*[^\s#]", text, re.MULTILINE):
         line = text.count("\n", 0, indented.start()) + 1
         raise InputError(f"{source}, line {line}: is indented with a wide space. Use plain ones.")
     try:
-        depth = 0
-        for event in yaml.parse(text, Loader=_LOADER):  # Before composing, which recurses.
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if depth > MAX_DEPTH:
-                raise InputError(f"{source}: is nested deeper than the limit of {MAX_DEPTH} levels.")
-        root = yaml.compose(text, Loader=_LOADER)
+        _check_events(text, source)
+        if (root := yaml.compose(text, Loader=_Loader)) is None:
+            return None
+        _check_nodes(root, source, itertools.count(1))
+        # The way through JSON gives each alias a copy of its own, so a change to one leaves the others.
+        return json.loads(json.dumps(_Loader("").construct_document(root)))
     except yaml.MarkedYAMLError as error:
         where = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = "".join(advice for sign, advice in _ADVICE.items() if re.search(sign, text, re.MULTILINE))
         raise InputError(f"{source}{where}: is not valid YAML: {error.problem}.{hint}") from error
     except (yaml.YAMLError, UnicodeError) as error:
         raise InputError(f"{source}: is not valid YAML: {str(error).splitlines()[0]}.") from error
-    return None if root is None else _Values(source).of(root, depth=0)
 
 
-class _Values:
-    """Turns YAML nodes into values. It counts them, since aliases can multiply a small file."""
+def _check_events(text: str, source: str) -> None:
+    """This comes before composing, which recurses."""
+    depth = 0
+    for event in yaml.parse(text, Loader=_Loader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            raise InputError(f"{source}: is nested deeper than the limit of {MAX_DEPTH} levels.")
+        if tag := getattr(event, "tag", None):
+            where = f"{source}, line {event.start_mark.line + 1}"
+            raise InputError(f"{where}: remove the tag {tag.replace(_TAG, '!!'):.40}, or quote the text.")
 
-    def __init__(self, source: str) -> None:
-        self._source = source
-        self._count = 0
 
-    def of(self, node: yaml.Node, *, depth: int) -> Any:
-        self._count += 1
-        if self._count > MAX_VALUES or depth > MAX_DEPTH:
-            raise InputError(f"{self._source}: expands past {MAX_VALUES} values or {MAX_DEPTH} levels.")
-        if isinstance(node, yaml.ScalarNode):
-            return node.value if node.style else _plain(node.value)
-        if isinstance(node, yaml.SequenceNode):
-            return [self.of(item, depth=depth + 1) for item in node.value]
-        mapping: dict[str, Any] = {}
+def _check_nodes(node: yaml.Node, source: str, count: Iterator[int], depth: int = 0) -> None:
+    """Counts the values, since aliases can multiply a small file, and makes each key one unique text."""
+    if next(count) > MAX_VALUES or depth > MAX_DEPTH:
+        raise InputError(f"{source}: expands past {MAX_VALUES} values or {MAX_DEPTH} levels.")
+    if isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            _check_nodes(item, source, count, depth + 1)
+    elif isinstance(node, yaml.MappingNode):
+        seen = set()
         for key, value in node.value:
-            where = f"{self._source}, line {key.start_mark.line + 1}"
+            where = f"{source}, line {key.start_mark.line + 1}"
             if not isinstance(key, yaml.ScalarNode):
                 raise InputError(f"{where}: a key must be a plain word. Quote text that starts with a brace.")
-            if key.value in mapping:
+            if key.value in seen:
                 raise InputError(f"{where}: the key '{key.value}' stands twice. Keep one.")
-            mapping[key.value] = self.of(value, depth=depth + 1)
-        return mapping
-
-
-def _plain(text: str) -> Any:
-    if _INTEGER.fullmatch(text):
-        return int(text)
-    if _FLOAT.fullmatch(text):
-        return float(text)
-    return _WORDS.get(text.lower(), text)
+            seen.add(key.value)
+            key.tag = _TAG + ("merge" if key.value == "<<" and not key.style else "str")
+            _check_nodes(value, source, count, depth + 1)

@@ -1,9 +1,10 @@
 """Draws the overlapping faults that a scenario asks for with `random_faults`."""
 
+import itertools
 import random
 from typing import Any, get_args
 
-from curiosity_bt.config.schema.world import COMMAND_FAULTS, CommandName, FaultKind
+from curiosity_bt.config.schema.world import COMMAND_FAULTS, CommandName, FaultKind, part_of
 
 # Late and lost commands are drawn more often, since they take two to do harm: one to hide the other.
 _OF_GUARDS = ("arm_jam", "stale_signal")
@@ -19,14 +20,18 @@ _LATEST_S = 12.0
 _CLOCK_RATES = (0.03, 0.08, 0.3, 2.0, 5.0)
 
 
-def draw_faults(least: int, most: int, *, seed: int, has_guards: bool) -> list[dict[str, Any]]:
+def draw_faults(
+    least: int, most: int, *, seed: int, has_guards: bool, has_mast: bool = True
+) -> list[dict[str, Any]]:
     """Faults that are all at work at one instant. The same seed gives the same faults.
 
     Faults of the arm and of signals are drawn only where there are guards, which they could break.
     """
     dice = random.Random(f"{seed}:random_faults")
     shared_s = dice.uniform(0, _LATEST_S)
-    return [_draw(dice, shared_s, has_guards) for _ in range(dice.randint(least, most))]
+    faults = (_draw(dice, shared_s, has_guards) for _ in itertools.count())
+    suitable = (each for each in faults if has_mast or not part_of(each["kind"], each.get("command")))
+    return list(itertools.islice(suitable, dice.randint(least, most)))
 
 
 def _draw(dice: random.Random, shared_s: float, has_guards: bool) -> dict[str, Any]:

@@ -43,6 +43,11 @@ CommandName = Literal[
 ]
 
 
+def part_of(kind: str, command: str | None) -> str | None:
+    """The part that a fault is about, if any."""
+    return next((part for part in ("mast", "arm") if part in (command or kind).split("_")), None)
+
+
 class Patch(Section):
     """A round patch of light. It has its `peak` within the radius, and fades to 0 over `fade_m` beyond."""
 

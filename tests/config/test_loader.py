@@ -2,6 +2,7 @@ import pytest
 
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.loader import ConfigSource, shipped_scenarios
+from curiosity_bt.config.loader.files import parse_yaml
 from curiosity_bt.missions.plugins import load_catalogue
 from support.missions import config
 
@@ -34,10 +35,7 @@ CLEAN = "# しきい値\nquality:\n  score_threshold: 0.5\nrules:\n  mine: 急�
 @pytest.mark.parametrize(
     "content",
     [
-        *(
-            CLEAN.encode(name)
-            for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp932")
-        ),
+        *(CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-32", "cp932")),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace(" ", "\u00a0"),
         *(CLEAN.replace("0.5", number) for number in ("5e-1", "'0.5'", "0,5", ".5", "０．５", "+0.50")),
@@ -55,6 +53,20 @@ def test_an_empty_file_changes_nothing(tmp_path, content):
 
 def test_yml_is_read_and_a_leading_zero_is_not_octal(tmp_path):
     assert load(tmp_path, "agent: {max_decisions: 010}", "Thresholds.yml").agent.max_decisions == 10
+
+
+def test_a_value_is_what_it_looks_like_and_a_key_is_text():
+    words = ["no", "on", "2026-01-01", "1:30", "0x10", "1_000", ".inf", "=", "<<"]
+    others = {"010": 10, "1e-1": 0.1, "-.5": -0.5, "Null": None, "~": None, "tRUE": True, "'5'": "5"}
+    for text, value in {**dict(zip(words, words, strict=True)), **others}.items():
+        assert parse_yaml(f"a: {text}", source="") == {"a": value}
+    assert list(parse_yaml("{1: a, 010: a, true: a, null: a}", source="")) == ["1", "010", "true", "null"]
+
+
+def test_an_anchor_can_be_merged_and_each_use_is_a_copy(tmp_path):
+    faults = "[&a {kind: wheel_stall, at_s: 1}, *a, &b {<<: *a, at_s: 2}, {<<: *b}]"
+    (tmp_path / "thresholds.yaml").write_text(f"sim: {{faults: {faults}}}")
+    assert [each.at_s for each in config("sim.faults.0.at_s=9", folder=tmp_path).sim.faults] == [9, 1, 2, 2]
 
 
 BOMB = "a: &a [x,x,x,x,x,x,x,x,x]\n" + "".join(
@@ -82,6 +94,9 @@ BOMB = "a: &a [x,x,x,x,x,x,x,x,x]\n" + "".join(
         ("agent:\n\tpasses: 1", ["line 2", "tabs"]),
         ("agent:\n\u3000passes: 1", ["line 2", "wide"]),
         ("```yaml\nagent: {}\n```", ["Remove the ``` lines"]),
+        ("agent: {passes: !!int x}", ["line 1", "remove the tag !!int"]),
+        ("agent: {<<: 1}", ["for merging"]),
+        ("agent: &a {<<: *a}", ["expands past"]),
         ("- a\n- b", ["key: value"]),
         ("tool_costs: {driv: 1}", ["tool_costs.driv", "Did you mean 'drive'"]),
         ("agent: {stand_ins: {drill: look_around}}", ["agent.stand_ins.drill", "must move nothing"]),
@@ -93,7 +108,7 @@ BOMB = "a: &a [x,x,x,x,x,x,x,x,x]\n" + "".join(
         pytest.param("a: " + "[" * 99, ["nested deeper"], id="deep"),
         pytest.param("#" * 300_000, ["larger than the limit"], id="large"),
         pytest.param(BOMB, ["expands past"], id="aliases"),
-        ("# caféine\n".encode("latin-1"), ["Save it as UTF-8"]),
+        ("# café au lait\n".encode("latin-1"), ["Save it as UTF-8"]),
     ],
 )
 def test_a_mistake_names_the_file_the_key_and_what_is_allowed(tmp_path, content, expected):
@@ -108,6 +123,8 @@ def test_a_mistake_names_the_file_the_key_and_what_is_allowed(tmp_path, content,
     [
         ("treshold.yaml", "Did you mean 'thresholds.yaml'"),
         ("llm.yaml.txt", "Rename it"),
+        ("guards.json", "Did you mean 'guards.yaml'"),
+        ("robot.yam", "Did you mean 'robot.yaml'"),
         ("rules.ymal", "Did you mean 'rules.yaml'"),
     ],
 )

@@ -1,0 +1,60 @@
+"""Configs of both earlier releases. A recorded config holds every key, as copied files do."""
+
+import json
+
+import pytest
+
+from curiosity_bt.common.errors import InputError
+from curiosity_bt.config.loader import ConfigSource
+from support.missions import ROOT, config
+
+
+def recorded(run):
+    with (ROOT / "tests/data" / run / "trace.jsonl").open(encoding="utf-8") as trace:
+        return json.loads(trace.readline())["data"]["config"]
+
+
+FIRST, SECOND = recorded("runs/baseline"), recorded("ros/survey")
+
+
+@pytest.mark.parametrize("values", [FIRST, SECOND], ids=["first", "second"])
+def test_a_copy_of_all_the_files_opens_and_so_does_a_recorded_config(tmp_path, values):
+    values = {**values, "limits": {"radius_m": 7}}
+    (tmp_path / "thresholds.yaml").write_text(json.dumps(values, ensure_ascii=False), encoding="utf-8")
+    for loaded in (config(folder=tmp_path), ConfigSource().load(recorded=values)):
+        assert (loaded.limits.radius_m, loaded.prompts.role) == (7, values["prompts"]["role"])
+
+
+@pytest.mark.parametrize("revision", [1, 2])
+def test_a_replay_of_a_first_release_run_keeps_its_robot_and_gets_the_present_safety(revision):
+    replayed = {
+        **FIRST,
+        "robot": {"profile": "curiosity", "mast_yaw_rad": 0.0},
+        "safety": {**FIRST["safety"], "revision": revision, "slowest_clock_rate": 1.0, "jump_m": 1e9},
+        "prompts": {**FIRST["prompts"], "plans": "Choose one subtree."},
+    }
+    for values in (FIRST, replayed):
+        loaded = ConfigSource().load(recorded=values)
+        assert (loaded.safety, loaded.prompts.plans) == (config().safety, config().prompts.plans)
+        assert loaded.robot.mast_yaw_rad == 0
+
+
+def test_the_old_safety_logic_is_refused_with_the_cause(tmp_path):
+    (tmp_path / "thresholds.yaml").write_text("safety: {revision: 1}")
+    for source in (ConfigSource(folder=tmp_path), ConfigSource(assignments=("safety.revision=2",))):
+        with pytest.raises(InputError, match=r"safety\.revision: is gone"):
+            source.load()
+
+
+@pytest.mark.parametrize("name", ["robot.yaml", "guards.yaml", "robots.yaml"])
+def test_a_scenario_from_before_its_name_was_taken_stays_a_scenario(tmp_path, name):
+    (tmp_path / name).write_text("scenario: {description: mine}\nlight_model: {x_good: 9}")
+    (tmp_path / "robot.urdf").write_text("<robot/>")
+    assert config(folder=tmp_path).light_model.x_good == 5
+    assert config(folder=tmp_path, scenario=str(tmp_path / name)).light_model.x_good == 9
+
+
+def test_a_recorded_key_that_had_no_effect_is_no_mistake():
+    sim = {"start_mast": "stowed", "faults": [{"kind": "mast_jam_up", "by_m": 3}]}
+    values = {"robot": {"profile": "diff_drive"}, "sim": sim, "rules": {"economi": None}}
+    assert ConfigSource().load(recorded=values).sim.faults[0].kind == "mast_jam_up"
