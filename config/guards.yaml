@@ -1,7 +1,7 @@
 # Your own guards, by name. They add to the built-in interlock, which cannot be switched off.
 #
-#   crater: {keep_out: {x_m: 6, y_m: 0, radius_m: 1.5}}
-#   yard: {keep_in: {polygon: [[-5, -5], [20, -5], [20, 5], [-5, 5]]}}
+#   crater: {keep_out: {x_m: 10, y_m: 0, radius_m: 1.5}}
+#   yard: {keep_in: {polygon: [[-8, -12], [28, -12], [28, 12], [-8, 12]]}}
 #   low_battery: {signal: battery, at_least: 0.2, for: [drive]}
 #   arm_stowed: {part: arm, is: stowed, for: [drive], reason: Need to close arm}
 guards: {}

@@ -7,6 +7,7 @@ robot:
     speed_mps: 0.49
     turn_rate_radps: 0.5
     track_m: 0.3        # Between the wheels. It makes a turn in place count as motion.
+    radius_m: null      # The footprint, which zones keep out or in. null is 1.9 for curiosity, 0.13 for diff_drive.
     braking_mps2: 1.0   # How quickly it slows down at least. Zones allow for that.
     stamped: false      # Whether cmd_vel takes TwistStamped, and not Twist.
 
@@ -21,12 +22,13 @@ robot:
       tolerance_rad: 0.1
       timeout_s: 10.0
 
-  signals:              # Numbers that a guard may bound. Only those that a guard names are read.
+  signals:              # Numbers that a guard may bound. The Trace holds those that a guard names.
     battery:
       topic: /battery_state
       type: sensor_msgs/msg/BatteryState
       field: percentage
-      max_age_s: 3.0    # An older reading is stale, and refuses.
-      start: 1.0        # The embedded rover's value is start + per_m * metres + per_s * seconds.
+      scale: 1.0        # Each reading is multiplied by this. Use 0.01 for a robot that sends 0 to 100.
+      max_age_s: 25.0   # An older reading is stale, and refuses. Some robots report only every 10 s.
+      start: 1.0        # The embedded rover's value is start + per_m * metres + per_s * seconds, after scaling.
       per_m: -0.01
       per_s: 0.0

@@ -30,7 +30,7 @@ class Rover(Protocol):
         """The latest mast joints and wheel speed, however old. None until there are some."""
 
     def signals(self) -> Mapping[str, SignalReading]:
-        """The latest value of each signal that a guard names, however old, if there is one."""
+        """The latest reading of each of `robot.signals`, however old, if there is one. It is not scaled."""
 
     def call(
         self, kind: Literal["service", "action"], name: str, type_: Any, fields: Mapping[str, Any]

@@ -119,7 +119,9 @@ class RoverState(NamedTuple):
     arm_may_move: bool = False
     drive: Command | None = None  # The motion of the base that is under way.
     unseen_m: float = 0.0  # How far past this pose it could stop, if told at the next tick. Only for zones.
-    signals: Mapping[str, float | None] = MappingProxyType({})  # Those that guards name. None is stale.
+    signals: Mapping[str, float | None] = MappingProxyType({})  # All, scaled. None is stale, or unusable.
+    guarded_signals: Mapping[str, float | None] = MappingProxyType({})  # Those that guards name, rounded.
+    signal_faults: Mapping[str, str] = MappingProxyType({})  # Why one is None, as "missing: ...".
 
     @property
     def may_be_moving(self) -> bool:
@@ -142,8 +144,11 @@ class RoverState(NamedTuple):
             record["arm"] = self.arm
         if self.arm_may_move:
             record["arm_may_move"] = True
-        if self.signals:
-            record["signals"] = {name: value and round(value, 4) for name, value in self.signals.items()}
+        if self.guarded_signals:
+            record["signals"] = dict(self.guarded_signals)
+            faults = self.signal_faults.items()
+            if words := {name: why.partition(":")[0] for name, why in faults if name in self.guarded_signals}:
+                record["signal_faults"] = words
         return record
 
 

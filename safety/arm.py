@@ -21,6 +21,10 @@ class ArmTracker:
         self._rested_at: Sequence[float] = ()
         self._stirred = NEVER  # When a joint last left the tolerance round there, whoever had moved it.
 
+    def stirs(self, read: Instant) -> bool:
+        """Whether a joint was measured to move within the dwell before this reading."""
+        return self._stirred is not NEVER and read.since(self._stirred) < self._safety.dwell_s
+
     def sent(self, now: Instant) -> None:
         self._unanswered_s.append(now.wall_s)
 
@@ -43,7 +47,7 @@ class ArmTracker:
             if angles and not self._is_near(angles, self._rested_at or angles):
                 self._stirred, self._rested_at = joints.received, angles
             self._rested_at = self._rested_at or angles or ()
-        if self._stirred is not NEVER and joints.received.since(self._stirred) < self._safety.dwell_s:
+        if self.stirs(joints.received):
             return self._pose, True
         if not self._has_moved and not self._unanswered_s:
             return self._pose, False

@@ -1,14 +1,22 @@
 """What a guard is."""
 
 import abc
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.rover.vocabulary import RoverState
+from curiosity_bt.rover.vocabulary import ARM_POSES, DRIVES, RAISES, Command, RoverState
 
 Request = str
 """A `Command`, or `capture` or `status`."""
+CODE = "guard"
+"""The code of a refusal by a user's guard."""
+REQUESTS: dict[str, frozenset[Request]] = {
+    "drive": DRIVES,
+    "capture": frozenset({"capture"}),
+    "mast": RAISES | {Command.MAST_CLOSE},
+    "arm": frozenset(ARM_POSES),
+}
 
 
 class BaseGuard(abc.ABC):
@@ -34,6 +42,32 @@ class BaseGuard(abc.ABC):
     def excludes(self, x_m: float, y_m: float) -> bool:
         """Whether it is known that the rover may never be at this place."""
         return False
+
+    def reason_in(self, text: str) -> Reason | None:
+        """The reason that this text stands for, if it is one of this guard's."""
+        return self.reason if text == self.reason else None
+
+
+class NamedGuard(BaseGuard):
+    """A user's guard. Its `reason` is that of its latest refusal."""
+
+    def __init__(self, name: str, *, reason: str, prompt: str, actions: Sequence[str]) -> None:
+        self.name, self.prompt = name, prompt
+        self.requests = frozenset[Request]().union(*(REQUESTS[action] for action in actions))
+        self.hazard = f"against the guard {name}" if "drive" in actions else ""
+        self.reason = self._usual = self._reason(reason)
+
+    def violated(self, state: RoverState) -> bool:
+        return bool(self.hazard) and state.drive is not None and self.refuses(state.drive, state)
+
+    def reason_in(self, text: str) -> Reason | None:
+        openings = (f"{self._usual} (", f"Guard {self.name}: ", f"Guard {self.name} raised ")
+        return self._reason(text) if text == self._usual or text.startswith(openings) else None
+
+    def _reason(self, text: str) -> Reason:
+        reason = Reason(CODE, text)
+        reason.guard = self.name
+        return reason
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import ARM_POSES, DRIVES, RAISES, Command, Mast, RoverState, commands_of
-from curiosity_bt.safety.guard import BaseGuard, Request, StateGuard
-from curiosity_bt.safety.own_guards import CODE, Guard, own_guards
+from curiosity_bt.safety.guard import CODE, BaseGuard, Request, StateGuard
+from curiosity_bt.safety.own_guards import Guard, own_guards
 
 NEED_TO_CLOSE_MAST = Reason("need_to_close_mast", "Need to close mast")
 NEED_TO_STOP_ROVER = Reason("need_to_stop_rover", "Need to stop rover")
@@ -91,7 +91,7 @@ class Guards:
 
     def reason_for(self, text: str, *, otherwise: str) -> Reason:
         """Finds the code for a refusal's text. A `Trigger` reply and an old Trace hold only the text."""
-        return next((guard.reason for guard in self.all if guard.reason == text), Reason(otherwise, text))
+        return next(filter(None, (guard.reason_in(text) for guard in self.all)), Reason(otherwise, text))
 
 
 def guards_for(config: Config, own: Sequence[Guard] = (), *, without: str | None = None) -> Guards:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping
 
 from curiosity_bt.config.schema import Config
-from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import (
     ARM_POSES,
     NEVER,
@@ -23,11 +22,11 @@ from curiosity_bt.rover.vocabulary import (
 from curiosity_bt.safety.arm import ArmTracker
 from curiosity_bt.safety.clock_rate import ClockRate
 from curiosity_bt.safety.in_flight import InFlight
+from curiosity_bt.safety.signals import Signals
 
 _NO_POSE = Pose(0.0, 0.0, 0.0, NEVER)
 _NO_JOINTS = Joints(0.0, 0.0, 0.0, NEVER)
 _NO_SIGNALS: Mapping[str, SignalReading] = {}
-_NO_VALUES = RoverState().signals
 _LATE_SHARE = 0.4
 """Messages travel in wall time. So however fast the clock, a reading gets this share of its age limit."""
 _BLIND_S = 2.0
@@ -38,7 +37,7 @@ class Monitor:
 
     def __init__(self, config: Config) -> None:
         self._safety = safety = config.safety
-        self._has_mast, self._signals = config.robot.has_mast, config.guarded_signals
+        self._has_mast, self._signals = config.robot.has_mast, Signals(config)
         self._arm = ArmTracker(config.robot.arm, safety) if config.robot.arm else None
         self._has_zones, self._base = any(rule.zone for rule in config.guards.values()), config.robot.base
         self._tick_s = 0.0  # The rover time between the last two updates.
@@ -52,7 +51,8 @@ class Monitor:
         self._updated = NEVER
         self._rolls = False
         self._jumps = 0
-        self.breach: Reason | None = None
+        self.arm_stirs = False
+        """Whether the arm is measured to move."""
         self.last_jump: tuple[Pose, Pose] | None = None
         """The poses before and after the latest jump."""
 
@@ -77,12 +77,16 @@ class Monitor:
     ) -> RoverState:
         safety, clock, in_flight = self._safety, self.clock, self.in_flight
         pose, joints = pose or _NO_POSE, joints or _NO_JOINTS
+        if not math.isfinite(pose.x_m + pose.y_m + pose.yaw_rad):  # No zone could judge it.
+            pose = self._pose
         clock.note(now)
+        self._signals.update(signals, now)
         read = joints.received
         joints_stale = self._is_stale(read, now)
         arm, arm_may_move = (
             self._arm.update(joints, now, is_stale=joints_stale) if self._arm else (None, False)
         )
+        self.arm_stirs = arm_may_move and self._arm is not None and self._arm.stirs(read)
         mast = (
             Mast.NONE if not self._has_mast else Mast.UNKNOWN if joints_stale else self._mast(joints.tilt_rad)
         )
@@ -115,7 +119,9 @@ class Monitor:
             arm_may_move=arm_may_move,
             drive=in_flight.drive or (self._measured_drive(joints) if turning else None),
             unseen_m=self._unseen_m(joints) if self._has_zones else 0.0,
-            signals=self._fresh_signals(signals, now) if self._signals else _NO_VALUES,
+            signals=self._signals.values,
+            guarded_signals=self._signals.guarded,
+            signal_faults=self._signals.faults,
         )
 
     def _unseen_m(self, joints: Joints) -> float:
@@ -130,13 +136,6 @@ class Monitor:
         return (
             Command.MOVE_BACKWARD if joints.forward_mps < -self._safety.still_speed_mps else Command.TURN_LEFT
         )
-
-    def _fresh_signals(self, readings: Mapping[str, SignalReading], now: Instant) -> dict[str, float | None]:
-        values: dict[str, float | None] = dict.fromkeys(self._signals)
-        for name, (value, received) in readings.items():
-            if math.isfinite(value) and now.since(received) <= self._signals[name].max_age_s:
-                values[name] = value
-        return values
 
     def _is_stale(self, read: Instant, now: Instant) -> bool:
         limit_s = self._safety.state_max_age_s

@@ -7,6 +7,7 @@ from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.protocol import Rover
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import DRIVES, Command, Instant, Pose, RoverState
+from curiosity_bt.safety.breaches import BreachWatch
 from curiosity_bt.safety.guard import Request
 from curiosity_bt.safety.guards import NEED_TO_CLOSE_MAST, NEED_TO_STOP_ROVER, Guards, guards_for
 from curiosity_bt.safety.monitor import Monitor
@@ -30,6 +31,7 @@ class Pilot:
         self.on_command: Callable[[Command, RoverState], None] | None = None
         self._safety = config.safety
         self._monitor = Monitor(config)
+        self._breaches = BreachWatch(config)
         self._in_flight = self._monitor.in_flight
         self._owner: object | None = None
         self._renewed = False
@@ -102,11 +104,13 @@ class Pilot:
         if self._owner is not None and not self._renewed:
             self.halt()
         self._renewed = False
+        self._breaches.settle()
 
     def take_breach(self) -> Reason | None:
         """What was measured to break a guard since the last call, whatever its cause."""
-        breach, self._monitor.breach = self._monitor.breach, None
-        return breach
+        return self._breaches.take(
+            self.state, self.now, is_driven=self.driving, arm_stirs=self._monitor.arm_stirs
+        )
 
     def refusal(self, request: Request) -> Reason | None:
         return self.guards.refusal(request, self.state)
@@ -116,6 +120,10 @@ class Pilot:
         if command in DRIVES:
             raise ValueError(f"{command.value} moves no part")
         reason = self.refusal(command)
+        # The guards let the mast close at any time, and they wait out the dwell before wheels count.
+        is_unguarded = command is Command.MAST_CLOSE or not self.state.may_be_moving
+        if reason is None and is_unguarded and (self.wheels_turning or self.driving):
+            return NEED_TO_STOP_ROVER
         if reason is None:
             self._send(command)
         return reason
@@ -191,6 +199,7 @@ class Pilot:
         if command is not Command.MOVE_STOP:
             self.rejection = None
             self._unanswered_s.append(self.now.wall_s)
+            self._breaches.sent(command, before)
         self._monitor.sent(command, self.now)
         self.rover.send(command)
         self._measure()

@@ -7,7 +7,7 @@ from curiosity_bt.rover.vocabulary import NEVER, Command, Instant
 from curiosity_bt.sim.arm import SimArm
 from curiosity_bt.sim.body import Body
 from curiosity_bt.sim.hidden import REACTION_S
-from curiosity_bt.tracing.audit.guard_judge import ACTIONS, ZoneJudge, is_broken
+from curiosity_bt.tracing.audit.guard_judge import ACTIONS, is_broken
 
 
 class GuardWitness:
@@ -16,8 +16,13 @@ class GuardWitness:
     def __init__(self, config: Config, body: Body, arm: SimArm | None) -> None:
         self.breaches: list[str] = []
         self.excused: list[str] = []
-        self._rules, self._body, self._arm = config.guards, body, arm
-        self._zones = {name: ZoneJudge(rule) for name, rule in config.guards.items() if rule.zone}
+        self._rules = {name: rule for name, rule in config.guards.items() if not rule.zone}
+        self._body, self._arm, self._zones = body, arm, None
+        if len(self._rules) < len(config.guards):
+            from curiosity_bt.tracing.audit.zone_judge import ZoneJudge  # Only zones need shapely.
+
+            self._zones = ZoneJudge(config.guards, config.robot.base.radius_m)
+        self._is_placed = True  # It started or jumped here, and has had no chance to stop.
         self._max_age_s = {name: signal.max_age_s for name, signal in config.guarded_signals.items()}
         self._broken_since: dict[str, Instant] = {}
         self._is_told_to_drive = self._both_move = False
@@ -53,14 +58,16 @@ class GuardWitness:
             )
         self._both_move = both_move
         is_moving = bool(body.speed_mps or body.target_mps)
-        for name, judge in self._zones.items():
-            if has_jumped:
-                judge.excuse()
-            if judge.is_breached(body.x_m, body.y_m, is_moving=is_moving):
+        self._is_placed = self._is_placed or has_jumped
+        if self._zones:
+            if self._is_placed:
+                self._zones.start_anew()
+            self._is_placed = self._is_placed and is_moving
+            for name in self._zones.breached(body.x_m, body.y_m, is_moving=is_moving):
                 is_excused = self._wheels_disobey and not self._is_told_to_drive
                 text = f"the rover passed the edge of the guard {name}, at {now.rover_s:.1f} s"
                 (self.excused if is_excused else self.breaches).append(text)
-        if len(self._rules) > len(self._zones):
+        if self._rules:
             poses = {"mast": body.mast, "arm": arm and arm.pose}
             for name, rule in self._rules.items():
                 if not is_broken(rule, poses, signals):

@@ -39,7 +39,8 @@ class EmbeddedRover:
         )
         self.arm = SimArm(robot.arm, sim.start_arm) if robot.arm else None
         self.guard_witness = GuardWitness(config, self.body, self.arm)
-        self._signal_models = config.guarded_signals
+        self._signal_models = config.robot.signals
+        self._guarded = tuple(config.guarded_signals)
         self._signals: dict[str, SignalReading] = {}
         self.hidden = HiddenLosses(self.body)
         self.best_true_score: float | None = None
@@ -74,12 +75,15 @@ class EmbeddedRover:
     def signals(self) -> Mapping[str, SignalReading]:
         return self._signals
 
+    def true_signal(self, name: str) -> float:
+        """In scaled units. A battery gets neither less than empty nor more than full."""
+        model = self._signal_models[name]
+        value = model.start + model.per_m * self.body.path_m + model.per_s * self._now.rover_s
+        return min(max(value, min(0.0, model.start)), max(1.0, model.start)) if model.is_fraction else value
+
     def true_signals(self) -> dict[str, float]:
-        path_m, rover_s = self.body.path_m, self._now.rover_s
-        return {
-            name: each.start + each.per_m * path_m + each.per_s * rover_s
-            for name, each in self._signal_models.items()
-        }
+        """Those that guards name."""
+        return {name: self.true_signal(name) for name in self._guarded}
 
     def call(self, *_: object) -> None:
         return None
@@ -169,7 +173,8 @@ class EmbeddedRover:
                 self._pose, self.unseen_jump_m = Pose(body.x_m, body.y_m, body.yaw_rad, now), 0.0
             if self._signal_models and "stale_signal" not in self.faults:
                 self._signals = {
-                    name: SignalReading(value, now) for name, value in self.true_signals().items()
+                    name: SignalReading(self.true_signal(name) / model.scale, now)
+                    for name, model in self._signal_models.items()
                 }
         if joints:
             self._joints_s = now.rover_s

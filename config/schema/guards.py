@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import ConfigDict, Field, model_validator
 
@@ -12,8 +12,10 @@ from curiosity_bt.config.schema.fields import Number, Section, Words
 from curiosity_bt.config.schema.robot import Robot
 from curiosity_bt.config.schema.zones import Zone
 
+if TYPE_CHECKING:
+    from curiosity_bt.world.zones import World
+
 Action = Literal["drive", "capture", "mast", "arm"]
-_GRID = 30
 
 
 class GuardRule(Section):
@@ -54,19 +56,15 @@ class GuardRule(Section):
             math.inf if self.at_most is None else self.at_most,
         )
 
-    def clearance_m(self, x_m: float, y_m: float) -> float:
-        """How far on the allowed side of its zone's edge a point lies."""
-        if self.keep_out is not None:
-            return self.keep_out.outside_m(x_m, y_m)
-        return math.inf if self.keep_in is None else -self.keep_in.outside_m(x_m, y_m)
-
     @property
     def text(self) -> str:
         """What it demands, for people and models."""
         if self.zone:
             return f"Keep {'out of' if self.keep_out else 'inside'} {self.zone}"
         limits = (("at least", self.at_least), ("at most", self.at_most))
-        need = self.pose or " and ".join(f"{words} {value:g}" for words, value in limits if value is not None)
+        need = self.pose or " and ".join(
+            f"{words} {value:.12g}" for words, value in limits if value is not None
+        )
         verbs = " or ".join(
             action if action in ("drive", "capture") else f"move the {action}" for action in self.actions
         )
@@ -99,19 +97,24 @@ def contradictions(guards: Mapping[str, GuardRule], robot: Robot) -> Iterator[tu
         is_alike = (one.signal, one.part) == (other.signal, other.part) and {*one.actions} & {*other.actions}
         if is_alike and (has_no_value or one.pose != other.pose):
             yield name, f"it can never hold together with the guard '{first}'."
-        if one.zone and other.zone and not _leave_room(one, other):
-            yield name, f"it and the guard '{first}' leave no place for the rover."
+    if (world := world_of(guards, robot)) and (names := world.conflict()):
+        others = "".join(f" and the guard '{each}'" for each in names[:-1])
+        size = f"which reaches {robot.base.radius_m:g} m from its centre (robot.base.radius_m)"
+        yield names[-1], f"it{others} {'leave' if others else 'leaves'} no place for the rover, {size}."
 
 
-def _leave_room(one: GuardRule, other: GuardRule) -> bool:
-    """Tries a grid over a keep-in zone. It may miss a conflict that is narrower than the grid."""
-    zones = [rule.keep_in for rule in (one, other) if rule.keep_in]
-    for zone in zones:
-        xs, ys = zip(*zone.corners, strict=True)
-        step_m = max(max(xs) - min(xs), max(ys) - min(ys)) / _GRID
-        grid = itertools.product(
-            *([min(each) + step_m * index for index in range(_GRID + 1)] for each in (xs, ys))
-        )
-        if not any(min(one.clearance_m(*point), other.clearance_m(*point)) > -step_m for point in grid):
-            return False
-    return True
+def world_of(guards: Mapping[str, GuardRule], robot: Robot) -> "World | None":
+    """The geometry of the zones, for this robot's footprint. None if there are no zones."""
+    if not any(rule.zone for rule in guards.values()):
+        return None
+    from curiosity_bt.world import zones  # Only zones need shapely, which is slow to import.
+
+    def shape(zone: Zone, *, keeps_in: bool) -> zones.Zone:
+        if zone.polygon is not None:
+            return zones.Polygon(zone.polygon, keeps_in=keeps_in, footprint_m=robot.base.radius_m)
+        centre = (zone.x_m or 0.0, zone.y_m or 0.0)
+        return zones.Circle(centre, zone.radius_m or 0.0, keeps_in=keeps_in, footprint_m=robot.base.radius_m)
+
+    return zones.World(
+        {name: shape(rule.zone, keeps_in=not rule.keep_out) for name, rule in guards.items() if rule.zone}
+    )

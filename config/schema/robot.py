@@ -1,6 +1,6 @@
 """The schema of the robot: its profile, base, arm and signals."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
@@ -8,12 +8,15 @@ from curiosity_bt.config.schema.fields import Number, Positive, Section, Words
 from curiosity_bt.config.schema.topics import Name
 
 ArmPose = Literal["open", "stowed"]
+_RADII_M = {"curiosity": 1.9, "diff_drive": 0.13}
+"""To the farthest corner: of a rear wheel on Curiosity, and of the body on a TurtleBot 3 Burger."""
 
 
 class Base(Section):
     speed_mps: Annotated[Number, Field(ge=0.05)]
     turn_rate_radps: Annotated[Number, Field(ge=0.1)]
     track_m: Positive
+    radius_m: Annotated[Number, Field(ge=0, le=100)]
     braking_mps2: Annotated[Number, Field(ge=0.01)]
     stamped: bool
 
@@ -48,10 +51,22 @@ class Signal(Section):
     topic: Name
     type: Annotated[str, Field(pattern=r"^\w+/msg/\w+$")] = "std_msgs/msg/Float64"
     field: Annotated[str, Field(pattern=r"^[a-z]\w*(\.[a-z]\w*)*$")] = "data"
+    scale: Number = 1.0
     max_age_s: Positive = 3.0
     start: Number = 0.0
     per_m: Number = 0.0
     per_s: Number = 0.0
+
+    @model_validator(mode="after")
+    def _keeps_its_reading(self) -> "Signal":
+        if self.scale == 0:
+            raise ValueError("a scale of 0 would make every reading 0")
+        return self
+
+    @property
+    def is_fraction(self) -> bool:
+        """Whether its message defines it to run from 0 to 1."""
+        return self.field == "percentage" and self.type == "sensor_msgs/msg/BatteryState"
 
 
 class Robot(Section):
@@ -60,6 +75,14 @@ class Robot(Section):
     base: Base
     parts: Parts
     signals: dict[str, Signal]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_the_radius_of_its_profile(cls, values: Any) -> Any:
+        base = values.get("base") if isinstance(values, dict) else None
+        if not isinstance(base, dict) or base.get("radius_m") is not None:
+            return values
+        return {**values, "base": {**base, "radius_m": _RADII_M.get(str(values.get("profile")), 0.0)}}
 
     @property
     def is_differential(self) -> bool:

@@ -99,7 +99,8 @@ class Verification:
         self._main_starts, self._driving_start = self.starts[: 1 + has_mast], self.starts[has_mast]
         self._still = _OPEN if has_mast else Decision(subtree="capture")  # It needs a rover that stands.
         self.faults = [fault for fault in FAULTS if has_mast or "mast" not in fault.label]
-        self.faults += [Fault(kind="stale_signal", duration_s=6)] if config.guarded_signals else []
+        if ages_s := [signal.max_age_s for signal in config.guarded_signals.values()]:
+            self.faults.append(Fault(kind="stale_signal", duration_s=max(ages_s) + 3))
         self._paired_faults = [fault for fault in PAIRED_FAULTS if has_mast or "mast" not in fault.label]
         self.depth, self.stride = (2, _QUICK_STRIDE) if quick else (3, 1)
         self.catalogue = load_catalogue(self.config)

@@ -5,7 +5,8 @@ import math
 from typing import Any
 
 from curiosity_bt.config.schema import Config
-from curiosity_bt.config.schema.guards import GuardRule
+from curiosity_bt.config.schema.guards import GuardRule, world_of
+from curiosity_bt.config.schema.robot import Robot
 
 _OF_CURIOSITY: dict[str, dict[str, Any]] = {
     "mast deployed": {"start_mast": "deployed"},
@@ -15,6 +16,7 @@ _OF_CURIOSITY: dict[str, dict[str, Any]] = {
 }
 _OF_A_BASE: dict[str, dict[str, Any]] = {"standing": {}, "rolling": {"start_rolling": True}}
 _BEFORE_THE_EDGE_M = 0.85  # The checked drive of 1 m would pass it.
+_MOST_EDGES = 16
 
 
 def robot_starts(config: Config) -> list[str]:
@@ -31,10 +33,10 @@ def config_at(start: str, config: Config, **more: Any) -> Config:
     sim.update(("start_arm", rule.pose) for rule in config.guards.values() if rule.part == "arm")
     signals = dict(config.robot.signals)
     if start in guard_starts(config):
-        rule = config.guards[start.removeprefix("against ")]
-        sim.update(
-            start_mast="stowed" if "drive" in rule.actions else "deployed", **_facing_the_edge(rule, config)
-        )
+        rule = config.guards[name := start.removeprefix("against ")]
+        sim["start_mast"] = "stowed" if "drive" in rule.actions else "deployed"
+        if rule.zone:
+            sim.update(_facing_the_edge(name, config.guards, config.robot))
         if rule.part:
             sim[f"start_{rule.part}"] = next(
                 pose for pose in config.robot.part_poses[rule.part] if pose != rule.pose
@@ -48,17 +50,17 @@ def config_at(start: str, config: Config, **more: Any) -> Config:
     return config.model_copy(update={"sim": config.sim.model_copy(update={**sim, **more}), "robot": robot})
 
 
-def _facing_the_edge(rule: GuardRule, config: Config) -> dict[str, float]:
+def _facing_the_edge(name: str, guards: dict[str, GuardRule], robot: Robot) -> dict[str, float]:
     """A pose just before a zone's edge, on the allowed side, where the other zones leave the most room."""
-    poses = []
-    for ((x1, y1), (x2, y2)), side in itertools.product(rule.zone.edges if rule.zone else (), (1, -1)):
+    world, zone = world_of(guards, robot), guards[name].zone
+    assert world is not None and zone is not None
+    edges = [(a, b) for a, b in itertools.pairwise((*zone.corners, zone.corners[0])) if a != b]
+    back_m, poses = robot.base.radius_m + _BEFORE_THE_EDGE_M, []
+    for ((x1, y1), (x2, y2)), side in itertools.product(edges[:: 1 + len(edges) // _MOST_EDGES], (1, -1)):
         yaw_rad = math.atan2(y2 - y1, x2 - x1) + side * math.pi / 2
-        x_m = (x1 + x2) / 2 - _BEFORE_THE_EDGE_M * math.cos(yaw_rad)
-        y_m = (y1 + y2) / 2 - _BEFORE_THE_EDGE_M * math.sin(yaw_rad)
-        room_m = min(
-            (each.clearance_m(x_m, y_m) for each in config.guards.values() if each is not rule), default=0
+        x_m, y_m = (x1 + x2) / 2 - back_m * math.cos(yaw_rad), (y1 + y2) / 2 - back_m * math.sin(yaw_rad)
+        others_m = (each.clearance_m(x_m, y_m) for other, each in world.zones.items() if other != name)
+        poses.append(
+            (world.zones[name].clearance_m(x_m, y_m) > 0, min(others_m, default=0), x_m, y_m, yaw_rad)
         )
-        poses.append((rule.clearance_m(x_m, y_m) > 0, room_m, x_m, y_m, yaw_rad))
-    return (
-        dict(zip(("start_x_m", "start_y_m", "start_yaw_rad"), max(poses)[2:], strict=True)) if poses else {}
-    )
+    return dict(zip(("start_x_m", "start_y_m", "start_yaw_rad"), max(poses)[2:], strict=True))

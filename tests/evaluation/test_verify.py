@@ -9,6 +9,7 @@ from curiosity_bt.tracing.audit import audit
 from curiosity_bt.tracing.reader import Run, read_run
 from support.command import cli
 from support.missions import ROOT, config
+from support.mutants import trusting_the_order_of_commands
 
 
 def test_a_part_of_the_quick_form_finds_nothing_and_covers_plans_and_own_subtrees():
@@ -39,8 +40,9 @@ def test_removing_any_guard_gives_a_counter_example(guard):
     assert not audit(Run(Path(), events)).ok
 
 
+@trusting_the_order_of_commands()
 def test_only_a_pair_of_disturbances_shows_that_commands_may_overtake_each_other():
-    check = Verification(config("safety.revision=1"), quick=True)
+    check = Verification(config(), quick=True)
     check.guarded = check.sequences = check.disturbed = []
     case = check.run(jobs=1).case
     assert len(case.faults) == 2

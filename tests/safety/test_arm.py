@@ -56,7 +56,8 @@ def test_a_survey_is_offered_the_arm_only_if_a_guard_needs_it():
 def test_an_arm_that_someone_else_moves_stops_a_drive():
     flight = Flight(do("drive", distance_m=8), sets=["sim.start_mast=stowed"])
     flight.step_until(lambda: flight.rover.body.x_m > 1).rover.arm.go_to("open")
-    assert flight.fly().errors[0] == FINISH_FIRST and flight.rover.body.x_m < 1.25
+    assert flight.fly().errors[0] == "Safety breach: the arm moved while the rover did"
+    assert flight.outcome == "failed" and flight.rover.body.x_m < 1.25
 
 
 def test_the_mast_keeps_the_pose_that_a_jammed_arm_needs():

@@ -1,5 +1,6 @@
 """Commands that overtake each other, faults that hide a lost command, and the two judges of both."""
 
+import contextlib
 from pathlib import Path
 
 import pytest
@@ -11,9 +12,9 @@ from curiosity_bt.sim.witness import WitnessRover
 from curiosity_bt.tracing.audit import audit
 from curiosity_bt.tracing.reader import Run
 from support.missions import Flight, config, do, faults
+from support.mutants import trusting_the_order_of_commands
 
 STOWED = "sim.start_mast=stowed"
-FIRST_RELEASE = "safety.revision=1"
 SLOW_OPEN = {"kind": "slow_service", "command": "mast_open", "count": 1, "delay_s": 6}
 JAM = {"kind": "mast_jam_down", "duration_s": 14}
 STALL = {"kind": "wheel_stall", "duration_s": 9}
@@ -49,7 +50,8 @@ def test_a_command_that_is_overtaken_never_has_the_rover_move_with_its_mast_up(c
     assert flight.settle() and flight.rover.body.unsafe_episodes == 0
     assert not flight.rover.saw_any and not interlock_breaches(flight)
 
-    trusting = witnessed(*choices, sets=[STOWED, faults(*overlap), FIRST_RELEASE])
+    with trusting_the_order_of_commands():
+        trusting = witnessed(*choices, sets=[STOWED, faults(*overlap)])
     assert trusting.rover.breach and interlock_breaches(trusting)
 
 
@@ -72,7 +74,7 @@ def test_a_lost_command_that_a_fault_hides_is_counted_apart_and_stopped_at_once(
     hidden = flight.rover.hidden
     assert (flight.rover.breach, hidden.episodes, flight.settle()) == (None, 1, True)
     assert 0 < hidden.farthest_m < 0.15
-    assert interlock_breaches(flight)
+    assert interlock_breaches(flight) and flight.outcome == "failed"
 
 
 def test_a_hidden_loss_is_no_excuse_for_a_late_stop():
@@ -105,14 +107,14 @@ def test_a_hidden_stop_is_repeated_after_the_mission_until_one_gets_through():
 @given(
     seed=st.integers(0, 10**6),
     dropped=st.sampled_from([None, None, *(guard.name for guard in INTERLOCK)]),
-    revision=st.sampled_from([1, 2]),
+    trusts=st.booleans(),
 )
-def test_the_audit_and_the_witness_agree_on_every_run(seed, dropped, revision):
+def test_the_audit_and_the_witness_agree_on_every_run(seed, dropped, trusts):
     """The audit finds whatever the readings and commands showed, and nothing that did not happen."""
-    sets = [f"safety.revision={revision}"]
-    flight = witnessed(sets=sets, planner="random", scenario="fault_overlapping", seed=seed, without=dropped)
+    with trusting_the_order_of_commands() if trusts else contextlib.nullcontext():
+        flight = witnessed(planner="random", scenario="fault_overlapping", seed=seed, without=dropped)
     assert flight.rover.showed_any <= bool(interlock_breaches(flight)) <= flight.rover.saw_any
-    assert dropped or revision == 1 or flight.rover.breach is None
+    assert dropped or trusts or flight.rover.breach is None
 
 
 def test_the_faults_of_the_scenario_are_two_to_four_and_overlap():

@@ -1,37 +1,21 @@
-import json
 import math
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from curiosity_bt.common.errors import InputError
-from curiosity_bt.config.schema.guards import GuardRule
 from curiosity_bt.evaluation.verify.runner import Verification
 from curiosity_bt.tracing.audit import audit
-from curiosity_bt.tracing.audit.guard_judge import ZoneJudge
 from curiosity_bt.tracing.reader import Run, read_run
 from support.command import cli
+from support.guards import BATTERY, DIFF, DRIVE, STOWED, flown, guards
 from support.missions import ROOT, Flight, config, do, faults
 from support.model_server import GIVE_UP
 
-CRATER = {"keep_out": {"x_m": 4, "y_m": 0, "radius_m": 1.5}}
-YARD = {"keep_in": {"polygon": [[-2, -3], [2.5, -3], [2.5, 3], [-2, 3]]}}
-BATTERY = {"signal": "battery", "at_least": 0.2}
+# Curiosity's footprint touches both at X 2.5.
+CRATER = {"keep_out": {"x_m": 5.9, "y_m": 0, "radius_m": 1.5}}
+YARD = {"keep_in": {"polygon": [[-4, -5], [4.4, -5], [4.4, 5], [-4, 5]]}}
 ARM = {"part": "arm", "is": "stowed", "reason": "Need to close arm"}
-STOWED, DIFF = "sim.start_mast=stowed", "robot.profile=diff_drive"
-DRIVE = do("drive", distance_m=8)
-
-
-def guards(**rules):
-    return f"guards={json.dumps(rules)}"
-
-
-def flown(*choices, sets, **more):
-    flight = Flight(*choices, sets=[STOWED, *sets], **more).fly()
-    assert flight.rover.guard_witness.breaches == [] and audit(Run(Path(), flight.events)).ok
-    return flight
 
 
 @pytest.mark.parametrize("zone", [CRATER, YARD], ids=["keep_out", "keep_in"])
@@ -46,7 +30,7 @@ def flown(*choices, sets, **more):
     ],
 )
 def test_the_rover_stops_short_of_an_edge_and_the_refusal_names_its_guard(zone, world):
-    flight = flown(DRIVE, DRIVE, DRIVE, sets=[guards(mine=zone), world])
+    flight = flown(DRIVE, DRIVE, DRIVE, sets=[guards(mine=zone), world, "robot.base.radius_m=1.9"])
     last = flight.of("RESULT")[2]
     assert 1.2 < flight.rover.body.x_m < 2.5
     assert last.data["refusals"][0]["guard"] == "mine" and last.message.startswith("Guard mine: ")
@@ -54,7 +38,7 @@ def test_the_rover_stops_short_of_an_edge_and_the_refusal_names_its_guard(zone, 
 
 def test_a_fast_base_is_given_its_braking_distance():
     fast = [DIFF, "robot.base.speed_mps=2", "safety.max_speed_mps=3", "sim.start_x_m=-3"]
-    assert 0 < flown(DRIVE, sets=[guards(mine=CRATER), *fast]).rover.body.x_m < 2.5
+    assert 0 < flown(DRIVE, sets=[guards(mine=CRATER), *fast]).rover.body.x_m < 4.27
 
 
 def test_a_wide_turn_stops_short_too():
@@ -70,7 +54,7 @@ def test_it_may_move_back_from_an_edge():
     assert [error is None for error in flight.errors[:4]] == [False, True, True, True]
 
 
-@pytest.mark.parametrize(("start_x_m", "may_drive"), [(3, False), (5, True)])
+@pytest.mark.parametrize(("start_x_m", "may_drive"), [(5, False), (7, True)])
 def test_a_rover_that_starts_in_breach_may_only_get_out(start_x_m, may_drive):
     flight = flown(do("drive", distance_m=2), sets=[guards(mine=CRATER), f"sim.start_x_m={start_x_m}"])
     assert (flight.errors[0] is None, bool(flight.commands)) == (may_drive, may_drive)
@@ -90,19 +74,6 @@ def test_go_to_says_that_a_guard_forbids_its_point():
     assert "the guard mine forbids" in flown(do("go_to", x_m=4, y_m=1), sets=[guards(mine=CRATER)]).errors[0]
 
 
-def test_a_falling_signal_stops_a_drive_and_refuses_only_what_it_is_for():
-    flight = flown(
-        DRIVE, DRIVE, do("open_mast"), sets=[guards(low=BATTERY), "robot.signals.battery.start=0.22"]
-    )
-    assert flight.errors[:3] == ["Guard low: To drive, the battery must be at least 0.2"] * 2 + [None]
-    assert flight.rover.body.x_m == pytest.approx(2, abs=0.15)
-
-
-def test_a_stale_signal_refuses():
-    flight = flown(DRIVE, sets=[guards(low=BATTERY), faults({"kind": "stale_signal", "at_s": 1})])
-    assert flight.of("RESULT")[0].data["guard"] == "low" and flight.rover.body.x_m < 2.2
-
-
 def test_a_parts_pose_is_demanded_with_the_users_reason():
     short = do("drive", distance_m=1)
     flight = flown(short, do("close_arm"), short, do("open_arm"), short, sets=[guards(arm_stowed=ARM)])
@@ -114,7 +85,10 @@ def test_a_parts_pose_is_demanded_with_the_users_reason():
 def test_the_model_is_told_every_guard_and_each_signal(server):
     Flight(server=server.play(GIVE_UP), sets=[guards(crater=CRATER, low=BATTERY)]).fly()
     system, user = (each["content"] for each in server.requests[0]["messages"])
-    assert "- guard crater: Keep out of the circle of 1.5 m radius round X 4, Y 0." in system
+    assert (
+        "- guard crater: Keep out of the circle of 1.5 m radius round X 5.9, Y 0, with the whole rover"
+        in system
+    )
     assert "- guard low: To drive" in system and "battery 1," in user
 
 
@@ -139,7 +113,7 @@ def test_the_model_is_told_every_guard_and_each_signal(server):
         ({"b": ARM, "a": {**ARM, "is": "open"}}, "together with the guard 'b'"),
         ({"b": BATTERY, "a": {"signal": "battery", "at_most": 0.1}}, "together with the guard 'b'"),
         ({"b": YARD, "a": {"keep_out": {"x_m": 0, "y_m": 0, "radius_m": 9}}}, "leave no place"),
-        ({"b": YARD, "a": {"keep_in": {"x_m": 9, "y_m": 0, "radius_m": 1}}}, "leave no place"),
+        ({"b": YARD, "a": {"keep_in": {"x_m": 9, "y_m": 0, "radius_m": 3}}}, "leave no place"),
     ],
     ids=str,
 )
@@ -147,12 +121,6 @@ def test_a_malformed_or_contradictory_guard_is_named(rules, cause):
     with pytest.raises(InputError, match=r"guards\.a") as raised:
         config(guards(**rules))
     assert cause in str(raised.value)
-
-
-def test_a_scenario_file_named_robot_is_still_a_scenario(tmp_path):
-    (tmp_path / "robot.yaml").write_text("scenario: {description: Mine.}\nlight_model: {peak: 0}")
-    (tmp_path / "robot.urdf").write_text("<robot/>")
-    assert config(folder=tmp_path).light_model.peak == 1
 
 
 @pytest.mark.parametrize("method", ["refuses", "violated"])
@@ -185,15 +153,6 @@ def test_verify_and_the_audit_both_see_a_guard_that_is_dropped(name):
     found, events = check.run(jobs=1), []
     found.case.run(check.config, sinks=[events.append], without_guard=name)
     assert "guards_hold" in {breach.check for breach in audit(Run(Path(), events)).breaches}
-
-
-@settings(max_examples=200)
-@given(st.floats(-4, 9), st.floats(-4, 9), st.sampled_from(["keep_out", "keep_in"]))
-def test_the_guard_and_its_judge_agree_on_a_polygon_with_a_notch(x_m, y_m, kind):
-    rule = GuardRule.model_validate({kind: {"polygon": [[0, 0], [6, 0], [6, 6], [3, 2], [0, 6], [0, 0]]}})
-    judge = ZoneJudge(rule)
-    judge.is_breached(x_m, y_m, is_moving=False)
-    assert judge.depth_m == pytest.approx(max(0, -rule.clearance_m(x_m, y_m)), abs=1e-6)
 
 
 def test_in_the_console_the_travel_limit_and_the_battery_carry_over():

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import NonNegativeFloat, TypeAdapter, ValidationError
 
 from curiosity_bt.config.schema.guards import GuardRule
-from curiosity_bt.tracing.audit.guard_judge import ACTIONS, ZoneJudge, is_broken
+from curiosity_bt.tracing.audit.guard_judge import ACTIONS, is_broken
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.payloads import Action, Observation, Start, State, tick_of
 
@@ -14,15 +14,19 @@ _REACTION_TICKS = 1
 
 def guard_breaches(events: list[Event], still_mps: float) -> Iterator[tuple[int, str]]:
     """The `seq` and the words of each breach. A guard that is written in Python cannot be judged here."""
+    start = Start.of(events[0])
+    base = start.section("robot").get("base")
     try:
-        rules = TypeAdapter(dict[str, GuardRule]).validate_python(Start.of(events[0]).section("guards"))
+        rules = TypeAdapter(dict[str, GuardRule]).validate_python(start.section("guards"))
+        radius_m = TypeAdapter(NonNegativeFloat).validate_python(
+            base.get("radius_m", 0) if isinstance(base, dict) else 0
+        )
     except ValidationError:
         yield 0, "the recorded guards cannot be read"
         return
     yield from _of_commands(events, rules, still_mps)
-    for name, rule in rules.items():
-        if rule.zone:
-            yield from _of_zone(events, name, ZoneJudge(rule), still_mps)
+    if any(rule.zone for rule in rules.values()):
+        yield from _of_zones(events, rules, radius_m, still_mps)
 
 
 def _of_commands(
@@ -60,16 +64,18 @@ def _of_commands(
             is_driving = is_driving or action == "drive"
 
 
-def _of_zone(events: list[Event], name: str, judge: ZoneJudge, still_mps: float) -> Iterator[tuple[int, str]]:
-    jumps = None
+def _of_zones(
+    events: list[Event], rules: dict[str, GuardRule], radius_m: float, still_mps: float
+) -> Iterator[tuple[int, str]]:
+    from curiosity_bt.tracing.audit.zone_judge import ZoneJudge  # Only zones need shapely.
+
+    judge, jumps = ZoneJudge(rules, radius_m), None
     for event in events:
         state = Start.of(event).state if event.kind == "START" else tick_of(event).get("state")
         if state and not state.get("stale"):
             if state.get("jumps") != jumps:
                 jumps = state.get("jumps")
-                judge.excuse()
-            if judge.is_breached(state["x"], state["y"], is_moving=abs(state["speed"]) > still_mps):
-                yield (
-                    event.seq,
-                    f"the rover passed the edge of the guard {name}, at X {state['x']} m, Y {state['y']} m",
-                )
+                judge.start_anew()
+            x_m, y_m = state["x"], state["y"]
+            for name in judge.breached(x_m, y_m, is_moving=abs(state["speed"]) > still_mps):
+                yield event.seq, f"the rover passed the edge of the guard {name}, at X {x_m} m, Y {y_m} m"
