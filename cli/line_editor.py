@@ -40,7 +40,7 @@ class HiddenEditor:
         self.buffer = Buffer(multiline=False, accept_handler=accept)
         layout = Layout(Window(BufferControl(self.buffer)))
         self._app = Application[None](layout, input=DummyInput(), output=DummyOutput())
-        self._app.timeoutlen = None
+        self._app.timeoutlen = None  # type: ignore[assignment]  # A timer would need an event loop.
         self._parser = Vt100Parser(self._press)
         self._decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
 

@@ -74,7 +74,7 @@ def _check_events(text: str, source: str) -> None:
         if depth > MAX_DEPTH:
             raise InputError(f"{source}: is nested deeper than the limit of {MAX_DEPTH} levels.")
         if tag := getattr(event, "tag", None):
-            where = f"{source}, line {event.start_mark.line + 1}"
+            where = f"{source}, line {event.start_mark.line + 1}" if event.start_mark else source
             raise InputError(f"{where}: remove the tag {tag.replace(_TAG, '!!'):.40}, or quote the text.")
 
 
