@@ -31,6 +31,9 @@ def recorded_config(values: Mapping[str, Any]) -> dict[str, Any]:
                 config = _without(config, section, key, value)
     # The first release had no `robot`. Its camera looked straight along the pan, and it had no arm.
     config.setdefault("robot", {"mast_yaw_rad": 0.0, "parts": {"arm": {"enabled": False}}})
+    base = robot.get("base") if isinstance(robot := config["robot"], dict) else None
+    if isinstance(base, dict) and config.get("guards"):  # Zones were drawn for a robot with no footprint.
+        config["robot"] = {**robot, "base": {"radius_m": 0.0, **base}}
     return _without(config, "safety", "revision", 1, 2)
 
 

@@ -10,6 +10,8 @@ guards:
   rock: {keep_out: {x_m: 1.6, y_m: 0.2, radius_m: 0.7}}
   yard: {keep_in: {polygon: [[-1.5, -2], [3, -1.2], [3, 2], [0, 1.1], [-2, 2]]}}
   low_battery: {signal: battery, at_least: 0.2, for: [drive, capture]}
+robot:
+  base: {radius_m: 0.3}  # Small enough for the yard, whatever the profile.
 sim:
   start_mast: stowed
   start_arm: stowed

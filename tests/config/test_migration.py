@@ -54,6 +54,13 @@ def test_a_scenario_from_before_its_name_was_taken_stays_a_scenario(tmp_path, na
     assert config(folder=tmp_path, scenario=str(tmp_path / name)).light_model.x_good == 9
 
 
+def test_a_recorded_zone_that_is_too_small_for_a_footprint_still_opens():
+    yard = {"keep_in": {"x_m": 0, "y_m": 0, "radius_m": 1}}
+    values = {"robot": {"base": {"speed_mps": 0.49}}, "guards": {"yard": yard}}
+    assert ConfigSource().load(recorded=values).robot.base.radius_m == 0
+    assert ConfigSource().load(recorded=FIRST).robot.base.radius_m > 1
+
+
 def test_a_recorded_key_that_had_no_effect_is_no_mistake():
     sim = {"start_mast": "stowed", "faults": [{"kind": "mast_jam_up", "by_m": 3}]}
     values = {"robot": {"profile": "diff_drive"}, "sim": sim, "rules": {"economi": None}}
