@@ -54,15 +54,17 @@ class ZoneGuard(NamedGuard):
 
     def _leads_in(self, request: Request, state: RoverState, margin_m: float) -> bool:
         zone, reach_m = self._zone, margin_m + state.unseen_m
-        if zone.is_clear(state.x_m, state.y_m, reach_m + _SIDE_MARGIN_M):
+        if zone.known_clearance_m(state.x_m, state.y_m) > reach_m + _SIDE_MARGIN_M:
             return False
         if request is Command.OWN_DRIVE:  # Its way is not known, so it must stay clear on all sides.
-            return True
+            return not zone.is_clear(state.x_m, state.y_m, reach_m + _SIDE_MARGIN_M)
         if self._turns_in_place and request in _SIDES:
             return False
-        now_m = zone.clearance_m(state.x_m, state.y_m)
+        stretch = _ahead(request, state.x_m, state.y_m, state.yaw_rad, reach_m)
+        if zone.known_least_m(stretch) > _SIDE_MARGIN_M:
+            return False
+        now_m, ahead_m = zone.clearance_m(state.x_m, state.y_m), zone.least_clearance_m(stretch)
         least_m = min(_SIDE_MARGIN_M, now_m - _ALONGSIDE_M)
-        ahead_m = zone.least_clearance_m(_ahead(request, state.x_m, state.y_m, state.yaw_rad, reach_m))
         return ahead_m < least_m or ahead_m + 1e-9 < 0 <= now_m
 
 

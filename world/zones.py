@@ -36,6 +36,7 @@ class Zone(abc.ABC):
     def __init__(self, *, keeps_in: bool, footprint_m: float) -> None:
         self.keeps_in, self.footprint_m = keeps_in, footprint_m
         self._known = (0.0, 0.0, -math.inf)  # The place that was measured last, and its clearance.
+        self._known_stretch: tuple[Sequence[Point], float] = ((), -math.inf)
 
     def clearance_m(self, x_m: float, y_m: float) -> float:
         if self._known[:2] != (x_m, y_m) or self._known[2] == -math.inf:
@@ -52,7 +53,15 @@ class Zone(abc.ABC):
 
     def least_clearance_m(self, stretch: Stretch) -> float:
         """The least along the whole stretch, however thin the zone is."""
-        return self._least_centre_m(stretch) - self.footprint_m
+        self._known_stretch = (stretch.points, self._least_centre_m(stretch) - self.footprint_m)
+        return self._known_stretch[1]
+
+    def known_least_m(self, stretch: Stretch) -> float:
+        """What that is at least, by the last stretch: it is less by no more than a point has moved."""
+        points, known_m = self._known_stretch
+        if len(points) != len(stretch.points):
+            return -math.inf
+        return known_m - max(map(math.dist, points, stretch.points))
 
     @abc.abstractmethod
     def centres(self) -> Geometry:

@@ -34,7 +34,8 @@ def config_at(start: str, config: Config, **more: Any) -> Config:
     signals = dict(config.robot.signals)
     if start in guard_starts(config):
         rule = config.guards[name := start.removeprefix("against ")]
-        sim["start_mast"] = "stowed" if "drive" in rule.actions else "deployed"
+        if config.robot.has_mast:
+            sim["start_mast"] = "stowed" if "drive" in rule.actions else "deployed"
         if rule.zone:
             sim.update(_facing_the_edge(name, config.guards, config.robot))
         if rule.part:

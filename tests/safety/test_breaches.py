@@ -17,7 +17,6 @@ FIELD = [
         yard={"keep_in": {"polygon": [[-6, -4], [6, -3], [6, 4], [0, 3], [-6, 4]]}},
         low={**BATTERY, "for": ["drive", "capture"]},
     ),
-    STOWED,
     "robot.signals.battery={start: 0.22, max_age_s: 3}",
     "agent.max_decisions=5",
     "tree.subtree_timeout_s=13",
@@ -68,7 +67,7 @@ def at_random(seed, *, has_faults):
         f"sim.start_yaw_rad={rng.uniform(-3, 3):.2f}",
         f"sim.start_x_m={rng.choice((0, 0, 0.6, 1.5, 3.5))}",
     ]
-    robot = rng.choice(([], [], [POINT], [DIFF, "robot.base.radius_m=1.9"]))
+    robot = rng.choice(([STOWED], [STOWED], [STOWED, POINT], [DIFF, "robot.base.radius_m=1.9"]))
     others = [each.model_dump(exclude_defaults=True) for each in rng.sample(PAIRED_FAULTS, 2)]
     late = {"kind": "slow_service", "command": "move_stop", "delay_s": rng.uniform(0, 5)}
     drawn = [late, *({**each, "at_s": rng.uniform(0, 6)} for each in others)]

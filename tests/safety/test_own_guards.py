@@ -123,6 +123,12 @@ def test_a_malformed_or_contradictory_guard_is_named(rules, cause):
     assert cause in str(raised.value)
 
 
+def test_a_scenario_file_named_robot_is_still_a_scenario(tmp_path):
+    (tmp_path / "robot.yaml").write_text("scenario: {description: Mine.}\nlight_model: {peak: 0}")
+    (tmp_path / "robot.urdf").write_text("<robot/>")
+    assert config(folder=tmp_path).light_model.peak == 1
+
+
 @pytest.mark.parametrize("method", ["refuses", "violated"])
 def test_a_guard_that_raises_refuses(tmp_path, method):
     (tmp_path / f"{method}.py").write_text(

@@ -100,13 +100,17 @@ def test_a_polygon_may_have_a_slit_to_a_hole():
     assert world_of(moat.guards, moat.robot).clearance_m(4.5, 4.5) == pytest.approx(1.5)
 
 
-def test_far_from_their_edges_thirty_large_zones_are_measured_only_a_few_times(monkeypatch):
+@pytest.mark.parametrize(("y_m", "most"), [(0, 10), (17.2, 90)], ids=["far from the edge", "along it"])
+def test_thirty_large_zones_are_not_measured_on_every_tick(monkeypatch, y_m, most):
     corners = [(math.cos(math.tau * n / 200), math.sin(math.tau * n / 200)) for n in range(200)]
-    yards = {f"y{n}": {"keep_in": {"polygon": [[x * n, y * n] for x, y in corners]}} for n in range(20, 50)}
+    radii = [20 + n / 100 for n in range(30)]
+    yards = {
+        f"y{n}": {"keep_in": {"polygon": [[x * r, y * r] for x, y in corners]}} for n, r in enumerate(radii)
+    }
     calls, distance = [], shapely.distance
     monkeypatch.setattr(shapely, "distance", lambda *both: calls.append(both) or distance(*both))
-    assert flown(DRIVE, sets=[guards(**yards)]).errors[0] is None
-    assert 30 <= len(calls) <= 30 * 10  # The drive has 160 ticks.
+    assert flown(DRIVE, sets=[guards(**yards), "sim.start_x_m=-4", f"sim.start_y_m={y_m}"]).errors[0] is None
+    assert 30 <= len(calls) <= 30 * most  # Three judges look at each of 170 ticks.
 
 
 def test_a_mission_with_no_zones_does_not_import_shapely():

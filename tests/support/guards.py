@@ -26,7 +26,7 @@ def audited(flight):
 
 def flown(*choices, sets, **more):
     """A mission in which neither judge, nor the pilot, sees a breach."""
-    flight = Flight(*choices, sets=[STOWED, *sets], **more).fly()
+    flight = Flight(*choices, sets=sets if DIFF in sets else [STOWED, *sets], **more).fly()
     assert flight.rover.guard_witness.breaches == [] and audited(flight).ok
     assert "Safety breach" not in flight.mission.summary.message
     return flight

@@ -18,7 +18,7 @@ class _Edge:
         zone = rule.zone
         assert zone is not None
         self._sign, self._radius_m = 1 if rule.keep_out else -1, radius_m
-        self._area = shapely.Polygon(zone.polygon) if zone.polygon else None
+        self._area = shapely.polygons(zone.polygon) if zone.polygon else None
         self._centre, self._size_m = complex(zone.x_m or 0, zone.y_m or 0), zone.radius_m or 0.0
         self._line = self._area.boundary if self._area else None
         self.limit_m: float | None = None
