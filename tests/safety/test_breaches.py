@@ -68,7 +68,8 @@ def at_random(seed, *, has_faults):
         f"sim.start_x_m={rng.choice((0, 0, 0.6, 1.5, 3.5))}",
     ]
     robot = rng.choice(([STOWED], [STOWED], [STOWED, POINT], [DIFF, "robot.base.radius_m=1.9"]))
-    others = [each.model_dump(exclude_defaults=True) for each in rng.sample(PAIRED_FAULTS, 2)]
+    possible = [each for each in PAIRED_FAULTS if DIFF not in robot or "mast" not in each.label]
+    others = [each.model_dump(exclude_defaults=True) for each in rng.sample(possible, 2)]
     late = {"kind": "slow_service", "command": "move_stop", "delay_s": rng.uniform(0, 5)}
     drawn = [late, *({**each, "at_s": rng.uniform(0, 6)} for each in others)]
     sets = [*FIELD, *start, *robot, faults(*drawn if has_faults else ())]

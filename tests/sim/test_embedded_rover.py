@@ -52,9 +52,9 @@ def test_a_sweep_raises_a_stowed_mast_and_a_second_one_unwinds_first():
 @pytest.mark.parametrize(
     ("light", "x_m", "bearing_deg", "score"),
     [
-        ("{}", -1, 0, 0),
-        ("{}", 4, 77, 0.8),
-        ("{}", 99, 0, 1),
+        ("{peak: 1}", -1, 0, 0),
+        ("{peak: 1}", 4, 77, 0.8),
+        ("{peak: 1}", 99, 0, 1),
         ("{x_good: -5}", -2.5, 0, 0.5),
         ("{x_fade: 6, x_dark: 8}", 7.5, 0, 0.25),
         ("{directionality: 0.5, bearing_deg: 90}", 5, -90, 0.5),
