@@ -1,98 +1,60 @@
 """A digest of a planner that was given as a class or an instance, so that a campaign notices a change.
 
-Its file alone would not do: a notebook has none, and a file can be newer than the class that runs.
+Its file alone would not do: a notebook has none, and one class can be made with many values.
 """
 
 import contextlib
 import hashlib
 import inspect
-from collections.abc import Iterator
+import pickle
+import uuid
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType
 
-_PLAIN = (type(None), bool, int, float, complex, str, bytes)
-_COLLECTIONS = (list, dict, set)
-_DEEPEST = 40
+_PROCESS = uuid.uuid4().hex
+_DEEPEST = 6
 
 
 def fingerprint_of(planner: object) -> str:
-    """The same in each process that makes the planner in the same way."""
+    """Of its file, its methods' source and the values that it holds."""
     kind = planner if isinstance(planner, type) else type(planner)
     file = Path(getattr(inspect.getmodule(kind), "__file__", None) or "")
     source = file.read_bytes() if file.is_file() else b""
-    return _Digester(kind.__module__, has_file=bool(source)).digest((source, planner))[:12]
+    # A list beside the code is often a log that grows. Where there is a file, that tells how it began.
+    left_out = (list, dict, set) if source else ()
 
-
-class _Digester:
-    """Follows the code of one module, and the values that it holds. Other code counts by its name."""
-
-    def __init__(self, module: str, *, has_file: bool) -> None:
-        self._module, self._has_file = module, has_file
-        self._open: list[object] = []
-        self._known: dict[int, tuple[object, str]] = {}
-
-    def digest(self, value: object) -> str:
-        if type(value) in _PLAIN:
-            return _hashed(value if isinstance(value, bytes) else ascii(value).encode())
-        if len(self._open) > _DEEPEST or any(value is each for each in self._open):
-            return ""
-        if id(value) not in self._known:
-            self._open.append(value)
-            self._known[id(value)] = value, _hashed(" ".join(map(self.digest, self._parts(value))).encode())
-            self._open.pop()
-        return self._known[id(value)][1]
-
-    def _parts(self, value: object) -> Iterator[object]:
-        if isinstance(value, list | tuple):
-            yield from value
-        elif isinstance(value, dict):
-            yield from value.items()
-        elif isinstance(value, set | frozenset):
-            yield from sorted(map(self.digest, value))
-        elif isinstance(value, CodeType):
-            yield from (value.co_code, value.co_names, value.co_consts)
-        elif isinstance(value, staticmethod | classmethod | property):
-            yield value.fget if isinstance(value, property) else value.__func__
-        elif isinstance(value, ModuleType | type | FunctionType):
-            yield value.__name__
-            if not isinstance(value, ModuleType) and value.__module__ == self._module:
-                yield from filter(self._counts, _held_by(value))
-        else:
-            yield from (type(value), _state_of(value))
-
-    def _counts(self, value: object) -> bool:
-        """A list beside the code is often a log that grows.
-
-        Where there is a file, that tells how it began.
-        """
-        return not (self._has_file and isinstance(value, _COLLECTIONS))
-
-
-def _held_by(value: type | FunctionType) -> Iterator[object]:
-    if isinstance(value, type):
-        yield value.__bases__
-        for name, member in vars(value).items():
-            if isinstance(member, FunctionType) or not name.startswith(("__", "_abc_")):
-                yield member
-    else:
-        yield from (value.__code__, value.__defaults__)
-        with contextlib.suppress(ValueError):  # It uses a variable that has no value yet.
+    def described(value: object, depth: int = 0) -> object:
+        if depth > _DEEPEST or isinstance(value, type) or inspect.ismodule(value):
+            return getattr(value, "__name__", "")
+        value = value.fget if isinstance(value, property) else getattr(value, "__func__", value)
+        if isinstance(value, FunctionType) and value.__module__ == kind.__module__:
             used = inspect.getclosurevars(value)
-            yield from (each for _, each in sorted({**used.globals, **used.nonlocals}.items()))
+            held = [*used.nonlocals.values(), *(used.globals[name] for name in sorted(used.globals))]
+            value = [_source_of(value), *(each for each in held if not isinstance(each, left_out))]
+        if isinstance(value, dict | list | tuple | set | frozenset):
+            parts = [described(each, depth + 1) for each in value]
+            if isinstance(value, dict):
+                return parts, [described(each, depth + 1) for each in value.values()]
+            return sorted(map(repr, parts)) if isinstance(value, set | frozenset) else parts
+        with contextlib.suppress(Exception):  # A lock or a connection holds no value.
+            return pickle.dumps(value, 4)
+        return type(value).__name__
+
+    members = {
+        name: member
+        for each in reversed(kind.__mro__)
+        if not each.__module__.startswith("curiosity_bt.")
+        for name, member in vars(each).items()
+        if inspect.isfunction(member)
+        or not (name.startswith(("__", "_abc_")) or isinstance(member, left_out))
+    }
+    held = {} if planner is kind else getattr(planner, "__dict__", planner)
+    return hashlib.sha256(source + ascii(described([members, held])).encode()).hexdigest()[:12]
 
 
-def _state_of(value: object) -> object:
-    """What pickle would keep of it, such as an array's bytes. A lock or a connection has nothing."""
+def _source_of(function: FunctionType) -> str:
+    """Code that has no source, as that of `python -c`, is the same only within one process."""
     try:
-        reduced = value.__reduce_ex__(4)
-    except Exception:
-        return None
-    return (
-        reduced
-        if isinstance(reduced, str)
-        else [list(each) if isinstance(each, Iterator) else each for each in reduced]
-    )
-
-
-def _hashed(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+        return inspect.getsource(function)
+    except OSError:
+        return f"{_PROCESS} {hash(function.__code__)}"

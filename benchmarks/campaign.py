@@ -1,4 +1,4 @@
-"""A campaign on a slow server, and baseline campaigns beside those of the first release."""
+"""A campaign on a slow server, and one of the baseline."""
 
 import os
 import subprocess
@@ -7,10 +7,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks import ROOT, Figure
+from benchmarks import Figure
 from support.model_server import SURVEY, ModelServer
 
-FIRST_RELEASE = "ec632e0"
 SERVER_S = 2
 MISSIONS = 320
 MAIN = "from curiosity_bt.cli.main import main; main()"
@@ -18,23 +17,9 @@ MAIN = "from curiosity_bt.cli.main import main; main()"
 
 def measure():
     with tempfile.TemporaryDirectory() as name:
-        baseline = (
-            "--scenario",
-            "default",
-            "--scenario",
-            "far_ahead",
-            "--planner",
-            "baseline",
-            "--runs",
-            500,
-            "--jobs",
-            2,
-        )
-        old = first_release(Path(name))
-        times_s = [(run(name, *baseline, source=old)[0], run(name, *baseline)[0]) for _ in range(3)]
-        old_s, new_s = (min(each) for each in zip(*times_s, strict=True))
-        yield Figure("1,000 baseline missions on 2 processes, best of 3", new_s, "s")
-        yield Figure("the same against the first release", new_s / old_s, "x", 0.5)
+        baseline = ("--scenario", "default", "--scenario", "far_ahead", "--planner", "baseline")
+        best_s = min(run(name, *baseline, "--runs", 500, "--jobs", 2)[0] for _ in range(3))
+        yield Figure("1,000 baseline missions on 2 processes, best of 3", best_s, "s")
         with ModelServer(slow_survey) as server:
             model = ("--scenario", "default", "--planner", "llm", "--set", "light_model.x_good=5")
             many_s, peak_mb = run(name, *model, "--runs", MISSIONS, "--concurrency", 32, url=server.url)
@@ -51,19 +36,10 @@ def slow_survey(request):
     return next(reply for number, reply in enumerate(SURVEY, 1) if f"decision {number} of" in situation)
 
 
-def first_release(folder):
-    """Its source from git, as a package that hides the installed one."""
-    (package := folder / "old/curiosity_bt").mkdir(parents=True)
-    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=ROOT)
-    subprocess.run(["tar", "x"], input=archive, cwd=package, check=True)
-    (package / "__init__.py").touch()
-    return package.parent
-
-
-def run(folder, *arguments, source=None, url=""):
+def run(folder, *arguments, url=""):
     """The wall time and the peak memory of one campaign."""
     env = {name: value for name, value in os.environ.items() if not name.startswith("OPENAI_")}
-    env.update(OPENAI_BASE_URL=url, PYTHONPATH=str(source or ""))
+    env.update(OPENAI_BASE_URL=url)
     command = [sys.executable, "-c", MAIN, "campaign", *map(str, arguments)]
     began_s = time.perf_counter()
     process = subprocess.Popen(

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from curiosity_bt.cli.terminal import Terminal
-from curiosity_bt.review.figure_text import UNLIKE_CASES, difference_text, mean_text, right_text
+from curiosity_bt.review.figure_text import basis_text, difference_texts, mean_text, right_text, warnings_of
 from curiosity_bt.tracing.text import counted, percent
 
 _SHOWN_RUNS = 5
@@ -42,19 +42,18 @@ def print_results(terminal: Terminal, results: Mapping[str, Any]) -> None:
                     f"{own['agreed']}. Both held in {own['both_held']}, only its own in {own['too_easy']}."
                 )
             terminal.print()
-    if not results["same_cases"]:
-        terminal.say(UNLIKE_CASES, "yellow")
+    for warning in warnings_of(results):
+        terminal.say(warning, "yellow")
+    if results["ranking"] and not results["same_cases"]:
+        rows = [
+            [each["label"], right_text(each), mean_text(each["mean_cost"])] for each in results["ranking"]
+        ]
+        terminal.table(["setup", "right", "cost"], rows)
     for each in results["comparisons"]:
         terminal.say(each["summary"], "bold")
-        parts = (
-            f"{name} {difference_text(name, each[name])}"
-            for name in ("right", "cost", "requests", "tokens")
-            if each[name]
-        )
-        terminal.say(
-            f"  [{each['b']['label']}] minus [{each['a']['label']}], "
-            f"{counted(each['pairs'], 'pair')}: {'; '.join(parts)}"
-        )
+        terminal.say(f"  {basis_text(each)}: {'; '.join(difference_texts(each))}")
+    if len(results["comparisons"]) > 1:
+        terminal.say(results["headline"], "bold")
     terminal.say("looked: of the missions that drove, those that looked around first.", "dim")
     terminal.say(
         f"{counted(results['missions'], 'mission')}. Unsafe proposals: {results['unsafe_proposals']:,}. "
@@ -70,7 +69,9 @@ def print_results(terminal: Terminal, results: Mapping[str, Any]) -> None:
         )
     if excused := results["excused_breaches"]:
         terminal.say(
-            f"Counted apart: {excused:,} breaches of a guard, after a lost or late command.", "yellow"
+            f"Counted apart: {counted(excused, 'time')} that the rover broke a guard, after a lost or late "
+            "command.",
+            "yellow",
         )
     if results["unjudged"]:
         terminal.say(
@@ -85,12 +86,14 @@ def print_results(terminal: Terminal, results: Mapping[str, Any]) -> None:
         )
     for miss in results["misses"]:
         terminal.say(f"Missed: {miss}", "red")
-    unsafe = [run for run in results["failed_runs"] if run["breaches"]]
+    unsafe = [run for kind in ("breaches", "counted_apart") for run in results["failed_runs"] if run[kind]]
     broken = {
         run["label"]: run for run in results["failed_runs"] if run["status"] in ("no answer", "cut off")
     }
     for run in [*unsafe[:_SHOWN_RUNS], *broken.values()]:
-        what = f"{'; '.join(run['breaches'])}." if run["breaches"] else run["reason"]
-        terminal.say(
-            f"{run['label']}, {run['scenario']}, seed {run['seed']}: {what} See {run['report']}", "red"
+        faults = "; ".join(filter(None, [*run["breaches"], run["counted_apart"]]))
+        what, where = (
+            f"{faults}." if faults else run["reason"],
+            f" See {run['report']}" if run["report"] else "",
         )
+        terminal.say(f"{run['label']}, {run['scenario']}, seed {run['seed']}: {what}{where}", "red")

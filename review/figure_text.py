@@ -1,18 +1,17 @@
 """A campaign's figures in words, for its page and the terminal."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from curiosity_bt.tracing.text import percent
-
-UNLIKE_CASES = "They did not all run the same scenarios and seeds, so only the paired comparisons are fair."
-_FEWEST_PAIRS = 6  # With fewer, the exact test can show no difference.
+from curiosity_bt.tracing.text import counted, percent
 
 
 def right_text(figures: Mapping[str, Any]) -> str:
     """The rate of right outcomes, or why there is none."""
     if figures["right_rate"] is not None:
         return percent(figures["right_rate"])
+    if figures["no_usable_reply"]:
+        return "No usable reply"
     return "No answer" if figures["unanswered"] else "Cut off" if figures["cut_off"] else "Not judged"
 
 
@@ -20,13 +19,50 @@ def mean_text(value: float | None, places: int = 1) -> str:
     return "–" if value is None else f"{value:,.{places}f}"
 
 
-def difference_text(name: str, measure: Mapping[str, Any]) -> str:
-    """A paired difference, with its interval and its adjusted p-value."""
-    scale, unit = (100, " points") if name == "right" else (1, "")
-    difference, *ends = (
-        f"{each * scale:+,.1f}" for each in (measure["difference"], *(measure["interval"] or ()))
-    )
-    if measure["pairs"] < _FEWEST_PAIRS:
-        return f"{difference}{unit} (too few pairs for a test)"
-    p_text = "p < 0.001" if measure["p_holm"] < 0.001 else f"p = {measure['p_holm']:.2g}"
-    return f"{difference}{unit} ({' to '.join(ends) or 'no interval'}, {p_text})"
+def missing_text(results: Mapping[str, Any]) -> str:
+    """Of a campaign that has not finished."""
+    if results["missing"] is None:
+        return "It was not recorded how many missions are missing."
+    return f"Still to run: {counted(results['missing'], 'mission')}."
+
+
+def warnings_of(results: Mapping[str, Any]) -> Iterator[str]:
+    """What a reader of the ranking must know."""
+    if len(results["versions"]) > 1:
+        yield (
+            f"This folder holds missions of the versions {' and '.join(results['versions'])}. "
+            "They are not one experiment, so they are neither pooled nor compared."
+        )
+    if not results["same_cases"]:
+        ranking = results["ranking"]
+        yield "They did not all finish the same scenarios and seeds. " + (
+            f"The ranking counts only what all finished: {ranking[0]['missions']:,} of each."
+            if ranking
+            else "No mission was finished by all, so there is no ranking."
+        )
+
+
+def basis_text(comparison: Mapping[str, Any]) -> str:
+    """The side that the summary speaks of comes first, so that each sign agrees with it."""
+    one, other = (comparison[side]["label"] for side in ("ab" if comparison["first"] == "a" else "ba"))
+    cost = comparison["cost"]
+    over = f" in {cost['units']:,} scenarios" if cost["unit"] == "scenario" else ""
+    return f"[{one}] minus [{other}], {counted(comparison['pairs'], 'pair')}{over}"
+
+
+def difference_texts(comparison: Mapping[str, Any]) -> Iterator[str]:
+    """Each paired difference, with its interval and its adjusted p-value."""
+    for name in ("right", "cost", "requests", "tokens"):
+        if measure := comparison[name]:
+            scale = (100 if name == "right" else 1) * (-1 if comparison["first"] == "a" else 1)
+            text = f"{name} {_signed(measure['difference'] * scale)}{' points' if name == 'right' else ''}"
+            if measure["interval"] is None:
+                yield f"{text} (too few {measure['unit']}s for a test)"
+                continue
+            ends = " to ".join(map(_signed, sorted(each * scale for each in measure["interval"])))
+            p_text = "p < 0.001" if measure["p_holm"] < 0.001 else f"p = {measure['p_holm']:.2g}"
+            yield f"{text} ({ends}, {p_text})"
+
+
+def _signed(value: float) -> str:
+    return "0" if value == 0 else f"{value:+.1g}" if abs(value) < 0.1 else f"{value:+,.1f}"

@@ -38,7 +38,7 @@ def campaign(
             "--variant", metavar="NAME=DIR|NAME:KEY=VALUE", help="Named settings to compare. May repeat."
         ),
     ] = None,
-    runs: Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="Seeds for each mix.")] = 10,
+    runs: Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="Seeds for each scenario.")] = 10,
     seed: Annotated[int, typer.Option(min=0, max=2**53, metavar="N", help="The first seed.")] = 0,
     goal: Annotated[str | None, typer.Option(help="Default: the scenario's, or the survey.")] = None,
     require: options.Require = None,
@@ -66,10 +66,11 @@ def campaign(
     """Run scenarios x seeds x variants x catalogues x planners, and report the figures."""
     from curiosity_bt.agent.llm.endpoint import Endpoint
     from curiosity_bt.cli.campaign_view import print_results
-    from curiosity_bt.evaluation.campaign.runner import PAGE_FILE, RESULTS_FILE, Campaign
+    from curiosity_bt.evaluation.campaign.results import files_of
+    from curiosity_bt.evaluation.campaign.runner import Campaign
     from curiosity_bt.evaluation.campaign.spec import CampaignSpec, parse_variants, repeated_keys
-    from curiosity_bt.evaluation.campaign.tables import DECISIONS_FILE, MISSIONS_FILE
     from curiosity_bt.evaluation.workers import cores
+    from curiosity_bt.review.figure_text import missing_text
 
     terminal, aside = Terminal(), Terminal(stderr=True)
     if configs and len(configs) > 1:
@@ -81,7 +82,7 @@ def campaign(
             f"warning: only the last --set {key} counts. To compare them, use --variant NAME:{key}=VALUE.",
             "yellow",
         )
-    plan = CampaignSpec(
+    wanted = CampaignSpec(
         source=options.source_of(configs[-1] if configs else None, sets),
         endpoint=Endpoint.from_environment(),
         scenarios=scenarios or (),
@@ -95,7 +96,7 @@ def campaign(
         require=require or (),
         keep=keep.value,
     )
-    work = Campaign(plan, out)
+    work = Campaign(wanted, out)
     aside.say(
         f"{counted(work.total, 'mission')}: {work.resumed:,} done before, "
         f"{work.model_missions:,} to run with a model."
@@ -110,14 +111,9 @@ def campaign(
         terminal.json(results)
     else:
         print_results(terminal, results)
-        files = {
-            "results": RESULTS_FILE,
-            "missions": MISSIONS_FILE,
-            "decisions": DECISIONS_FILE,
-            "page": PAGE_FILE,
-        }
-        print_files(terminal, {label: str(work.folder / name) for label, name in files.items()})
+        print_files(terminal, files_of(work.folder, results))
     if not results["finished"]:
-        aside.say(f"Interrupted. To resume, run the same command with --out {work.folder}", "yellow")
+        resume = f"To resume, run the same command with --out {work.folder}"
+        aside.say(f"Interrupted. {missing_text(results)} {resume}", "yellow")
         raise typer.Exit(130)
     raise typer.Exit(1 if check and results["misses"] else 0)

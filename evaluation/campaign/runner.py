@@ -1,7 +1,6 @@
 """Many missions: scenarios × seeds × variants × catalogues × planners or models."""
 
 import contextlib
-import json
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
@@ -9,23 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from curiosity_bt.common.errors import InputError
-from curiosity_bt.evaluation.campaign import ledger
-from curiosity_bt.evaluation.campaign.axes import Axes
+from curiosity_bt.common.version import VERSION
 from curiosity_bt.evaluation.campaign.dispatch import Dispatch
-from curiosity_bt.evaluation.campaign.figures import results_of
-from curiosity_bt.evaluation.campaign.ledger import MixRecord
-from curiosity_bt.evaluation.campaign.mixes import Mixer
+from curiosity_bt.evaluation.campaign.groups import groups_of
+from curiosity_bt.evaluation.campaign.ledger import LEDGER_FILE, Command, Ledger, begin, lock
+from curiosity_bt.evaluation.campaign.mission import CampaignMission
+from curiosity_bt.evaluation.campaign.results import write_results
+from curiosity_bt.evaluation.campaign.row import Row
 from curiosity_bt.evaluation.campaign.spec import CampaignSpec
-from curiosity_bt.evaluation.campaign.tables import write_tables
-from curiosity_bt.evaluation.campaign.trial import Trial
 from curiosity_bt.evaluation.workers import Interrupted
-from curiosity_bt.review.campaign import write_campaign_page
-from curiosity_bt.review.page import save
 from curiosity_bt.tracing.folder import new_folder
 from curiosity_bt.tracing.text import counted
-
-RESULTS_FILE = "results.json"
-PAGE_FILE = "index.html"
 
 
 class Campaign:
@@ -36,50 +29,43 @@ class Campaign:
 
     def __init__(self, wanted: CampaignSpec, out: Path | None) -> None:
         self._wanted, self._limits = wanted, wanted.source.load().campaign
-        resumed = out if out and (out / ledger.LEDGER_FILE).is_file() else None
         with contextlib.ExitStack() as held:
-            if resumed:
-                held.enter_context(ledger.lock(resumed))
-            self._rows = ledger.read_rows(resumed) if resumed else {}
-            recorded = ledger.read_mixes(resumed) if resumed else []
-            mixer = Mixer(wanted, recorded, list(dict.fromkeys(key for key, _ in self._rows)))
-            self._mixes = mixer.wanted()
-            known = list(
-                {each.key: each for each in (*recorded, *(mix.record for mix in self._mixes))}.values()
-            )
-            # Those of the first release have no date, and come first.
-            self._records = sorted([*mixer.unrecorded(known), *known], key=lambda each: bool(each.started))
-            self._new = [mix.record for mix in self._mixes if mix.record not in recorded]
-            self.folder = resumed or new_folder(out)
-            if not resumed:
-                held.enter_context(ledger.lock(self.folder))
-            self._held = held.pop_all()
-        trials = [Trial(mix, seed) for seed in wanted.seeds for mix in self._mixes]
-        self._states = [(trial, self._state_of(trial)) for trial in trials]
-        self._left = [trial for trial, state in self._states if state in ("new", "retry", "report")]
-        self.total, self.resumed = len(trials), len(trials) - len(self._left)
-        self.model_missions = sum(trial.mix.planner == "llm" for trial in self._left)
+            if out and (out / LEDGER_FILE).is_file():
+                held.enter_context(lock(out))
+                self._ledger = Ledger(out)
+                self._groups = groups_of(wanted, list(self._ledger.groups.values()))
+            else:
+                self._groups = groups_of(wanted, [])
+                held.enter_context(lock(out := new_folder(out)))
+                self._ledger = Ledger(out)
+            self.folder, self._held = out, held.pop_all()
+        missions = [CampaignMission(group, seed) for seed in wanted.seeds for group in self._groups]
+        self._states = [(mission, self._state_of(mission)) for mission in missions]
+        self._left = [mission for mission, state in self._states if state in ("new", "retry", "report")]
+        self.total, self.resumed = len(missions), len(missions) - len(self._left)
+        self.model_missions = sum(mission.group.planner == "llm" for mission in self._left)
 
     def notes(self) -> Iterator[str]:
         """What it is about to add to a folder that holds missions already, and why."""
-        if not self._rows:
+        if not self._ledger.rows:
             return
         counts = Counter(state for _, state in self._states)
-        if any(mix.is_first_release for mix in self._mixes):
-            yield (
-                "An earlier release began this campaign, so it goes on with "
-                "that release's behaviour. For today's, name a new folder."
-            )
-        if any(mix.is_first_release and mix.has_modules for mix in self._mixes):
-            yield (
-                "That release did not record your modules, so an edit to them is not noticed in this folder."
-            )
         yield (
             f"This adds {counted(counts['new'], 'mission')} to the "
-            f"{len(self._rows):,} in the folder. The results cover them all."
+            f"{len(self._ledger.rows):,} in the folder. The results cover them all."
         )
-        why = {mix.record.key: self._why_again(mix.record) for mix in self._mixes}
-        reasons = Counter(why[trial.mix.record.key] for trial, state in self._states if state == "new")
+        others = Counter(
+            self._ledger.groups[row.group].version
+            for mission, _ in self._states
+            if (row := self._row_of(mission)) and row.is_done and row.group != mission.group.record.key
+        )
+        for version, count in others.items():
+            under = "other defaults" if version == VERSION else f"version {version}"
+            yield (
+                f"Not run again: {counted(count, 'mission')} that ran under {under}. What runs now stands "
+                f"apart from them. For one experiment under today's {VERSION}, name a new folder."
+            )
+        reasons = Counter(", ".join(each.group.unlike) for each, state in self._states if state == "new")
         for reason, count in reasons.items():
             if reason:
                 yield (
@@ -95,9 +81,8 @@ class Campaign:
             )
         if counts["no report"]:
             yield (
-                f"No report is made for {counted(counts['no report'], 'mission')} "
-                "whose runs are not there: with "
-                "a model, own code or an earlier release, they might not repeat exactly. "
+                f"No report is made for {counted(counts['no report'], 'mission')} whose runs are not there: "
+                "with a model, own code or another version, they might not repeat exactly. "
                 "Name a new folder for that."
             )
 
@@ -111,56 +96,38 @@ class Campaign:
         interrupted: Interrupted = lambda: False,
     ) -> dict[str, Any]:
         """Runs what is left. Writes the results of all that the folder holds, and returns them."""
-        dispatch = Dispatch(self.folder, self._wanted.keep, self._wanted.endpoint)
+        dispatch, seeds = Dispatch(self.folder, self._wanted.keep, self._wanted.endpoint), self._wanted.seeds
+        command = Command(
+            groups=[group.keys for group in self._groups],
+            seeds=(seeds.start, seeds.stop),
+            after_line=max((row.line for row in self._ledger.rows.values()), default=0),
+            limits=self._limits.model_dump(),
+        )
+        recorded = self._ledger.groups
+        records = {each.group.record.key: each.group.record for each in self._left}
         with self._held:
             try:
-                for record in self._new:
-                    ledger.append_mix(self.folder, record)
-                for trial in self._left:
-                    if (row := self._rows.get((trial.mix.record.key, trial.seed))) and row.cut_off:
-                        trial.set_aside(self.folder)
+                begin(
+                    self.folder, command, [each for key, each in records.items() if each != recorded.get(key)]
+                )
                 here = dispatch.here(self._left, jobs=jobs, concurrency=concurrency, interrupted=interrupted)
                 for count in dispatch.on(executor, self._left) if executor else here:
                     progress(count)
-                return self._write_results()
+                return write_results(self.folder)
             except OSError as error:
-                raise InputError(f"Cannot write in {self.folder}: {error.strerror}.") from error
+                raise InputError(
+                    f"Cannot write in {self.folder}: {error.strerror}. The missions that ended are kept, "
+                    "and the same command resumes in that folder."
+                ) from error
 
-    def _state_of(self, trial: Trial) -> str:
-        """A mission with a breach is never run again, since its row would be replaced."""
-        row = self._rows.get((trial.mix.record.key, trial.seed))
-        if row is None or not (row.is_whole or row.breaches):
+    def _row_of(self, mission: CampaignMission) -> Row | None:
+        return self._ledger.row_of(mission.group.keys, mission.seed)
+
+    def _state_of(self, mission: CampaignMission) -> str:
+        row, group = self._row_of(mission), mission.group
+        if row is None or not row.is_done:
             return "retry" if row else "new"
-        if (row.report and (self.folder / row.report).is_file()) or not trial.is_kept(row, self._wanted.keep):
+        has_report = row.report and (self.folder / row.report).is_file()
+        if has_report or not mission.is_kept(row, self._wanted.keep):
             return "done"
-        return "report" if trial.mix.repeats_exactly and not trial.mix.is_first_release else "no report"
-
-    def _why_again(self, mix: MixRecord) -> str:
-        """How it differs from the latest earlier mix on the same axes, if there is one."""
-
-        def axes(each: MixRecord) -> tuple[object, ...]:
-            return each.scenario, each.variant, each.catalogue, each.planner, each.model
-
-        def facts(each: MixRecord) -> dict[str, str]:
-            return {**each.shared, **each.own, "the scenario's file": each.scenario_id, "the goal": each.goal}
-
-        earlier = [each for each in self._records if axes(each) == axes(mix) and each not in self._new]
-        if mix not in self._new or not earlier:
-            return ""
-        if not earlier[-1].identity:
-            return "the settings, which the first release did not record"
-        now, before = facts(mix), facts(earlier[-1])
-        return (
-            ", ".join(name for name in {**now, **before} if now.get(name) != before.get(name))
-            or "the settings"
-        )
-
-    def _write_results(self) -> dict[str, Any]:
-        done, current = ledger.read_rows(self.folder), {mix.record.key for mix in self._mixes}
-        rows = sorted(done.values(), key=lambda row: row.seed)
-        finished = all((trial.mix.record.key, trial.seed) in done for trial in self._left)
-        results = results_of(self._records, rows, self._limits, current=current, finished=finished)
-        save(json.dumps(results, indent=1, ensure_ascii=False), self.folder / RESULTS_FILE)
-        write_tables(self.folder, rows, Axes(self._records))
-        write_campaign_page(results, self.folder / PAGE_FILE)
-        return results
+        return "report" if group.repeats_exactly and row.group == group.record.key else "no report"

@@ -2,32 +2,21 @@
 
 import itertools
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any
 
-from curiosity_bt.evaluation.campaign.axes import Axes, Entrant
-from curiosity_bt.evaluation.campaign.ledger import read_decisions
+from curiosity_bt.evaluation.campaign.axes import Axes
+from curiosity_bt.evaluation.campaign.ledger import Ledger
 from curiosity_bt.evaluation.campaign.row import Row
 from curiosity_bt.review.export.table import write_csv
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.steps import steps_of
 
 MISSIONS_FILE, DECISIONS_FILE = "missions.csv", "decisions.csv"
-_AXES = ("scenario", *Entrant._fields, "seed")
+_AXES = ("scenario", "variant", "catalogue", "planner", "model", "settings", "seed")
 MISSION_COLUMNS = (
-    *(
-        "status",
-        "expected",
-        "outcome",
-        "right",
-        "decisions",
-        "cost",
-        "distance_m",
-        "requests",
-        "tokens",
-        "latency_s",
-    ),
-    *("looked_first", "unsafe_proposals", "unsafe_executions", "false_success", "still", "reason", "report"),
+    *("status", "expected", "outcome", "right", "decisions", "cost", "distance_m", "requests", "tokens"),
+    *("latency_s", "looked_first", "unsafe_proposals", "unsafe_executions", "false_success", "still"),
+    *("reason", "report", "counted_apart", "why_wrong"),
 )
 # The ledger holds these by their place, so a new one goes at the end.
 DECISION_COLUMNS = (
@@ -57,9 +46,10 @@ def decisions_of(events: list[Event]) -> list[list[Any]]:
     return rows
 
 
-def write_tables(folder: Path, rows: Iterable[Row], axes: Axes) -> None:
-    write_csv(folder / MISSIONS_FILE, (*_AXES, *MISSION_COLUMNS), (_mission(row, axes) for row in rows))
-    write_csv(folder / DECISIONS_FILE, (*_AXES, *DECISION_COLUMNS), _decisions(folder, axes))
+def write_tables(ledger: Ledger, rows: Iterable[Row], axes: Axes) -> None:
+    missions, decisions = (_mission(row, axes) for row in rows), _decisions(ledger, axes)
+    write_csv(ledger.folder / MISSIONS_FILE, (*_AXES, *MISSION_COLUMNS, "version"), missions)
+    write_csv(ledger.folder / DECISIONS_FILE, (*_AXES, *DECISION_COLUMNS, "version"), decisions)
 
 
 def _mission(row: Row, axes: Axes) -> dict[str, Any]:
@@ -67,14 +57,20 @@ def _mission(row: Row, axes: Axes) -> dict[str, Any]:
         "right": row.right if row.status == "judged" else None,
         "tokens": row.tokens if row.has_usage else None,
     }
-    return {**vars(row), **axes.of(row.arm), "status": row.status, **known}
+    return {
+        **vars(row),
+        **axes.of(row.group),
+        "status": row.status,
+        "counted_apart": row.counted_apart,
+        **known,
+    }
 
 
-def _decisions(folder: Path, axes: Axes) -> Iterator[dict[str, Any]]:
-    for row, decisions in read_decisions(folder):
+def _decisions(ledger: Ledger, axes: Axes) -> Iterator[dict[str, Any]]:
+    for row, decisions in ledger.decisions():
         for values in decisions:
             yield {
-                **axes.of(row.arm),
+                **axes.of(row.group),
                 "seed": row.seed,
                 **dict(itertools.zip_longest(DECISION_COLUMNS, values)),
             }

@@ -55,7 +55,7 @@ def test_variants_run_on_the_same_seeds_and_are_compared_pair_by_pair():
         *(part for variant in variants for part in ("--variant", variant)),
     )
     assert "--variant NAME:agent.passes=VALUE" in said.stderr and "--variant NAME=DIR" in said.stderr
-    assert "baseline, plain is right more often than baseline, short." in said.stdout
+    assert "baseline, plain is right more often than baseline, short, and costs more." in said.stdout
     short, dear, _ = json.loads(Path("out/results.json").read_text())["comparisons"]
     assert (short["axis"], short["pairs"], short["right"]["difference"], short["tokens"]) == (
         "variant",
@@ -67,7 +67,7 @@ def test_variants_run_on_the_same_seeds_and_are_compared_pair_by_pair():
     assert (dear["right"]["verdict"], dear["cost"]["verdict"]) == (
         "too_few",
         "b_higher",
-    ) and "too few" in dear["summary"]
+    ) and "baseline, plain costs less than baseline, dear." in dear["summary"]
 
     missions, decisions = table("out/missions.csv"), table("out/decisions.csv")
     costs = {

@@ -1,5 +1,6 @@
 """A campaign's folder over several commands, and over a server that fails."""
 
+import resource
 import shutil
 import threading
 import time
@@ -9,10 +10,12 @@ import pytest
 
 from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.api import InputError, run_campaign, run_mission
+from curiosity_bt.config import loader
 from curiosity_bt.config.loader import ConfigSource
+from curiosity_bt.evaluation.campaign.results import write_results
 from curiosity_bt.evaluation.campaign.runner import Campaign
 from curiosity_bt.evaluation.campaign.spec import CampaignSpec, Variant
-from support.command import wait_for
+from support.command import start, wait_for
 from support.missions import ROOT
 from support.model_server import GIVE_UP, HANG, ModelServer, answer, choose, completion, error
 
@@ -51,16 +54,6 @@ def test_nothing_recorded_is_dropped_and_other_settings_stand_apart():
         ("baseline, settings 2", 2),
     ]
     assert [(each["axis"], each["pairs"]) for each in results["comparisons"]] == [("settings", 2)]
-
-
-def test_a_folder_of_the_first_release_opens_whole_under_any_command_and_locale(monkeypatch):
-    shutil.copytree(ROOT / "tests/data/campaign", "out")
-    monkeypatch.setenv("LC_ALL", "ja_JP.UTF-8")
-    work = campaign(scenarios=["sweep_only"], seeds=range(2), keep="all")
-    said, results = notes_and_results(work)
-    assert (work.resumed, results["missions"]) == (2, 5) and "No report is made for 2" in said
-    assert {each["label"]: each["missions"] for each in results["overall"]} == {"baseline": 4, "scripted": 1}
-    assert campaign("agent.memory=3").run(jobs=1)["missions"] == 6
 
 
 def test_an_edited_module_runs_again_and_run_mission_loads_it_anew():
@@ -188,12 +181,96 @@ def test_variants_that_also_differ_in_their_models_settings_are_not_compared(ser
 def test_a_ranking_of_planners_that_ran_other_scenarios_says_so():
     campaign().run(jobs=1)
     assert not campaign(planners=["random"], scenarios=["default"]).run(jobs=1)["same_cases"]
-    assert "did not all run the same scenarios" in Path("out/index.html").read_text()
+    assert "did not all finish the same scenarios" in Path("out/index.html").read_text()
 
 
-def test_a_folder_of_the_first_release_keeps_its_default_scenarios():
-    shutil.copytree(ROOT / "tests/data/campaign", "out")
-    assert campaign(scenarios=()).total == 8
+def test_a_model_that_was_cut_off_in_its_hard_missions_does_not_rank_above_its_twin(server):
+    def reply(request):
+        is_easy = "decision 1 of" in str(request)
+        return CAPTURE if is_easy else QUOTA if request["model"] == "poor" else GIVE_UP
+
+    wanted = {"scenarios": ["already_bright", "default"], "models": ["rich", "poor"]}
+    results = campaign(server=server.play(reply), **wanted).run(jobs=1)
+    assert [each["right_rate"] for each in results["overall"]] == [0.5, 1]
+    assert [(each["label"], each["right_rate"]) for each in results["ranking"]] == [("rich", 1), ("poor", 1)]
+    assert "only what all finished: 1 of each" in Path("out/index.html").read_text()
+
+
+def test_an_interrupted_retry_is_unfinished_and_keeps_its_links(server):
+    (run,) = campaign(server=server.play(choose("stop"), QUOTA)).run(jobs=1)["failed_runs"]
+    results = campaign(server=server.play(HANG)).run(jobs=1, interrupted=lambda: bool(server.bodies))
+    assert (results["finished"], results["missing"], results["failed_runs"]) == (False, 1, [run])
+    assert run["report"] and "Still to run: 1 mission." in Path("out/index.html").read_text()
+    assert write_results(Path("out")) == results
+
+
+def test_a_variants_timeout_is_shown_and_no_typed_credential_is_recorded(server):
+    quick = Variant("quick", (), ("llm.timeout_s=77", "llm.extra_body={auth: {token: made-up-2}}"))
+    work = campaign("llm.extra_body.api_key=made-up-1", server=server.play(CAPTURE), variants=[quick])
+    work.run(jobs=1)
+    assert "llm.timeout_s: 77" in Path("out/index.html").read_text()
+    assert "made-up-1" in str(server.requests) and "made-up-2" in str(server.requests)
+    assert [path for path in Path("out").glob("*.*") if b"made-up" in path.read_bytes()] == []
+
+
+def test_a_full_disk_is_named_and_the_campaign_resumes():
+    campaign(seeds=range(9)).run(jobs=1)
+    most = Path("out/missions.jsonl").stat().st_size + 200
+    before = {path: path.read_bytes() for path in Path("out").glob("[ir]*.*")}
+    process = start(
+        *("campaign", "--scenario", "already_bright", "--planner", "baseline", "--jobs", 1, "--out", "out"),
+        env={"PYTHONDONTWRITEBYTECODE": "1"},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (most, most)),
+    )
+    said = process.communicate(timeout=300)[1]
+    assert process.returncode == 2 and "File too large" in said and "Interrupted" not in said
+    assert before == {path: path.read_bytes() for path in before}
+    assert campaign(seeds=range(10)).run(jobs=1)["missions"] == 10
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        (lambda line: line.replace('"cost":1.0', '"cost":"dear"'), "line 2: cost: "),
+        (lambda line: line[:50], "line 2: is cut short"),
+        (lambda line: "hello", "line 2: is not JSON"),
+        (lambda line: "[]", "line 2: is no record"),
+        (lambda line: line.replace('"format":2', '"format":3'), "line 2: has format 3"),
+        (lambda line: line.replace('"group":"', '"group":"x'), "line 2: its group is not in"),
+    ],
+)
+def test_a_torn_last_write_is_skipped_and_any_other_bad_row_is_named(damage, words):
+    campaign(seeds=range(2)).run(jobs=1)
+    ledger = Path("out/missions.jsonl")
+    ledger.write_text(ledger.read_text()[:-9])
+    assert write_results(Path("out"))["missing"] == 1
+    assert campaign(seeds=range(2)).run(jobs=1)["missions"] == 2
+    _, first, second = ledger.read_text().split("\n")
+    ledger.write_text(f"\n{damage(first)}\n{second}")
+    with pytest.raises(InputError, match=words):
+        campaign()
+
+
+def test_new_defaults_run_nothing_again_and_never_join_the_old_missions(monkeypatch):
+    campaign("agent.memory=3").run(jobs=1)
+    shipped = loader._shipped
+
+    def reworded(path):
+        return (
+            {"rules": {**shipped(path)["rules"], "new": "Be kind."}}
+            if path.stem == "rules"
+            else shipped(path)
+        )
+
+    monkeypatch.setattr(loader, "_shipped", reworded)
+    said, results = notes_and_results(campaign("agent.memory=3", seeds=range(3)))
+    assert "Not run again: 1 mission that ran under other defaults" in said
+    assert [each["missions"] for each in results["overall"]] == [1, 2] and len(results["versions"]) == 2
+
+
+def test_a_guard_that_is_taken_away_is_another_experiment():
+    campaign("guards.pit={keep_out: {x_m: 9, y_m: 9, radius_m: 1}}").run(jobs=1)
+    assert "What differs: guards.pit.keep_out" in notes_and_results(campaign())[0]
 
 
 @pytest.mark.parametrize("name", ["goal", "config", "out"])

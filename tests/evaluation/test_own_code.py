@@ -78,6 +78,9 @@ def test_a_class_or_an_instance_counts_by_what_it_holds():
     def with_an_attribute(value):
         return type("Made", (Holder,), {"step_m": value, "__module__": __name__})
 
+    def with_a_closure(value):
+        return type("Made", (Holder,), {"decide": lambda *_: value, "__module__": __name__})
+
     def with_weights(value):
         return Holder(np.where(np.arange(2000) == 500, value, 0.0))
 
@@ -86,7 +89,7 @@ def test_a_class_or_an_instance_counts_by_what_it_holds():
 
     for make, one, other in (
         (without_a_file, "stop", "capture"),
-        *((each, 1, 2) for each in (with_an_attribute, with_weights, with_chance)),
+        *((each, 1, 2) for each in (with_an_attribute, with_a_closure, with_weights, with_chance)),
     ):
         assert fingerprint_of(make(one)) == fingerprint_of(make(one)) != fingerprint_of(make(other))
 

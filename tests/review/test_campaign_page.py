@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
@@ -9,13 +10,13 @@ from playwright.sync_api import expect
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.evaluation.campaign.runner import Campaign
 from curiosity_bt.evaluation.campaign.spec import CampaignSpec
-from curiosity_bt.review.campaign import write_campaign_page
+from curiosity_bt.review.campaign import write_campaign_page, write_plots
 
 HOSTILE = "</title></script><!--<img src=x>"
 
 
 @pytest.fixture(scope="module")
-def flown(tmp_path_factory):
+def finished(tmp_path_factory):
     """The folder and the results of a small campaign in which chance fails at least once."""
     folder = tmp_path_factory.mktemp("campaign")
     plan = CampaignSpec(scenarios=("default", "no_light"), planners=("baseline", "random"), seeds=range(2))
@@ -23,8 +24,8 @@ def flown(tmp_path_factory):
 
 
 @pytest.fixture
-def results(flown):
-    return copy.deepcopy(flown[1])
+def results(finished):
+    return copy.deepcopy(finished[1])
 
 
 @pytest.fixture
@@ -39,8 +40,8 @@ def cells(page, table):
     ]
 
 
-def test_it_tells_the_totals_and_links_to_a_failed_run(visit, flown):
-    folder, results = flown
+def test_it_tells_the_totals_and_links_to_a_failed_run(visit, finished):
+    folder, results = finished
     page = visit(write_campaign_page(results, folder / "page.html"))
     assert page.locator("#totals dd").all_inner_texts() == [
         "8",
@@ -51,9 +52,12 @@ def test_it_tells_the_totals_and_links_to_a_failed_run(visit, flown):
     ]
     assert page.inner_text("#verdict") == "the check holds"
     assert [row[0] for row in cells(page, "#outcome")] == ["baseline", "random"]
-    assert cells(page, "#outcome")[0][1:4] == ["100%", "51% to 100%", "4"]
+    assert cells(page, "#outcome")[0][1:4] == ["100%", "34.2% to\xa0100%", "4"]
     assert "seeds 0 to 1" in page.inner_text("#when") and "Survey the ground" in page.inner_text("#when")
-    assert page.inner_text("#winner") == "There are too few runs to tell baseline from random."
+    assert (
+        page.inner_text("#winner")
+        == "There are too few scenarios to tell whether random or baseline is right more often."
+    )
     assert page.locator(".plot .row > h3").first.inner_text() == "all scenarios"
     assert "expected" in page.inner_text("#failed li")
     for part in ("#when", "#winner", "#summary table", "#about"):
@@ -84,12 +88,12 @@ def test_marks_stand_at_their_values(show, results):
 
 def test_breaches_and_reply_quality_show_and_names_stay_text(show, results):
     replies = {"format_success_rate": 0.9996, "missing_thought_rate": 0.0002, "mean_retries": 0.25}
-    for group in (results["overall"][0], results["groups"][0]):
+    for group in (results["overall"][0], results["groups"][0], results["ranking"][0]):
         group.update(replies, label=HOSTILE, most_blocked=[[HOSTILE, 3]], unsafe_executions=2)
-    results.update(unsafe_executions=2, misses=[HOSTILE], finished=False)
+    results.update(unsafe_executions=2, misses=[HOSTILE], finished=False, missing=7)
     page = show(results)
     assert "the check fails" in page.inner_text("#verdict")
-    assert "unfinished" in page.inner_text("#verdict")
+    assert "Still to run: 7 missions." in page.inner_text("#verdict")
     assert page.inner_text("#misses li").strip() == HOSTILE
     assert page.locator("#safety td.bad").first.inner_text().strip() == "2"
     assert [row[1:] for row in cells(page, "#replies")] == [
@@ -97,6 +101,14 @@ def test_breaches_and_reply_quality_show_and_names_stay_text(show, results):
     ]
     assert HOSTILE in page.inner_text(".plot .legend")
     assert page.locator("img").count() == 0
+
+
+def test_a_plot_is_a_file_of_its_own_in_which_names_stay_text(results, tmp_path):
+    results["groups"][0].update(label=f"{HOSTILE}\x07")
+    root = ElementTree.parse(tmp_path / write_plots(results, tmp_path)["standard"]).getroot()
+    texts = [each.text for each in root.findall("{*}text")]
+    assert {"all scenarios", "no_light", "100%"} <= set(texts) and any(HOSTILE in each for each in texts)
+    assert len(root.findall("{*}use")) == 3 + 2 * 6
 
 
 def test_links_are_relative_whatever_a_folder_is_called(show, results, tmp_path):
@@ -109,10 +121,10 @@ def test_links_are_relative_whatever_a_folder_is_called(show, results, tmp_path)
 
 
 def test_a_large_campaign_keeps_every_figure_and_fits_a_narrow_window(show, results):
-    arms = itertools.product(range(20), ("standard", "primitive"), range(4))
+    places = itertools.product(range(20), ("standard", "primitive"), range(4))
     results["groups"] = [
         {**results["groups"][0], "scenario": f"scenario_{s}", "catalogue": c, "label": f"m{m}"}
-        for s, c, m in arms
+        for s, c, m in places
     ]
     results["failed_runs"] = [{**results["failed_runs"][0], "seed": seed} for seed in range(3000)]
     page = show(results, size=(380, 800))
@@ -123,7 +135,7 @@ def test_a_large_campaign_keeps_every_figure_and_fits_a_narrow_window(show, resu
 
 
 def test_a_campaign_stopped_before_any_mission_says_so(show, results):
-    results.update(finished=False, missions=0, groups=[], overall=[], failed_runs=[])
+    results.update(finished=False, missions=0, groups=[], ranking=[], overall=[], failed_runs=[])
     page = show(results)
     assert "No mission has ended." in page.inner_text("main")
     assert "holds" not in page.inner_text("#verdict")
@@ -138,7 +150,7 @@ def test_a_path_that_cannot_be_written_is_an_input_error(results, tmp_path):
 def test_a_long_name_and_its_result_are_on_screen_together_and_each_planner_has_its_own_mark(
     show, results, width
 ):
-    for name in ("overall", "groups"):
+    for name in ("overall", "groups", "ranking"):
         results[name] = [
             {**results[name][0], "label": f"some-lab/{'a-very-long-name-' * 4}{n}"} for n in range(12)
         ]
@@ -146,6 +158,7 @@ def test_a_long_name_and_its_result_are_on_screen_together_and_each_planner_has_
     for table in ("#summary", "#outcome", "#safety"):
         cell = page.locator(f"{table} tbody td").first.bounding_box()
         assert cell["x"] + cell["width"] <= width
+    assert page.locator("#summary .scroller").evaluate("box => box.scrollWidth <= box.clientWidth")
     page.locator("#outcome .scroller").first.evaluate("box => box.scrollTo(9999, 0)")
     assert page.locator("#outcome tbody th").first.bounding_box()["x"] > 0
     assert len({mark.get_attribute("href") for mark in page.locator(".rate use").all()}) == 12

@@ -4,15 +4,15 @@ import contextlib
 import copy
 import itertools
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.common.errors import InputError
+from curiosity_bt.evaluation.campaign.groups import Group
 from curiosity_bt.evaluation.campaign.judge import row_of
-from curiosity_bt.evaluation.campaign.mixes import Mix
 from curiosity_bt.evaluation.campaign.row import Row
 from curiosity_bt.evaluation.campaign.spec import Keep
 from curiosity_bt.evaluation.campaign.tables import decisions_of
@@ -33,6 +33,21 @@ def draw(folder: RunFolder) -> None:
     write_report(read_run(folder.path))
 
 
+@contextlib.contextmanager
+def room_for(path: Path) -> Iterator[bool]:
+    """Sets aside the run of an earlier try, and says if there was one. It comes back if no new one stays."""
+    names = (path.with_name(f"{path.name}-cut-off-{number}") for number in itertools.count(1))
+    aside = path.rename(next(each for each in names if not each.exists())) if path.exists() else None
+    try:
+        yield aside is not None
+    except BaseException:
+        shutil.rmtree(path, ignore_errors=True)
+        raise
+    finally:
+        if aside and not path.exists():
+            aside.rename(path)
+
+
 class Sharing(NamedTuple):
     """How the missions on the threads of one process share it."""
 
@@ -50,14 +65,14 @@ class Done(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Trial:
-    mix: Mix
+class CampaignMission:
+    group: Group
     seed: int
 
     @property
     def name(self) -> str:
         """That of its run folder, within the campaign's."""
-        return f"runs/{self.mix.record.key}-seed{self.seed}"
+        return f"runs/{self.group.record.key}-seed{self.seed}"
 
     def run(
         self, out: Path, keep: Keep, endpoint: Endpoint, interrupted: Interrupted, sharing: Sharing = ALONE
@@ -66,16 +81,14 @@ class Trial:
 
         One that repeats exactly is recorded only once that proves to be wanted.
         """
-        if self.mix.repeats_exactly and keep != "all":
-            done, _ = self._fly(None, endpoint, interrupted)
+        if self.group.repeats_exactly and keep != "all":
+            done, _ = self._run(None, endpoint, interrupted)
             if done is None or not self.is_kept(done.row, keep):
                 return done
-        shutil.rmtree(
-            path := out / self.name, ignore_errors=True
-        )  # What an interrupt left of this very mission.
+        path = out / self.name
         folder = RunFolder(new_folder(path), pictures=False)
         with sharing.turn:
-            done, embedded = self._fly(folder, endpoint, interrupted)
+            done, embedded = self._run(folder, endpoint, interrupted)
         if failure := embedded.mission.trace.failure:
             raise InputError(f"{path}: {failure}. Make room, and run the same command to resume.")
         if done is None or not self.is_kept(done.row, keep):
@@ -86,34 +99,28 @@ class Trial:
 
     def is_kept(self, row: Row, keep: Keep) -> bool:
         """A model's runs, unsafe ones and those that were cut off always are."""
-        is_notable = bool(row.breaches or row.hidden_executions or row.excused_breaches) or not row.is_whole
+        is_notable = bool(row.breaches or row.counted_apart) or not row.is_whole
         return (
-            is_notable or self.mix.planner == "llm" or keep == "all" or (keep == "failed" and not row.right)
+            is_notable or self.group.planner == "llm" or keep == "all" or (keep == "failed" and not row.right)
         )
 
-    def set_aside(self, out: Path) -> None:
-        """Renames the run of a try that was cut off, since it was paid for."""
-        names = (out / f"{self.name}-cut-off-{number}" for number in itertools.count(1))
-        with contextlib.suppress(FileNotFoundError):
-            (out / self.name).rename(next(path for path in names if not path.exists()))
-
-    def _fly(
+    def _run(
         self, folder: RunFolder | None, endpoint: Endpoint, interrupted: Interrupted
     ) -> tuple[Done | None, EmbeddedMission]:
-        mix, seed = self.mix, self.seed
+        group, seed = self.group, self.seed
         spec = make_spec(
-            mix.record.goal,
-            mix.recipe.config(seed),
-            kind=None if mix.kind == "free" and mix.require is None else mix.kind,
-            require=mix.require,
-            planner=copy.deepcopy(mix.planner),  # So that no mission inherits from another.
-            endpoint=replace(endpoint, model=mix.record.model),
+            group.record.goal,
+            group.draft.config(seed),
+            kind=None if group.kind == "free" and group.require is None else group.kind,
+            require=group.require,
+            planner=copy.deepcopy(group.planner),  # So that no mission inherits from another.
+            endpoint=replace(endpoint, model=group.record.model),
             seed=seed,
         )
-        mix.check_code()
+        group.check_code()
         events: list[Event] = []
         rover = TrackedRover(spec.config, seed=seed) if spec.goal.takes_checks else None
         embedded = EmbeddedMission(spec, folder, [events.append], rover=rover, ticks=folder is not None)
         if Summary.of(embedded.run(interrupted=interrupted)).outcome == "aborted":
             return None, embedded
-        return Done(row_of(mix.record.key, seed, embedded, events), decisions_of(events)), embedded
+        return Done(row_of(group.record.key, seed, embedded, events), decisions_of(events)), embedded
