@@ -115,7 +115,7 @@ class _GroupMaker:
         profile = ConfigSource(assignments=(f"robot.profile={base.robot.profile}",)).load()
         defaults = {**identity.settings_of(profile), "robot.profile": self._defaults["robot.profile"]}
         self._given = {
-            **differing(self._base, defaults),
+            **differing(identity.undrawn(base), defaults),
             **{name: each for name, each in self._base.items() if base.source_of(name).endswith("llm.yaml")},
             **dict.fromkeys(sorted(defaults.keys() - self._base.keys())),
             **identity.set_by(wanted.source.read().later, self._base),
@@ -203,7 +203,6 @@ class _GroupMaker:
         )
         axes = (scenario, variant.name if variant else None, config.agent.catalogue, model or planner)
         everything = digest(VERSION, defaults, axes, planner, settings, spec.goal.text, spec.goal.kind)
-        is_set = identity.flat(config.model_dump(mode="json", exclude_unset=True))
         return GroupRecord(
             key="-".join(map(identity.slug, filter(None, (*axes, everything[:8])))),
             version=VERSION,
@@ -228,12 +227,7 @@ class _GroupMaker:
             varied=sorted(varied),
             timeouts=_texts(timeouts),
             settings=settings,
-            # A guard's field that only the schema fills in is no choice.
-            chosen=[
-                name
-                for name in {**shared, **own}
-                if name in settings and (name in is_set or not name.startswith("guards.") or name in varied)
-            ],
+            chosen=[name for name in {**shared, **own} if name in settings],
             origin=spec.planner.origin if isinstance(spec.planner, OwnPlanner) else "",
             started=datetime.now(timezone.utc).isoformat(timespec="seconds"),
         )

@@ -16,6 +16,8 @@ from pydantic import BaseModel
 
 from curiosity_bt.common.own_code import fingerprint
 from curiosity_bt.config.loader.draft import Change
+from curiosity_bt.config.loader.keys import value_at
+from curiosity_bt.config.loader.layers import DRAWN
 from curiosity_bt.config.schema import Config
 from curiosity_bt.config.schema.quality import SCORERS
 from curiosity_bt.evaluation.campaign.ledger import GroupRecord
@@ -59,6 +61,16 @@ def settings_of(config: Config) -> Settings:
     return settings
 
 
+def undrawn(config: Config) -> Settings:
+    """Its settings, less what the seed drew."""
+    settings = {name: each for name, each in settings_of(config).items() if name not in config.scenario.vary}
+    faults = enumerate(settings["sim.faults"])
+    settings["sim.faults"] = [
+        each for index, each in faults if config.source_of(f"sim.faults.{index}") != DRAWN
+    ]
+    return settings
+
+
 def modules_of(config: Config) -> list[str]:
     scorer = config.quality.scorer
     return [*config.agent.modules, *([] if scorer in SCORERS else [scorer.rpartition(":")[0]])]
@@ -71,11 +83,8 @@ def set_by(changes: Iterable[Change], settings: Settings) -> Settings:
         name = _EXTRA_BODY if name.startswith(_EXTRA_BODY) else name
         found |= {key: value for key, value in settings.items() if f"{key}.".startswith(f"{name}.")}
         if whole := next((key for key in settings if name.startswith(f"{key}.")), None):
-            found[name] = settings[whole]  # Such as sim.faults.0.at_s.
-            for part in name.removeprefix(f"{whole}.").split("."):
-                found[name] = (
-                    found[name][int(part)] if isinstance(found[name], list) else found[name].get(part)
-                )
+            rest = name.removeprefix(f"{whole}.").split(".")  # Such as 0.at_s of sim.faults.
+            found[name] = value_at(settings[whole], rest)
         elif name != _EXTRA_BODY and not any(f"{key}.".startswith(f"{name}.") for key in found):
             found[name] = None  # It was taken away.
     return found
@@ -109,7 +118,11 @@ def differences(before: GroupRecord, now: GroupRecord, config: Config) -> list[s
         if before.version == now.version:
             return bool(old == new)
         texts = [{**each.shared, **each.own}.get(name) for each in (before, now)]
-        return _agrees(old, new) or (texts[0] is not None and texts[0] == texts[1])
+        if _agrees(old, new) or (texts[0] is not None and texts[0] == texts[1]):
+            return True
+        # A field of a guard or a signal that the schema fills in is a default too.
+        written = flat(config.model_dump(mode="json", exclude_unset=True))
+        return name in flat(config.model_dump(mode="json")) and name not in written
 
     names = [
         name for name in {*before.chosen, *now.chosen} if _is_a_setting(name, config) and not is_same(name)

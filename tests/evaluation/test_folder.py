@@ -253,24 +253,23 @@ def test_a_torn_last_write_is_skipped_and_any_other_bad_row_is_named(damage, wor
 
 def test_new_defaults_run_nothing_again_and_never_join_the_old_missions(monkeypatch):
     campaign("agent.memory=3").run(jobs=1)
-    shipped = loader._shipped
-
-    def reworded(path):
-        return (
-            {"rules": {**shipped(path)["rules"], "new": "Be kind."}}
-            if path.stem == "rules"
-            else shipped(path)
-        )
-
-    monkeypatch.setattr(loader, "_shipped", reworded)
+    home = shutil.copytree(loader.HOME, Path("home"), ignore=shutil.ignore_patterns("llm.yaml", "*.py*"))
+    rules = home / "rules.yaml"
+    rules.write_text(f"{rules.read_text()}  kindness: Be kind.\n")
+    monkeypatch.setattr(loader, "HOME", home)
     said, results = notes_and_results(campaign("agent.memory=3", seeds=range(3)))
     assert "Not run again: 1 mission that ran under other defaults" in said
     assert [each["missions"] for each in results["overall"]] == [1, 2] and len(results["versions"]) == 2
 
 
+def test_what_a_seed_draws_is_no_setting_of_the_users():
+    results = campaign("scenario.random_faults=[1, 1]", "agent.max_decisions=1").run(jobs=1)
+    assert set(results["entrants"][0]["shared"]) == {"scenario.random_faults", "agent.max_decisions"}
+
+
 def test_a_guard_that_is_taken_away_is_another_experiment():
     campaign("guards.pit={keep_out: {x_m: 9, y_m: 9, radius_m: 1}}").run(jobs=1)
-    assert "What differs: guards.pit.keep_out" in notes_and_results(campaign())[0]
+    assert "What differs: guards.pit." in notes_and_results(campaign())[0]
 
 
 @pytest.mark.parametrize("name", ["goal", "config", "out"])
