@@ -43,9 +43,9 @@ class Arcs:
             return most_m
 
         def keeps_one(length_m: float) -> bool:
-            end = advanced(start[None], side, length_m + SPARE_M, self.radius_m)
+            ends = advanced(start, side, length_m + np.array([SPARE_M / 4, SPARE_M]), self.radius_m)
             is_clear = self.costs(start[None], np.array([side]), np.array([length_m + SPARE_M]))[0] < math.inf
-            return bool(is_clear and self.have_ways_out(end)[0])
+            return bool(is_clear and self.have_ways_out(ends).all())
 
         if keeps_one(most_m):
             return most_m

@@ -92,7 +92,7 @@ def _corners_near(space: Space, way: Array, most: int) -> Array:
     places = places[holds(near, places)]
     about = (way[[0, -1], None] + reach_m * round_about(most // 6))[space.cost_per_m(way[[0, -1]]) > 1]
     behind = way[-1] + reach_m * round_about(most // 12)
-    return np.r_[way[1:-1], places[:: len(places) // most + 1], about.ravel(), behind]
+    return np.hstack([way[1:-1], places[:: len(places) // most + 1], about.ravel(), behind])
 
 
 def _cheapest(space: Space, region: Geometry, places: Array) -> Array:

@@ -80,7 +80,8 @@ class _Goal:
         if self._heading_rad is None:
             return misses
         off_rad = abs(np.angle(poses[..., 1] * np.exp(-1j * self._heading_rad)))
-        return np.maximum(misses, off_rad / self._within_rad)
+        misses = np.maximum(misses, off_rad / self._within_rad)
+        return misses
 
     def run_ins(self, start: Array, *, needs_way_out: bool) -> tuple[Array, Array, Array]:
         """The poses from which a last straight leg arrives, their costs, and the lengths of those legs.
@@ -109,7 +110,9 @@ class _Goal:
     def _headings(self) -> Array:
         if self._heading_rad is None:
             return round_about(36)
-        return np.exp(1j * (self._heading_rad + self._within_rad * np.array([0, -0.4, 0.4, -0.9, 0.9])))
+        shares = np.array([0, -0.4, 0.4, -0.9, 0.9])
+        headings: Array = np.exp(1j * (self._heading_rad + self._within_rad * shares))
+        return headings
 
     def _all_round(self) -> Array:
         """On each heading: the point itself, and poses to its sides, before it and past it."""
@@ -218,7 +221,7 @@ def _shortened(
     costs = _joins(arcs, poses[a[each]], WORDS[word], ways_m[each, word])
 
     edges: list[tuple[int, int, float, Legs]] = [
-        (a[i], b[i], cost, list(zip(WORDS[w].tolist(), ways_m[i, w].tolist(), strict=True)))
+        (int(a[i]), int(b[i]), cost, list(zip(WORDS[w].tolist(), ways_m[i, w].tolist(), strict=True)))
         for i, w, cost in zip(each, word, costs, strict=True)
         if cost < math.inf
     ]
