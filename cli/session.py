@@ -22,4 +22,4 @@ def open_session(
         from curiosity_bt.nodes.clients.session import RosSession
     except ImportError as error:
         raise InputError(f"--ros needs ROS 2 and this package built and sourced: {error}.") from error
-    return RosSession(series.config)
+    return RosSession(series.config, series.source.folder)

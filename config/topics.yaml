@@ -14,7 +14,7 @@ topics:
   odometry: /model/curiosity_mars_rover/odometry
   image_compressed: /image_raw/compressed
   image_raw: /image_raw  # Used when no compressed frames come.
-  world_frame: odom
+  world_frame: odom  # Zones and checks are in this frame. Odometry in another is not used once you name it.
   base_frame: base_footprint
   tilt_joint: mast_p_joint
   pan_joint: mast_02_joint
@@ -28,6 +28,7 @@ topics:
 
   # This package.
   adapter: /adapter  # The prefix of its services.
+  settings: /curiosity_bt/settings  # The prefix under which each node announces its own.
   heartbeat: /adapter/heartbeat
   lease: /supervisor/lease
   mission: /supervisor/mission
@@ -48,6 +49,7 @@ topics:
 # The nodes. Times are in wall time, but for frame_wait_s.
 ros:
   pose_source: tf           # tf or odometry. Without tf2_ros, it is odometry.
+  age_from: stamp           # Or arrival, for a robot whose clock cannot be set. A delay then goes unseen.
   wheel_radius_m: 0.242647
   lease_s: 0.5              # A drive is stopped when the supervisor, or the adapter, is silent for this long.
   manual_drive_s: 10.0      # A drive that holds no lease ends after this long.

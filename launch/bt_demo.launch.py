@@ -3,8 +3,10 @@
 This runs in ROS's own Python, so it imports nothing of the package's.
 """
 
+import atexit
 import os
 import shutil
+import sys
 
 import yaml
 from ament_index_python.packages import get_package_share_directory
@@ -110,14 +112,16 @@ def as_yaml(name, value):
 
 
 def end(event, context):
-    """The launch is over when the rover or the supervisor is."""
-    if context.is_shutdown:
-        return None
-    if event.returncode:  # Only an exception gives `ros2 launch` an exit status other than 0.
-        raise RuntimeError(
-            f"{event.process_name} ended with status {event.returncode}. Its message is above."
-        )
-    return Shutdown(reason=f"{event.process_name} ended")
+    """The launch is over when the rover or the supervisor is, and takes its exit status from them."""
+    if event.returncode:
+        atexit.register(exit_with, event.returncode if event.returncode > 0 else 128 - event.returncode)
+    return None if context.is_shutdown else Shutdown(reason=f"{event.process_name} ended")
+
+
+def exit_with(status):
+    """`ros2 launch` knows only the statuses 0 and 1. By now it has ended every node."""
+    sys.stdout.flush()
+    os._exit(status)
 
 
 def windows(given):

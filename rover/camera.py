@@ -11,6 +11,8 @@ CORRUPT = Reason("corrupt_frame", "The camera's frame is corrupt")
 CLOCK_IS_PAUSED = Reason("clock_paused", "The rover's clock is paused")
 LABEL_SHARE = 0.08
 """The score is burnt into a strip at the top of a picture. This is its height, as a share of the width."""
+LABEL_MARK = b"curiosity_bt label"
+"""A comment in the JPEG of a picture that has such a strip."""
 
 
 @dataclass(frozen=True, kw_only=True)

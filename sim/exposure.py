@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from curiosity_bt.rover.camera import LABEL_MARK
 from curiosity_bt.tracing.text import score_text
 
 Image = NDArray[Any]
@@ -31,6 +32,14 @@ def label(frame: Image, *, score: float, is_good: bool) -> Image:
     return picture
 
 
-def to_jpeg(picture: Image) -> bytes:
+def to_jpeg(labelled: Image) -> bytes:
+    """The file says that it has a label. That comment follows the JFIF header, which must come first."""
+    jpeg = plain_jpeg(labelled)
+    header_end = 4 + int.from_bytes(jpeg[4:6], "big")
+    comment = b"\xff\xfe" + (2 + len(LABEL_MARK)).to_bytes(2, "big") + LABEL_MARK
+    return jpeg[:header_end] + comment + jpeg[header_end:]
+
+
+def plain_jpeg(picture: Image) -> bytes:
     _, encoded = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 85])
     return np.asarray(encoded).tobytes()

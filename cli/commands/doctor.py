@@ -49,4 +49,4 @@ def _checks(source: "ConfigSource", *, ros: bool) -> Iterator[Finding]:
     if ros and settings is not None and not any(check.verdict == "miss" for check in packages):
         from curiosity_bt.nodes.clients.rover_checks import check_rover
 
-        yield from check_rover(settings)
+        yield from check_rover(settings, source.folder)

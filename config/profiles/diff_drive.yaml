@@ -7,7 +7,7 @@ robot:
 
 topics:
   cmd_vel: /cmd_vel
-  odometry: /odom  # Its twist must be filled in: that shows whether the robot moves.
+  odometry: /odom
   image_compressed: /camera/image_raw/compressed
   image_raw: /camera/image_raw
 ros:

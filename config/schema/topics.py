@@ -40,6 +40,7 @@ class Topics(Section):
     wheel_joints: Annotated[tuple[Words, ...], Field(min_length=1)]
 
     adapter: Name
+    settings: Name
     heartbeat: Name
     lease: Name
     mission: Name
@@ -65,9 +66,13 @@ class Topics(Section):
     def of_adapter(self, service: str) -> str:
         return f"{self.adapter}/{service}"
 
+    def of_settings(self, node: str) -> str:
+        return f"{self.settings}/{node}"
+
 
 class Ros(Section):
     pose_source: Literal["tf", "odometry"]
+    age_from: Literal["stamp", "arrival"]
     wheel_radius_m: Positive
     lease_s: Annotated[Positive, Field(ge=0.25)]
     manual_drive_s: Positive

@@ -1,16 +1,12 @@
 """When the adapter ends a drive of its own accord. It knows nothing of ROS, and its times are wall time."""
 
 from curiosity_bt.config.schema.topics import Ros
+from curiosity_bt.nodes.common.moving_actions import actions_in
 from curiosity_bt.rover.vocabulary import RoverState
 
 LEASE_LAPSED = "The motion lease lapsed: the supervisor was silent"
 LEASE_GIVEN_BACK = "The supervisor ended its drive"
 TIME_LIMIT = "A drive with no lease reached its time limit (ros.manual_drive_s)"
-
-
-def actions_in(lease: str) -> list[str]:
-    """A lease is an id, followed by the ROS actions that a user's leaf drives with."""
-    return lease.split()[1:]
 
 
 class DeadMan:

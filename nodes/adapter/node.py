@@ -1,14 +1,11 @@
 """The adapter: the rover's services behind the interlock, and the dead-man stop."""
 
-import contextlib
 import functools
 import json
 import time
 from typing import Any
 
-from action_msgs.srv import CancelGoal
 from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.exceptions import InvalidServiceNameException
 from rclpy.node import Node
 from rclpy.task import Future
 from std_msgs.msg import String
@@ -16,9 +13,11 @@ from std_srvs.srv import Empty, Trigger
 
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.schema import Config
-from curiosity_bt.nodes.adapter.deadman import LEASE_GIVEN_BACK, LEASE_LAPSED, DeadMan, actions_in
+from curiosity_bt.nodes.adapter.deadman import LEASE_GIVEN_BACK, LEASE_LAPSED, DeadMan
+from curiosity_bt.nodes.common.agreement import Agreement
 from curiosity_bt.nodes.common.brake import Brake
 from curiosity_bt.nodes.common.inbox import Inbox, reliable
+from curiosity_bt.nodes.common.moving_actions import MovingActions
 from curiosity_bt.nodes.common.program import Program
 from curiosity_bt.nodes.common.sensors import Sensors
 from curiosity_bt.nodes.common.signals import SignalReader
@@ -50,16 +49,18 @@ class Adapter(Program):
         super().__init__(node)
         config, topics = self.config, self.config.topics
         self._sensors = Sensors(node, config, with_arm=True)
-        self._signals = SignalReader(node, config)
+        self._signals = SignalReader(node, config, self._sensors.ages)
         self._velocity: tuple[float, float] | None = None  # What a differential base is being sent.
         self._guards = _guards_of(config)
+        self._agreement = Agreement(node, config, self.announce("adapter"))
         self._monitor = Monitor(config)
         self._in_flight = self._monitor.in_flight
         self._dead_man = DeadMan(config.ros)
         self._brake = Brake(node, config)
-        self._leases = Inbox.on(node, String, topics.lease, reliable())
+        self._leases = Inbox.on(node, String, topics.lease, reliable(10))
         self._heartbeat = node.create_publisher(String, topics.heartbeat, reliable())
-        self._cancels: dict[str, Any] = {}
+        self._actions = MovingActions(node)
+        self._cancelled_s = 0.0
         self._stopped: dict[str, str] = {}
         self._waiting: list[tuple[float, Future]] = []
         self._stops = 0
@@ -91,17 +92,14 @@ class Adapter(Program):
 
     def may_leave(self) -> bool:
         nothing_to_measure = self._state.paused and self._brake.answered
-        return (not self._brake.engaged and self._brake.answered) or nothing_to_measure
+        is_stopped = (not self._brake.engaged and self._brake.answered) or nothing_to_measure
+        return self._actions.settle() and is_stopped
 
     def _sense(self) -> None:
         self._now = self._sensors.poll()
-        if (lease := self._leases.newest()) is not None:
+        for lease in self._leases.oldest_first():
             self._dead_man.renew(lease.data, self._now.wall_s)
-            for action in set(actions_in(lease.data)) - set(self._cancels):
-                with contextlib.suppress(InvalidServiceNameException):
-                    self._cancels[action] = self.node.create_client(
-                        CancelGoal, f"{action}/_action/cancel_goal"
-                    )
+            self._actions.note(lease.data)
         self._in_flight.answered(Reply(Command.MOVE_STOP, sent_s=self._brake.landed_s), self._now)
         self._signals.poll(self._now)
         self._state = self._monitor.update(
@@ -114,13 +112,11 @@ class Adapter(Program):
         self._brake.update(self._state, self._now)
         if not self._brake.engaged and (reason := self._reason_to_stop()):
             self._stop(reason)
-            if (
-                reason is LEASE_LAPSED
-            ):  # Nobody else is left to cancel them. An empty request cancels every goal.
-                for action in set(actions_in(self._dead_man.lease)) & set(self._cancels):
-                    self._cancels[action].call_async(CancelGoal.Request())
             if reason is not LEASE_GIVEN_BACK:
                 self.log.warning(f"Stopping: {reason}.")
+        if self._brake.engaged and now_s - self._cancelled_s >= self.config.safety.stop_repeat_s:
+            self._cancel_actions()  # A goal may be accepted after the first cancel.
+        self._actions.settle()
         if self._velocity is not None:
             self._brake.velocity.send(*self._velocity)
         for deadline_s, outcome in self._waiting:
@@ -145,17 +141,23 @@ class Adapter(Program):
     def _stop(self, reason: str) -> None:
         self._velocity = None
         self._brake.engage(self._now)
+        self._cancel_actions()
         self._stops += 1
         self._in_flight.sent(Command.MOVE_STOP, self._now)
         if self._dead_man.driving:
             self._stopped = {"lease": self._dead_man.lease, "reason": reason}
             self._dead_man.end()
 
+    def _cancel_actions(self) -> None:
+        self._cancelled_s = self._now.wall_s
+        self._actions.cancel()
+
     def _conflict(self) -> str | None:
         topic = self.config.topics.odometry
         if self.node.count_publishers(topic) > 1:
             return TWO_ROVERS.format(topic)
-        return self._sensors.joint_reader.conflict
+        late = self._sensors.ages.objection(self._now) if self._state.stale else None
+        return self._agreement.objection("adapter") or self._sensors.conflict or late
 
     def _objection(self, command: Command) -> str | None:
         if self._leaving:
@@ -180,6 +182,8 @@ class Adapter(Program):
         stops, began_s = self._stops, time.monotonic()
         if not self._brake.answered:
             await self._within(self._brake.reply, self.config.safety.stop_repeat_s)
+        for reply in [each for each in self._actions.replies.values() if not each.done()]:
+            await self._within(reply, self.config.safety.stop_repeat_s)
         self._sense()
         if self._in_flight.rise_unseen and not self._state.moving:
             if reason := self._objection(command) or await self._forward(Command.MAST_CLOSE):
@@ -196,6 +200,7 @@ class Adapter(Program):
         self._monitor.sent(command, self._now)
         if command in DRIVES:
             self._brake.release()
+            self._actions.forget()
             self._dead_man.begin(self._now.wall_s)
         if (client := self._clients.get(command)) is None:  # A velocity, or the user's own drive.
             self._velocity = (

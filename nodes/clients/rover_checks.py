@@ -3,23 +3,30 @@
 import contextlib
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
+from rclpy.node import Node
 from rclpy.utilities import get_rmw_implementation_identifier
 from rosgraph_msgs.msg import Clock
 from std_srvs.srv import Empty, Trigger
 
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.schema import Config
 from curiosity_bt.nodes.clients.client_node import ClientNode
 from curiosity_bt.nodes.clients.finding import Finding
+from curiosity_bt.nodes.common.ages import REMEDY, Ages
+from curiosity_bt.nodes.common.agreement import CLIENT, REBUILD, Agreement, Settings
 from curiosity_bt.nodes.common.clock import CLOCK_TOPIC, RoverClock, seconds
 from curiosity_bt.nodes.common.frames import Camera, decode
 from curiosity_bt.nodes.common.inbox import Inbox, sensor
 from curiosity_bt.nodes.common.joint_reader import JointReader
-from curiosity_bt.nodes.common.sensors import HAS_TF, OdometrySource, TfSource
+from curiosity_bt.nodes.common.pose_reader import HAS_TF, OdometrySource, PoseReader, TfSource
+from curiosity_bt.nodes.common.scoring import with_true_scorer
 from curiosity_bt.nodes.common.signals import SignalReader
 from curiosity_bt.nodes.common.velocity import velocity_type
-from curiosity_bt.rover.vocabulary import ARM_POSES, Instant, services_of
+from curiosity_bt.rover.vocabulary import ARM_POSES, Instant, Pose, services_of
+from curiosity_bt.safety.signals import Signals
 from curiosity_bt.srv import CaptureAndScore
 
 DEMO_MIDDLEWARE = "rmw_cyclonedds_cpp"
@@ -30,9 +37,9 @@ _INSTALL = "sudo apt install ros-$ROS_DISTRO-"
 _LAUNCH = "ros2 launch curiosity_bt bt_demo.launch.py rover:={} goal:=none"
 
 
-def check_rover(config: Config) -> Iterator[Finding]:
+def check_rover(config: Config, folder: Path | None = None) -> Iterator[Finding]:
     with contextlib.closing(ClientNode("doctor", config)) as client_node:
-        checkup = _Checkup(client_node, config)
+        checkup = Checkup(client_node, config, folder)
         client_node.wait_for(checkup.finds_the_rover)
         # A slow simulator has had no time yet to send each topic, nor a second publisher to show itself.
         client_node.wait_for(checkup.has_heard_enough, _LONGEST_LISTEN_S)
@@ -44,8 +51,31 @@ def check_rover(config: Config) -> Iterator[Finding]:
         yield from checkup.of_nodes()
 
 
-class _Checkup:
-    def __init__(self, client_node: ClientNode, config: Config) -> None:
+class _HeardClock(RoverClock):
+    """It is simulated from the moment that /clock is heard, since `doctor` has no `use_sim_time`."""
+
+    def __init__(self, node: Node) -> None:
+        super().__init__(node)
+        self._clocks = Inbox.on(node, Clock, CLOCK_TOPIC, sensor())
+        self._heard_s: float | None = None
+
+    @property
+    def simulated(self) -> bool:
+        return self._heard_s is not None
+
+    def stamp_s(self) -> float:
+        return super().stamp_s() if self._heard_s is None else self._heard_s
+
+    def listen(self) -> Instant | None:
+        """What /clock has told since the last call."""
+        if (message := self._clocks.newest()) is None:
+            return None
+        self._heard_s = seconds(message.clock)
+        return Instant(self._heard_s, time.monotonic())
+
+
+class Checkup:
+    def __init__(self, client_node: ClientNode, config: Config, folder: Path | None) -> None:
         self._node, self._config = client_node.node, config
         node, topics = client_node.node, config.topics
         self._start = f"Start the Curiosity demo or rover_sim in {client_node.domain}, or mend topics.yaml."
@@ -54,16 +84,20 @@ class _Checkup:
             self._start = f"Start the robot or rover_sim in {client_node.domain}, or fix topics.yaml."
         commands = services_of(config.robot)
         self._services = {each: node.create_client(Empty, config.service_of(each.value)) for each in commands}
-        self._signals = SignalReader(node, config)
+        self._clock = _HeardClock(node)
+        self._ages = Ages(self._clock, config)
+        self._agreement = Agreement(node, config, Settings.of(CLIENT, config, folder))
+        self._signals = SignalReader(node, config, self._ages)
+        self._values = Signals(config)
         self._ours = {
             "adapter": node.create_client(Trigger, topics.of_adapter("get_status")),
             "capture": node.create_client(CaptureAndScore, topics.capture_and_score),
             "supervisor": node.create_client(Trigger, topics.abort),
         }
-        self._clock = Inbox.on(node, Clock, CLOCK_TOPIC, sensor())
-        self._joints = JointReader(node, config) if self._is_curiosity else None
-        self._odometry = OdometrySource(node, topics)
-        self._tf = TfSource(node, topics, RoverClock(node)) if HAS_TF else None
+        self._joints = JointReader(node, config, self._ages) if self._is_curiosity else None
+        self._odometry = OdometrySource(node, topics.odometry)
+        self._poses = PoseReader(node, config, self._clock, self._ages)
+        self._pose: Pose | None = None
         self._camera = Camera(node, topics)
         self._began_s = time.monotonic()
         self._times: tuple[Instant, Instant] | None = None  # The first and the latest that /clock told.
@@ -75,6 +109,13 @@ class _Checkup:
 
     def has_heard_enough(self) -> bool:
         is_found, now_s = self.finds_the_rover(), time.monotonic()
+        if any(  # A battery may report only every ten seconds.
+            name not in self._signals.readings
+            and self._node.count_publishers(signal.topic)
+            and now_s - self._began_s < signal.max_age_s
+            for name, signal in self._config.guarded_signals.items()
+        ):
+            return False
         if self._times is None:
             return now_s - self._began_s >= _LISTEN_S
         first, last = self._times
@@ -109,6 +150,9 @@ class _Checkup:
         yield from self._of_signals()
         yield from self._of_pose()
         yield self._of_camera()
+        yield self._of_scorer()
+        for source, text in self._ages.late(self._clock.now()).items():
+            yield Finding(source, "miss", text, f"{REMEDY}.")
         for topic in (topics.cmd_vel, topics.wheel_commands)[: 1 + self._is_curiosity]:
             remedy = f"A stop cannot {'escalate to' if self._is_curiosity else 'reach'} it. {self._start}"
             yield _found(topic, self._node.count_subscribers(topic), "is heard", "has no subscriber", remedy)
@@ -120,8 +164,9 @@ class _Checkup:
             yield Finding(topics.cmd_vel, "miss", f"takes {', '.join(sorted(kinds))}, not {ours}", remedy)
 
     def of_nodes(self) -> Iterator[Finding]:
-        for name, client in self._ours.items():
-            if client.service_is_ready():
+        running = [name for name, client in self._ours.items() if client.service_is_ready()]
+        for name in self._ours:
+            if name in running:
                 yield Finding(name, "ok", "is running")
             else:
                 yield Finding(
@@ -133,9 +178,24 @@ class _Checkup:
                     ),
                 )
 
+        if objection := self._agreement.objection():
+            detail, _, remedy = objection.rpartition(". ")
+            yield Finding("settings", "miss", detail, f"{remedy}.")
+        elif unheard := self._agreement.unheard(*running):
+            yield Finding("settings", "miss", f"none come from the {' or the '.join(unheard)}", REBUILD)
+        elif running:
+            yield Finding("settings", "ok", "yours are in force in the nodes, and those agree")
+
+    def _of_scorer(self) -> Finding:
+        try:
+            scorer = with_true_scorer(self._node, self._config).quality.scorer
+        except InputError as error:
+            return Finding("scorer", "miss", "does not suit this robot", str(error))
+        how = {"position": "where the rover stands", "image": "their brightness"}.get(scorer, scorer)
+        return Finding("scorer", "ok", f"pictures are scored by {how}")
+
     def _of_clock(self) -> Finding:
-        if (message := self._clock.newest()) is not None:
-            now = Instant(seconds(message.clock), time.monotonic())
+        if (now := self._clock.listen()) is not None:
             if self._times is None or now.rover_s < self._times[1].rover_s:
                 self._times = (now, now)
             elif now.rover_s > self._times[1].rover_s:
@@ -156,28 +216,18 @@ class _Checkup:
         return Finding(CLOCK_TOPIC, "ok", detail)
 
     def _of_signals(self) -> Iterator[Finding]:
-        self._signals.poll(Instant(0.0, 0.0))
+        self._signals.poll(now := self._clock.now())
+        self._values.update(self._signals.readings, now)
         for name, signal in self._config.guarded_signals.items():
-            reading, remedy = (
-                self._signals.readings.get(name),
-                f"Its guard will refuse. Check robot.signals.{name}.",
-            )
-            yield _found(
-                signal.topic,
-                reading,
-                f"{name} is {reading.value:.3g}" if reading else "",
-                "is silent",
-                remedy,
-            )
-
-            if reading and signal.field == "percentage" and reading.value > 1:
-                yield Finding(
-                    signal.topic, "warn", "counts in per cent", "Write its guard's bounds from 0 to 100."
-                )
+            if (value := self._values.values[name]) is not None:
+                yield Finding(signal.topic, "ok", f"{name} is {value:.3g}")
+            else:
+                remedy = f"Its guard will refuse. Check robot.signals.{name}."
+                yield Finding(signal.topic, "miss", f"{name} is {self._values.faults[name]}", remedy)
 
     def _of_joints(self, joints: JointReader) -> Finding:
-        topic, now_s = self._config.topics.joint_states, time.monotonic()
-        joints.poll(Instant(self._times[1].rover_s if self._times else now_s, now_s))
+        topic = self._config.topics.joint_states
+        joints.poll(self._clock.now())
         if joints.conflict:
             return Finding(topic, "miss", joints.conflict, "A joint_state_publisher is a common cause.")
         if joints.heard and joints.missing:
@@ -188,23 +238,29 @@ class _Checkup:
     def _of_pose(self) -> Iterator[Finding]:
         topic = self._config.topics.odometry
         self._fix = self._odometry.latest() or self._fix
+        self._pose = self._poses.poll(self._clock.now()) or self._pose
         if self._node.count_publishers(topic) > 1:
             yield Finding(topic, "miss", "has more than one publisher", "Two rovers are running. Stop one.")
         else:
             yield _found(topic, self._fix, _x_of(self._fix), "is silent", self._start)
-        if self._config.ros.pose_source != "tf":
-            return
-        if self._tf is None:
+        source = self._poses.source
+        if self._poses.conflict:
+            detail, _, remedy = self._poses.conflict.partition(". ")
+            yield Finding("frames", "miss", detail, f"{remedy}.")
+        elif isinstance(source, TfSource):
+            remedy = f"Start what publishes it, such as the localiser. {self._start}"
+            yield _found(source.name, self._pose, _x_of(self._pose), "is not known", remedy)
+        elif self._config.ros.pose_source == "tf" and not HAS_TF:
             remedy = f"{_INSTALL}tf2-ros-py"
             yield Finding("TF", "warn", "is not checked, and the pose comes from odometry", remedy)
-        else:
-            fix, remedy = self._tf.latest(), f"{self._start} Or set ros.pose_source to odometry."
-            yield _found(self._tf.name, fix, _x_of(fix), "is not known", remedy)
 
     def _of_camera(self) -> Finding:
         topics = self._config.topics
+        if (frame := self._camera.newest()) is not None:
+            stamp_s, limit_s = seconds(frame.header.stamp), self._config.ros.frame_wait_s
+            self._ages.date("camera", stamp_s, self._clock.now(), limit_s=limit_s)
+            self._frame = self._frame or frame
         if self._frame is None:
-            self._frame = self._camera.newest()
             self._camera.tune()
         if self._frame is None:
             detail = f"{topics.image_compressed} and {topics.image_raw} are silent"
@@ -224,4 +280,4 @@ def _found(name: str, evidence: object, there: str, absent: str, remedy: str) ->
 
 
 def _x_of(fix: Any) -> str:
-    return f"X {fix[1].x:.2f} m" if fix else ""
+    return f"X {fix.x_m:.2f} m" if fix else ""

@@ -6,6 +6,7 @@ import shlex
 import time
 import uuid
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from rclpy.action import ActionClient
@@ -21,6 +22,7 @@ from curiosity_bt.missions.plugins import load_catalogue
 from curiosity_bt.missions.session import MissionRequest
 from curiosity_bt.nodes.clients.client_node import ClientNode
 from curiosity_bt.nodes.clients.external import DecisionSender
+from curiosity_bt.nodes.common.agreement import CLIENT, REBUILD, Agreement, Settings
 from curiosity_bt.nodes.common.inbox import Inbox, latched, reliable
 from curiosity_bt.nodes.common.velocity import VelocityPublisher
 from curiosity_bt.nodes.supervisor.broadcast import TRACE_DEPTH, sendable
@@ -36,9 +38,12 @@ _LOST = "The supervisor no longer answers. The adapter stops any drive of its."
 
 
 class RosSession:
-    """A `Session` whose missions run in the supervisor node. Raises `InputError` if there is none."""
+    """A `Session` whose missions run in the supervisor node.
 
-    def __init__(self, config: Config) -> None:
+    Raises `InputError` if there is none, or if a setting that the user gave is not in force in the nodes.
+    """
+
+    def __init__(self, config: Config, folder: Path | None = None) -> None:
         self._config = config
         self._catalogue = load_catalogue(config)
         self._client = client = ClientNode("console", config)
@@ -57,12 +62,17 @@ class RosSession:
         self._hints = node.create_publisher(String, topics.hint, reliable(10))
         self._external = DecisionSender(node, topics)
         self._events = Inbox.on(node, String, topics.trace_events, latched(TRACE_DEPTH))
-        if not client.wait_for(self._missions.server_is_ready):
+        self._agreement = Agreement(node, config, Settings.of(CLIENT, config, folder))
+        try:
+            if not client.wait_for(self._missions.server_is_ready):
+                raise InputError(
+                    f"No supervisor answers on {topics.mission} in {client.domain}. "
+                    "Start one: ros2 launch curiosity_bt bt_demo.launch.py goal:=none"
+                )
+            self._check_settings()
+        except InputError:
             self.close()
-            raise InputError(
-                f"No supervisor answers on {topics.mission} in {client.domain}. "
-                "Start one: ros2 launch curiosity_bt bt_demo.launch.py goal:=none"
-            )
+            raise
 
     def run(
         self,
@@ -131,6 +141,13 @@ class RosSession:
         self._missions.destroy()
         self._client.close()
 
+    def _check_settings(self) -> None:
+        if not self._client.wait_for(lambda: not self._agreement.unheard("supervisor")):
+            unheard = " or the ".join(self._agreement.unheard("supervisor"))
+            raise InputError(f"No settings come from the {unheard}, so yours may not be in force. {REBUILD}")
+        if objection := self._agreement.objection():
+            raise InputError(f"{objection}.")
+
     def _send(self, request: MissionRequest, goal_id: uuid.UUID) -> Any:
         texts = {"goal": request.goal, "kind": request.kind, "choice": request.choice}
         if request.choice == "":
@@ -138,6 +155,7 @@ class RosSession:
         goal = Mission.Goal(**{name: sendable(text or "") for name, text in texts.items()})
         if not self._client.wait_for(self._missions.server_is_ready):
             raise InputError(_LOST)
+        self._check_settings()  # The nodes may have been restarted.
         goal.external = request.planner is not None
         goal.require = list(map(sendable, request.require))
         sent = self._missions.send_goal_async(goal, goal_uuid=UUID(uuid=list(goal_id.bytes)))

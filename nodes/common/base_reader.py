@@ -1,31 +1,48 @@
-"""How fast a base with no joints moves, from the twist of its odometry."""
+"""How fast a base with no joints moves, from its odometry."""
+
+import math
 
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 
 from curiosity_bt.config.schema import Config
-from curiosity_bt.nodes.common.clock import seconds
+from curiosity_bt.nodes.common.ages import Ages
 from curiosity_bt.nodes.common.inbox import Inbox, sensor
-from curiosity_bt.rover.vocabulary import Instant, Joints
+from curiosity_bt.nodes.common.pose_reader import Fix
+from curiosity_bt.rover.vocabulary import Instant, Joints, wrapped
 
 
 class BaseReader:
-    """It stands in for `JointReader`."""
+    """It stands in for `JointReader`. Some drivers leave the twist empty, and then the poses tell."""
 
     conflict: str | None = None
     rewinds = 0
 
-    def __init__(self, node: Node, config: Config) -> None:
-        self._inbox = Inbox.on(node, Odometry, config.topics.odometry, sensor())
+    def __init__(self, node: Node, config: Config, ages: Ages) -> None:
+        self._topic, self._ages = config.topics.odometry, ages
+        self._inbox = Inbox.on(node, Odometry, self._topic, sensor())
         self._half_track_m = config.robot.base.track_m / 2
-        self._stamp_s = 0.0
-        self.lacking = f"the speed on {config.topics.odometry}"
+        self._before: Fix | None = None
+        self._has_twist = False
+        self.lacking = f"the speed on {self._topic}"
 
     def poll(self, now: Instant) -> Joints | None:
         """A new reading, if there is one. Its speed is that of the faster wheel."""
-        message = self._inbox.newest()
-        if message is None or 0 < seconds(message.header.stamp) == self._stamp_s:
+        if (message := self._inbox.newest()) is None:
             return None
-        self._stamp_s, twist = seconds(message.header.stamp), message.twist.twist
-        speed_mps = abs(twist.linear.x) + abs(twist.angular.z) * self._half_track_m
-        return Joints(0.0, 0.0, speed_mps, now, forward_mps=twist.linear.x)
+        before, fix = self._before, Fix.of_odometry(message)
+        if before is not None and fix.stamp_s == before.stamp_s:
+            return None
+        self._before = after = fix._replace(stamp_s=fix.stamp_s or now.rover_s)
+        forward_mps, turn_radps = message.twist.twist.linear.x, message.twist.twist.angular.z
+        self._has_twist = self._has_twist or bool(forward_mps or turn_radps)
+        if not self._has_twist and before is not None and after.stamp_s > before.stamp_s:
+            forward_mps, turn_radps = self._velocity(before, after)
+        speed_mps = abs(forward_mps) + abs(turn_radps) * self._half_track_m
+        taken = self._ages.date(self._topic, fix.stamp_s, now)
+        return Joints(0.0, 0.0, speed_mps, taken, forward_mps=forward_mps)
+
+    def _velocity(self, before: Fix, after: Fix) -> tuple[float, float]:
+        dt_s, dx_m, dy_m = after.stamp_s - before.stamp_s, after.x_m - before.x_m, after.y_m - before.y_m
+        forward_m = dx_m * math.cos(after.yaw_rad) + dy_m * math.sin(after.yaw_rad)
+        return forward_m / dt_s, wrapped(after.yaw_rad - before.yaw_rad) / dt_s

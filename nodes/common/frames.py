@@ -79,6 +79,10 @@ def decode(frame: Any) -> Image:
     return _unpacked(frame, data) if isinstance(frame, RawImage) else _decompressed(data)
 
 
+def is_jpeg(frame: Any) -> bool:
+    return isinstance(frame, CompressedImage) and bool(frame.data[:2].tobytes() == b"\xff\xd8")
+
+
 def _decompressed(data: Image) -> Image:
     # Some versions of OpenCV fill in a JPEG that was cut short, and call it whole.
     is_cut = data[:2].tobytes() == b"\xff\xd8" and data.tobytes().rfind(b"\xff\xd9") < 0

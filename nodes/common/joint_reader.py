@@ -9,6 +9,7 @@ from rclpy.node import Node
 from sensor_msgs.msg import JointState
 
 from curiosity_bt.config.schema import Config
+from curiosity_bt.nodes.common.ages import Ages
 from curiosity_bt.nodes.common.clock import seconds
 from curiosity_bt.nodes.common.inbox import Inbox, RawMessage, sensor
 from curiosity_bt.rover.vocabulary import Instant, Joints
@@ -41,8 +42,8 @@ class _Trail(NamedTuple):
 class JointReader:
     """Each joint is looked up by name, in whichever message holds it."""
 
-    def __init__(self, node: Node, config: Config, *, with_arm: bool = False) -> None:
-        self._node, self._config = node, config
+    def __init__(self, node: Node, config: Config, ages: Ages, *, with_arm: bool = False) -> None:
+        self._node, self._config, self._ages = node, config, ages
         self._arm_names = config.robot.arm.joints if config.robot.arm and with_arm else ()
         self._arm: dict[str, tuple[float, Instant]] = {}
         self._topic, self._names = config.topics.joint_states, config.topics.joint_names
@@ -93,7 +94,7 @@ class JointReader:
                 for name, angle_rad in _angles(message, wanted).items():
                     wanted.discard(name)
                     self._trails[name] = _trail(raw, message, angle_rad, now)
-                    has_news |= self._add(name, angle_rad, seconds(message.header.stamp) or now.rover_s, now)
+                    has_news |= self._add(name, angle_rad, seconds(message.header.stamp), now)
         return has_news
 
     def _take_arm(self, raws: list[RawMessage], now: Instant) -> None:
@@ -101,8 +102,10 @@ class JointReader:
         wanted = set(self._arm_names)
         for raw in reversed(raws):
             if any(name.encode() in raw.data for name in wanted):
-                angles = _angles(self._inbox.decode(raw.data), wanted)
-                self._arm.update({name: (angle_rad, now) for name, angle_rad in angles.items()})
+                message = self._inbox.decode(raw.data)
+                angles = _angles(message, wanted)
+                taken = self._ages.date(self._topic, seconds(message.header.stamp), now)
+                self._arm.update({name: (angle_rad, taken) for name, angle_rad in angles.items()})
                 wanted -= set(angles)
 
     def _arm_rad(self, now: Instant) -> tuple[float, ...] | None:
@@ -116,13 +119,14 @@ class JointReader:
 
     def _add(self, name: str, angle_rad: float, stamp_s: float, now: Instant) -> bool:
         before, rate = self._samples.get(name), None
-        if before is not None and stamp_s == before.stamp_s:
+        if before is not None and (stamp_s or now.rover_s) == before.stamp_s:
             return False
+        taken, stamp_s = self._ages.date(self._topic, stamp_s, now), stamp_s or now.rover_s
         if before is not None and stamp_s > before.stamp_s:
             rate = abs(angle_rad - before.angle_rad) / (stamp_s - before.stamp_s)
         elif before is not None:
             self.rewinds += 1
-        self._samples[name] = _Sample(angle_rad, stamp_s, now, rate)
+        self._samples[name] = _Sample(angle_rad, stamp_s, taken, rate)
         return True
 
     def _reading(self, now: Instant) -> Joints | None:

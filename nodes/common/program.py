@@ -14,10 +14,15 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
+from std_msgs.msg import String
 from std_srvs.srv import Empty, Trigger
 
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.loader import ConfigSource
+from curiosity_bt.nodes.common.agreement import Settings
+from curiosity_bt.nodes.common.inbox import Inbox, latched, reliable
+from curiosity_bt.nodes.common.moving_actions import MovingActions
+from curiosity_bt.nodes.common.velocity import VelocityPublisher
 from curiosity_bt.tracing.text import printable
 
 _Value = TypeVar("_Value", str, bool, int, float)
@@ -37,6 +42,14 @@ class Program:
         self.config = self.source.load()
         self.status: int | None = None
         """Set it to end the process with that exit status."""
+
+    def announce(self, name: str) -> Settings:
+        """Tells the other nodes, and any client, what this one runs on."""
+        is_simulated = self.node.get_parameter("use_sim_time").value
+        settings = Settings.of(name, self.config, self.source.folder, use_sim_time=is_simulated)
+        publisher = self.node.create_publisher(String, self.config.topics.of_settings(name), latched())
+        publisher.publish(String(data=settings.model_dump_json()))
+        return settings
 
     def parameter(self, name: str, default: _Value, description: str, *, fixed: bool = True) -> _Value:
         """Declares a parameter, and reads it. ROS takes `goal:=42` for a number, which is undone here."""
@@ -62,9 +75,15 @@ class Program:
     def close(self) -> None:
         """The last call, whether or not `may_leave` came true."""
 
+    def exit_status(self) -> int:
+        return self.status or 0
+
 
 class PassiveProgram(Program):
-    """A node that never moves the rover. Like the others, it sends a stop when it is told to end."""
+    """A node that never moves the rover. Like the others, it sends a stop when it is told to end.
+
+    That is the last stop there is when the supervisor and the adapter are killed together.
+    """
 
     def __init__(self, node: Node) -> None:
         super().__init__(node)
@@ -73,14 +92,22 @@ class PassiveProgram(Program):
             node.create_client(Trigger, topics.of_adapter("move_stop")),
             *([] if self.config.robot.is_differential else [node.create_client(Empty, topics.move_stop)]),
         ]
+        self._velocity = VelocityPublisher(node, self.config) if self.config.robot.is_differential else None
+        self._leases = Inbox.on(node, String, topics.lease, reliable())
+        self._actions = MovingActions(node)
         self._replies: list[Any] = []
 
     def begin_to_leave(self) -> None:
         ready = [stop for stop in self._stops if stop.service_is_ready()]
         self._replies = [stop.call_async(stop.srv_type.Request()) for stop in ready]
+        if (lease := self._leases.newest()) is not None:
+            self._actions.note(lease.data)
+            self._actions.cancel()
+        if self._velocity is not None:
+            self._velocity.send()
 
     def may_leave(self) -> bool:
-        return all(reply.done() for reply in self._replies)
+        return self._actions.settle() and all(reply.done() for reply in self._replies)
 
 
 def run(name: str, *, interrupted: Callable[[], bool]) -> int:
@@ -122,7 +149,7 @@ def _serve(program: Program, executor: Any, interrupted: Callable[[], bool]) -> 
                 _spin_once(program, executor)
         finally:
             program.close()
-    return program.status or 0
+    return program.exit_status()
 
 
 def _spin_once(program: Program, executor: Any) -> None:

@@ -1,13 +1,16 @@
-"""The numbers on ROS topics that guards bound."""
+"""The numbers on ROS topics that guards and conditions ask about."""
 
 import functools
 import importlib
+import math
 from typing import Any
 
 from rclpy.node import Node
 
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.schema import Config
+from curiosity_bt.nodes.common.ages import Ages
+from curiosity_bt.nodes.common.clock import seconds
 from curiosity_bt.nodes.common.inbox import Inbox, sensor
 from curiosity_bt.rover.vocabulary import Instant, SignalReading
 
@@ -21,7 +24,7 @@ def interface_named(name: str) -> Any:
         raise LookupError(f"the type {name} is not installed, or not written as package/kind/Name") from None
 
 
-def signal_type(name: str, config: Config) -> Any:
+def _signal_type(name: str, config: Config) -> Any:
     """Raises `InputError` unless the signal's message has a number in its field."""
     signal, key = config.robot.signals[name], f"robot.signals.{name}"
     try:
@@ -35,20 +38,38 @@ def signal_type(name: str, config: Config) -> Any:
     return kind
 
 
+def signal_types(config: Config) -> dict[str, Any]:
+    """Of each signal that can be read. Raises `InputError` if a guard names one that cannot."""
+    kinds = {}
+    for name in config.robot.signals:
+        try:
+            kinds[name] = _signal_type(name, config)
+        except InputError:
+            if name in config.guarded_signals:
+                raise
+    return kinds
+
+
 def value_in(message: Any, field: str) -> Any:
     return functools.reduce(getattr, field.split("."), message)
 
 
 class SignalReader:
-    def __init__(self, node: Node, config: Config) -> None:
+    def __init__(self, node: Node, config: Config, ages: Ages) -> None:
         self.readings: dict[str, SignalReading] = {}
-        self._signals = config.guarded_signals
+        self._signals, self._guarded, self._ages = config.robot.signals, config.guarded_signals, ages
         self._inboxes = {
-            name: Inbox.on(node, signal_type(name, config), signal.topic, sensor())
-            for name, signal in self._signals.items()
+            name: Inbox.on(node, kind, self._signals[name].topic, sensor())
+            for name, kind in signal_types(config).items()
         }
 
     def poll(self, now: Instant) -> None:
         for name, inbox in self._inboxes.items():
             if (message := inbox.newest()) is not None:
-                self.readings[name] = SignalReading(float(value_in(message, self._signals[name].field)), now)
+                signal = self._signals[name]
+                stamp_s = seconds(message.header.stamp) if hasattr(message, "header") else 0.0
+                limit_s = (
+                    signal.max_age_s if name in self._guarded else math.inf
+                )  # Others hold up no mission.
+                taken = self._ages.date(signal.topic, stamp_s, now, limit_s=limit_s)
+                self.readings[name] = SignalReading(float(value_in(message, signal.field)), taken)

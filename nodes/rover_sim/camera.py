@@ -16,7 +16,7 @@ from std_msgs.msg import Header
 from curiosity_bt.config.schema import Config
 from curiosity_bt.nodes.common.inbox import reliable
 from curiosity_bt.sim.camera import SIZE_PX, render
-from curiosity_bt.sim.exposure import Image, darken, to_jpeg
+from curiosity_bt.sim.exposure import Image, darken, plain_jpeg
 from curiosity_bt.sim.light import score_at
 
 _PERIOD_S = 0.1
@@ -73,7 +73,7 @@ class SimCamera:
                         frame,
                         score_at(self._config.light_model, x_m=view[0], y_m=view[1], bearing_rad=view[2]),
                     )
-            self._shown = (exposure.view, frame, to_jpeg(frame))
+            self._shown = (exposure.view, frame, plain_jpeg(frame))
         _, frame, jpeg = self._shown
         header = Header(stamp=exposure.stamp, frame_id="camera_link")
         kept = slice(100 if exposure.corrupt else None)

@@ -48,6 +48,7 @@ class RoverSim(Program):
         node.add_on_set_parameters_callback(self._on_parameters)
         self._refuse_a_second_rover()
 
+        self.announce("rover_sim")
         self._rover = EmbeddedRover(config, seed=seed)
         self._state = StatePublisher(node, config, self._rover)
         self._camera = SimCamera(node, self.config, seed=seed)

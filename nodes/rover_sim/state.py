@@ -12,8 +12,8 @@ from std_msgs.msg import Header
 
 from curiosity_bt.config.schema import Config
 from curiosity_bt.nodes.common.inbox import reliable
-from curiosity_bt.nodes.common.sensors import HAS_TF
-from curiosity_bt.nodes.common.signals import signal_type, value_in
+from curiosity_bt.nodes.common.pose_reader import HAS_TF
+from curiosity_bt.nodes.common.signals import signal_types, value_in
 from curiosity_bt.sim.body import DifferentialBody
 from curiosity_bt.sim.rover import EmbeddedRover
 
@@ -32,8 +32,8 @@ class StatePublisher:
             else None
         )
         self._signals = {
-            name: node.create_publisher(signal_type(name, config), signal.topic, reliable())
-            for name, signal in config.guarded_signals.items()
+            name: node.create_publisher(kind, config.robot.signals[name].topic, reliable())
+            for name, kind in signal_types(config).items()
         }
         self._odometry = node.create_publisher(Odometry, config.topics.odometry, reliable(10))
         self._tf = tf2_ros.TransformBroadcaster(node) if HAS_TF else None
@@ -58,12 +58,12 @@ class StatePublisher:
         self._joints.publish(message)
 
     def publish_signals(self) -> None:
-        for name, value in self._rover.true_signals().items():
-            message = self._signals[name].msg_type()
-            parents, _, last = self._config.robot.signals[name].field.rpartition(".")
+        for name, publisher in self._signals.items():
+            signal, message = self._config.robot.signals[name], publisher.msg_type()
+            parents, _, last = signal.field.rpartition(".")
             holder = value_in(message, parents) if parents else message
-            setattr(holder, last, type(getattr(holder, last))(value))
-            self._signals[name].publish(message)
+            setattr(holder, last, type(getattr(holder, last))(self._rover.true_signal(name) / signal.scale))
+            publisher.publish(message)
 
     def publish_pose(self, stamp: Any) -> None:
         topics, body = self._config.topics, self._body

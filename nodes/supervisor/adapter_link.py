@@ -87,7 +87,7 @@ class AdapterLink:
             self._leases.publish(String())
 
     def name_action(self, name: str) -> None:
-        """Has the adapter cancel this action if the lease of the user's own drive lapses."""
+        """Has the adapter cancel this action whenever it stops the user's own drive."""
         if self._drive is not None and self._drive[1] is Command.OWN_DRIVE:
             self._drive = (f"{self._drive[0]} {name}", self._drive[1])
             self.renew_lease()

@@ -50,9 +50,7 @@ class CaptureLink:
             self.request()
             return None
         if not answer.ok:
-            return CaptureResult(
-                ok=False, error_reason=Reason(answer.error_code or "capture_failed", answer.error_reason)
-            )
+            return CaptureResult(ok=False, error_reason=Reason(answer.error_code, answer.error_reason))
         self._pictures.extend(self._inbox.oldest_first())
         picture = next((each for each in reversed(self._pictures) if each.header.stamp == answer.stamp), None)
         if picture is None:

@@ -21,14 +21,16 @@ from curiosity_bt.common.errors import InputError
 from curiosity_bt.missions.plugins import load_catalogue
 from curiosity_bt.missions.runner import ABORTED, MissionRunner
 from curiosity_bt.missions.session import MissionRequest, Series
+from curiosity_bt.nodes.common.agreement import Agreement
 from curiosity_bt.nodes.common.inbox import reliable
 from curiosity_bt.nodes.common.program import Program
+from curiosity_bt.nodes.common.scoring import with_true_scorer
 from curiosity_bt.nodes.supervisor.adapter_link import NO_ADAPTER
 from curiosity_bt.nodes.supervisor.approval import ServiceApprover
 from curiosity_bt.nodes.supervisor.broadcast import Broadcast
 from curiosity_bt.nodes.supervisor.external_link import PLANNER_IS_GONE, ExternalLink
-from curiosity_bt.nodes.supervisor.job import Job
 from curiosity_bt.nodes.supervisor.rover import RosRover
+from curiosity_bt.nodes.supervisor.served_mission import ServedMission
 from curiosity_bt.nodes.supervisor.steering import SteeringServer
 from curiosity_bt.nodes.supervisor.viewer import BlackboardSink, make_tree
 from curiosity_bt.nodes.supervisor.waiting import Wait
@@ -65,10 +67,10 @@ class SupervisorNode(Program):
             source=self.source, config=config, planner=planner, endpoint=self._endpoint, seed=seed
         )
         first = MissionRequest(goal=goal, require=(require,) if require.strip() else ())
-        self._job = None if goal.strip().lower() == "none" else Job()
-        if self._job is not None:
-            self._prepare(self._job, first)
-        self._reporting: list[Job] = []
+        self._served = self._first = None if goal.strip().lower() == "none" else ServedMission()
+        if self._served is not None:
+            self._prepare(self._served, first)
+        self._reporting: list[ServedMission] = []
         self._reporter = ThreadPoolExecutor(max_workers=1)
         self._wait: Wait | None = Wait(config.ros.startup_timeout_s)
         self._has_been_ready = self._leaving = False
@@ -77,6 +79,7 @@ class SupervisorNode(Program):
         self.leave_within_s = config.safety.stop_deadline_s + 2
 
         self._rover = RosRover(node, config)
+        self._agreement = Agreement(node, config, self.announce("supervisor"))
         approver = ServiceApprover(node, topics.approve, scrub=self._endpoint.scrub) if approve else None
         self._runner = MissionRunner(
             self._rover, config, approver=approver, make_tree=functools.partial(make_tree, node)
@@ -110,7 +113,7 @@ class SupervisorNode(Program):
 
     def may_leave(self) -> bool:
         pilot = self._runner.pilot
-        if self._job or self._reporting or self._handles:
+        if self._served or self._reporting or self._handles:
             self._left_s = time.monotonic()
         is_still = not pilot.stopping or pilot.state.paused or self._rover.joints() is None
         return is_still and time.monotonic() - self._left_s > 0.2  # For the last stop and result to go out.
@@ -120,11 +123,17 @@ class SupervisorNode(Program):
         if pilot.stopping and pilot.wheels_turning:
             self.log.error(str(NO_STANDSTILL))
         self._runner.close_at_once(_SHUT_DOWN)  # A run is open only if the ticks have broken down.
-        if self._job is not None and self._job.mission is not None:
-            self._report(self._job)
+        if self._served is not None and self._served.mission is not None:
+            self._report(self._served)
         self._reporter.shutdown()
         self._rover.caller.close()
         self._action.destroy()
+
+    def exit_status(self) -> int:
+        """Unless the node itself has failed, that of the mission that it was started with."""
+        if self.status is not None or self._first is None:
+            return super().exit_status()
+        return self._first.exit_status if self._first.result.done() else 1
 
     def _tick(self) -> None:
         rover, runner = self._rover, self._runner
@@ -132,9 +141,8 @@ class SupervisorNode(Program):
         if self._wait is not None and not self._leaving:
             self._await_rover(self._wait)
         mission = runner.mission
-        is_gone = rover.adapter.silent_s > self.config.safety.state_wait_s
-        if mission and not mission.ending and (reason := NO_ADAPTER if is_gone else rover.conflict):
-            mission.fail(NO_ADAPTER if is_gone else Reason("joint_conflict", reason), outside=True)
+        if mission and not mission.ending and (reason := self._obstacle()):
+            mission.fail(reason, outside=True)
         if mission and not mission.ending and not self._external.listen(mission):
             runner.abort(PLANNER_IS_GONE)
         if time.monotonic() > self._closes_s:
@@ -143,80 +151,97 @@ class SupervisorNode(Program):
         if mission:
             self._external.show_picture(mission)
         rover.after_tick(runner.pilot.state, driving=runner.pilot.driving)
-        if self._job is not None and self._job.mission is not None and self._job.mission.summary is not None:
-            self._report(self._job)
+        if (
+            self._served is not None
+            and self._served.mission is not None
+            and self._served.mission.summary is not None
+        ):
+            self._report(self._served)
         if self._reporting and self._reporting[0].report and self._reporting[0].report.done():
             self._hand_over(self._reporting.pop(0))
 
+    def _obstacle(self) -> Reason | None:
+        """Why no mission can go on. A node may be restarted with other settings while one runs."""
+        if self._rover.adapter.silent_s > self.config.safety.state_wait_s:
+            return NO_ADAPTER
+        objection = self._agreement.objection("supervisor", "adapter", "capture")
+        return Reason("settings_differ", objection) if objection else self._rover.conflict
+
     def _await_rover(self, wait: Wait) -> None:
-        job = self._job
-        if missing := self._rover.missing():
+        served = self._served
+        if objection := self._agreement.objection() or self._rover.wrong_frame:
+            self._wait = None
+            self._drop(f"{objection}.", status=2 if served and not served.handle else None)
+            return
+        unheard = [f"the settings of the {name}" for name in self._agreement.unheard("adapter", "capture")]
+        if missing := self._rover.missing() or unheard:
             if wait.is_over:
                 self._wait = None
                 self._drop(wait.last_word(missing), status=None if self._has_been_ready else 1)
             elif news := wait.news(missing):
                 self.log.info(news)
-                if job is not None:
-                    job.tell("WAITING", news)
+                if served is not None:
+                    served.tell("WAITING", news)
             return
         self._wait = None
         if not self._has_been_ready:
             self._has_been_ready = True
             self.log.info(f"The rover is ready. The pose comes from {self._rover.pose_source}.")
-        if job is None:
+        if served is None:
             self._say_idle()
             return
         try:
-            self._start(job)
+            self._start(served)
         except InputError as error:
-            self._drop(str(error), status=None if job.handle else 2)
+            self._drop(str(error), status=None if served.handle else 2)
 
-    def _prepare(self, job: Job, request: MissionRequest, **details: str) -> None:
+    def _prepare(self, served: ServedMission, request: MissionRequest, **details: str) -> None:
         """Checks the request at once. Whether the rover has an arm is known only when the mission starts."""
-        job.make_spec = lambda has_arm: self._series.spec_for(
+        served.make_spec = lambda has_arm: self._series.spec_for(
             request, has_arm=has_arm, rover="ros", **details
         )
-        job.make_spec(True)
+        served.make_spec(True)
 
-    def _start(self, job: Job) -> None:
-        assert job.make_spec is not None
+    def _start(self, served: ServedMission) -> None:
+        assert served.make_spec is not None
         if lacks_the_arm := bool(self.config.robot.arm) and not self._rover.has_arm:
             self.log.info("The arm's services or joints are not there, so missions go without it.", once=True)
-        spec = job.make_spec(not lacks_the_arm)
+        self._series.config = with_true_scorer(self.node, self.config)
+        spec = served.make_spec(not lacks_the_arm)
         try:
-            job.folder = new_folder(self._out).absolute()
+            served.folder = new_folder(self._out).absolute()
         except InputError:
             if self._out is None:
                 raise
-            job.folder = new_folder(None, parent=self._out)
-        job.mission = self._runner.start(spec, RunFolder(job.folder), [*self._sinks, job.follow])
+            served.folder = new_folder(None, parent=self._out)
+        served.mission = self._runner.start(spec, RunFolder(served.folder), [*self._sinks, served.follow])
 
     def _drop(self, reason: str, *, status: int | None = None) -> None:
         """Gives up a goal that has not started."""
         reason = self._endpoint.scrub(reason)
         self.log.error(printable(reason))
-        if self._job is not None:
-            self._job.end_unstarted(reason)
-        self._job, self.status = None, status
+        if self._served is not None:
+            self._served.end_unstarted(reason)
+        self._served, self.status = None, status
 
-    def _report(self, job: Job) -> None:
-        assert job.mission is not None and job.folder is not None
-        folder = job.folder
-        self._job, self._series.carryover = None, job.mission.carryover
+    def _report(self, served: ServedMission) -> None:
+        assert served.mission is not None and served.folder is not None
+        folder = served.folder
+        self._served, self._series.carryover = None, served.mission.carryover
         self._runner.pilot.hand_back()
-        job.report = self._reporter.submit(lambda: write_report(read_run(folder)))
-        self._reporting.append(job)
+        served.report = self._reporter.submit(lambda: write_report(read_run(folder)))
+        self._reporting.append(served)
 
-    def _hand_over(self, job: Job) -> None:
-        assert job.report is not None
-        if failure := job.mission and job.mission.trace.damage:
+    def _hand_over(self, served: ServedMission) -> None:
+        assert served.report is not None
+        if failure := served.mission and served.mission.trace.damage:
             self.log.error(printable(failure))
-        if error := job.report.exception():
-            self.log.error(printable(f"No report was written in {job.folder}: {error}"))
+        if error := served.report.exception():
+            self.log.error(printable(f"No report was written in {served.folder}: {error}"))
         else:
-            self.log.info(printable(f"{'report':<11} {job.report.result()}"))
-        job.end()
-        if self._job is None and not self._leaving:
+            self.log.info(printable(f"{'report':<11} {served.report.result()}"))
+        served.end()
+        if self._served is None and not self._leaving:
             self._say_idle()
 
     def _say_idle(self) -> None:
@@ -227,10 +252,10 @@ class SupervisorNode(Program):
     def _abort(self, reason: Reason) -> bool:
         """Sends a stop at once. Returns whether that ends a goal."""
         was_running = self._runner.abort(reason)
-        if self._job is None or self._job.mission is not None:
+        if self._served is None or self._served.mission is not None:
             return was_running
-        self._job.end_unstarted(reason, outcome="aborted")
-        self._job = None
+        self._served.end_unstarted(reason, outcome="aborted")
+        self._served = None
         if self._has_been_ready:
             self._wait = None
         return True
@@ -244,16 +269,16 @@ class SupervisorNode(Program):
         return response
 
     def _consider(self, _goal: Any) -> Any:
-        if self._job is None and not self._leaving:
+        if self._served is None and not self._leaving:
             return GoalResponse.ACCEPT
         self.log.warning("A goal was refused: a mission is running already.")
         return GoalResponse.REJECT
 
     def _accept(self, handle: Any) -> None:
-        goal, job = handle.request, Job(handle=handle)
-        self._job = job
+        goal, served = handle.request, ServedMission(handle=handle)
+        self._served = served
         self._handles += 1
-        handle.execute(functools.partial(self._execute, job=job))
+        handle.execute(functools.partial(self._execute, served=served))
         try:
             if goal.choice and goal.require:
                 raise InputError("A choice takes no checks. Give require with a goal, or alone.")
@@ -268,19 +293,19 @@ class SupervisorNode(Program):
                     planner=ExternalPlanner() if goal.external else None,
                 )
             )
-            self._prepare(job, request, goal_id=bytes(handle.goal_id.uuid).hex())
+            self._prepare(served, request, goal_id=bytes(handle.goal_id.uuid).hex())
         except InputError as error:
             self._drop(str(error))
         else:
             self._wait = self._wait or Wait(self.config.ros.startup_timeout_s)
 
     def _cancel(self, handle: Any) -> Any:
-        if self._job is not None and self._job.handle is handle:
+        if self._served is not None and self._served.handle is handle:
             self._abort(ABORTED)
         return CancelResponse.ACCEPT
 
-    async def _execute(self, handle: Any, *, job: Job) -> Any:
-        result = await job.result
+    async def _execute(self, handle: Any, *, served: ServedMission) -> Any:
+        result = await served.result
         if result.outcome == "aborted" and handle.is_cancel_requested:
             handle.canceled()
         elif result.ok:

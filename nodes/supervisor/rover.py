@@ -18,6 +18,7 @@ from curiosity_bt.nodes.supervisor.calls import Caller
 from curiosity_bt.nodes.supervisor.capture_link import CaptureLink
 from curiosity_bt.rover.camera import CaptureResult
 from curiosity_bt.rover.protocol import RosCall
+from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import (
     ARM_POSES,
     DRIVES,
@@ -45,8 +46,13 @@ class RosRover:
         self._node = node
         self._topics = config.topics
         self._sensors = Sensors(node, config, with_arm=True)
-        self._signals = SignalReader(node, config)
-        self._signal_ages_s = {name: signal.max_age_s for name, signal in config.guarded_signals.items()}
+        self._signals = SignalReader(node, config, self._sensors.ages)
+        self._signal_waits_s = {
+            name: min(signal.max_age_s, config.ros.startup_timeout_s / 2)
+            for name, signal in config.guarded_signals.items()
+        }
+        self._patience_s = config.safety.state_wait_s / 2  # So that the cause is named before "stale" is.
+        self._timely_s = time.monotonic()  # When the readings were last on time.
         self.caller = Caller(node)
         self._began_s = time.monotonic()
         self._now = self._sensors.clock.now()
@@ -60,12 +66,19 @@ class RosRover:
 
     @property
     def pose_source(self) -> str:
-        return self._sensors.pose_source.name
+        return self._sensors.pose_reader.source.name
 
     @property
-    def conflict(self) -> str | None:
-        """Why the joints cannot be trusted, if they cannot."""
-        return self._sensors.joint_reader.conflict
+    def conflict(self) -> Reason | None:
+        """Why the readings cannot be used, if that is no passing delay."""
+        is_lasting = self._now.wall_s - self._timely_s > self._patience_s
+        late = self._sensors.ages.objection(self._now) if is_lasting else None
+        return self._sensors.conflict or (Reason("late_readings", late) if late else None)
+
+    @property
+    def wrong_frame(self) -> str | None:
+        """Why there is no pose in the frame that was asked for. Waiting would not help."""
+        return self._sensors.pose_reader.conflict
 
     @property
     def has_arm(self) -> bool:
@@ -86,8 +99,8 @@ class RosRover:
         waited_s = time.monotonic() - self._began_s
         silent = [
             name
-            for name, age_s in self._signal_ages_s.items()
-            if name not in self.signals() and waited_s < 3 * age_s
+            for name, wait_s in self._signal_waits_s.items()
+            if name not in self.signals() and waited_s < wait_s
         ]
         lacking = {
             f"the rover's services ({', '.join(absent)})": bool(absent),
@@ -103,6 +116,10 @@ class RosRover:
     def before_tick(self) -> None:
         self._now = now = self._sensors.poll()
         self._signals.poll(now)
+        if late := self._sensors.ages.objection(now):
+            self._node.get_logger().warning(f"{late}.", throttle_duration_sec=30.0)
+        else:
+            self._timely_s = now.wall_s
         was_alive = self.adapter.alive
         self.adapter.update(now)
         if was_alive and not self.adapter.alive:  # Nothing guards a drive now, not even one begun by hand.

@@ -1,6 +1,7 @@
 """The visualizer: markers and two picture panels for RViz."""
 
 import array
+import contextlib
 import io
 import math
 import time
@@ -15,8 +16,10 @@ from sensor_msgs.msg import Image as RawImage
 from std_msgs.msg import Header, String
 from visualization_msgs.msg import MarkerArray
 
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.nodes.common.inbox import Inbox, latched, reliable
 from curiosity_bt.nodes.common.program import PassiveProgram
+from curiosity_bt.nodes.common.scoring import with_true_scorer
 from curiosity_bt.nodes.common.sensors import Sensors
 from curiosity_bt.nodes.supervisor.broadcast import TRACE_DEPTH
 from curiosity_bt.nodes.visualizer.markers import Scene
@@ -61,7 +64,9 @@ class Visualizer(PassiveProgram):
             self.log.warning("No font has Japanese, so the Trace panel is ASCII: apt install fonts-noto-cjk.")
         self._panel = Panel(font)
         self._sensors = Sensors(node, self.config)
+        self.announce("visualizer")
         self._scene = Scene(self.config)
+        self._scorer = self.config.quality.scorer
         self._recent = RecentLines()
         self._path: deque[Any] = deque(maxlen=_PATH_POINTS)
         self._events = Inbox.on(node, String, topics.trace_events, reliable(TRACE_DEPTH))
@@ -78,6 +83,7 @@ class Visualizer(PassiveProgram):
     def _update(self) -> None:
         self._sensors.poll()
         self._show_capture()
+        self._follow_scorer()
         if has_news := self._read_trace():
             self._trace_screen.show(self._panel.draw(self._recent.entries))
         self._capture_screen.greet()
@@ -93,6 +99,12 @@ class Visualizer(PassiveProgram):
             scene = self._scene
             moving = [scene.rover(pose), scene.path(self._path), scene.trace(self._recent.entries, pose)]
             self._markers.publish(MarkerArray(markers=[*scene.zone, *moving]))
+
+    def _follow_scorer(self) -> None:
+        """A robot that is scored by its pixels has no bright zone."""
+        with contextlib.suppress(InputError):  # The supervisor says that.
+            if (config := with_true_scorer(self.node, self.config)).quality.scorer != self._scorer:
+                self._scene, self._scorer = Scene(config), config.quality.scorer
 
     def _read_trace(self) -> bool:
         has_news = False

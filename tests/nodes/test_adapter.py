@@ -10,11 +10,11 @@ from curiosity_bt.rover.vocabulary import DEMO_COMMANDS, Command, Reply
 from support.puppet import FORWARD, STILL, STOWED_RAD, Puppet
 
 
-def guarded(rig, **options):
+def guarded(rig, *, apart=False, **options):
     """A puppet with its mast stowed, once an adapter has measured it."""
     rover = Puppet(rig, **options)
     rover.tilt_rad = STOWED_RAD
-    adapter = rig.start("adapter")
+    adapter = rig.start("adapter") if apart else rig.host("adapter")
     rig.until(lambda: rig.adapter_status()["may_move"])
     return rover, adapter
 
@@ -26,7 +26,7 @@ def ask(rig, command):
 
 def test_the_interlock_holds_for_any_caller_and_gives_its_reason(rig):
     rig.configure(ros={"pose_source": "odometry"})
-    rig.start("adapter")
+    rig.host("adapter")
     assert ask(rig, "mast_close") == "Rover state is stale"
     assert ask(rig, "move_stop") is None
 
@@ -102,14 +102,14 @@ def test_an_adapter_that_starts_stops_the_rover(rig):
     rover = Puppet(rig)
     rover.tilt_rad, rover.rates, rover.stops_on = STOWED_RAD, FORWARD, {"move_stop"}
 
-    rig.start("adapter")
+    rig.host("adapter")
 
     rig.until(lambda: rover.rates == STILL)
 
 
 def test_a_drive_by_hand_ends_at_the_time_limit_whoever_was_called(rig):
     rig.configure(ros={"manual_drive_s": 1})
-    rover, adapter = guarded(rig)
+    rover, adapter = guarded(rig, apart=True)
 
     assert ask(rig, "move_forward") is None
     rig.until(lambda: rover.rates == STILL)
@@ -122,7 +122,7 @@ def test_a_drive_by_hand_ends_at_the_time_limit_whoever_was_called(rig):
 
 
 def test_a_rover_found_moving_with_its_mast_up_is_stopped(rig):
-    rover, adapter = guarded(rig)
+    rover, adapter = guarded(rig, apart=True)
     assert ask(rig, "move_forward") is None
 
     rover.tilt_rad = 1.0
@@ -164,7 +164,7 @@ def test_nothing_moves_while_two_rovers_publish(rig):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_stops_the_rover_before_the_adapter_exits(rig, number):
-    rover, adapter = guarded(rig)
+    rover, adapter = guarded(rig, apart=True)
     assert ask(rig, "move_forward") is None
 
     adapter.signal(number)

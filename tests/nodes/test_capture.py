@@ -1,4 +1,5 @@
 import array
+import re
 import time
 
 import cv2
@@ -23,7 +24,7 @@ def shoot(rig):
 def test_compressed_and_raw_frames_are_scored_darkened_and_published(rig, qos):
     rover = Puppet(rig, camera_qos=qos)
     pictures = rig.record(CompressedImage, "/capture/image_raw/compressed", latched(4))
-    rig.start("capture")
+    rig.host("capture")
     red = {
         "compressed": jpeg_frame(bgr=(0, 0, 200)),
         "raw": raw_frame(rgb=(200, 0, 0), size=(160, 120), padding=8),
@@ -47,9 +48,9 @@ def test_compressed_and_raw_frames_are_scored_darkened_and_published(rig, qos):
 
 
 def test_each_failure_has_its_reason_and_the_node_goes_on(rig):
-    rig.configure(ros={"frame_wait_s": 2})
+    rig.configure(ros={"frame_wait_s": 1})
     rover = Puppet(rig)
-    rig.start("capture")
+    rig.host("capture")
 
     def fails_with(reason):
         # The first answer may still be about the step before.
@@ -57,8 +58,11 @@ def test_each_failure_has_its_reason_and_the_node_goes_on(rig):
 
     fails_with(capture.NO_FRAME)
     rover.frame, rover.frame_age_s = jpeg_frame(), 60
+    rig.until(lambda: re.match(r"The camera is stamped 6.\.. s in the past.*chrony", shoot(rig).error_reason))
+    stopped_s = time.time()
+    rover.frame_age_s, rover.time_s = 0, lambda: stopped_s
     fails_with(capture.OLD_FRAMES)
-    rover.frame_age_s, rover.has_pose = 0, False
+    rover.time_s, rover.has_pose = time.time, False
     fails_with(capture.NO_POSE)
     rover.has_pose, rover.tilt_rad = True, STOWED_RAD
     fails_with("Mast is closed")
@@ -75,7 +79,7 @@ def test_a_request_outlives_a_reset_of_the_simulators_clock(rig):
     rover.time_s = lambda: time.time() - epoch_s
     rig.node.create_timer(0.05, lambda: clock.publish(Clock(clock=Time(seconds=rover.time_s()).to_msg())))
     rover.frame = jpeg_frame()
-    rig.start("capture", use_sim_time=True)
+    rig.host("capture", use_sim_time=True)
     rig.until(lambda: shoot(rig).ok)
     rover.frame = None
     rig.spin(0.5)

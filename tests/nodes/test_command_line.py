@@ -4,10 +4,12 @@ import signal
 import subprocess
 
 from rclpy.action import ActionServer
+from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from curiosity_bt.action import Mission
-from curiosity_bt.nodes.common.inbox import Unserved
+from curiosity_bt.nodes.common.agreement import Settings
+from curiosity_bt.nodes.common.inbox import Unserved, latched
 from curiosity_bt.rover.vocabulary import DEMO_COMMANDS, Command
 from support.puppet import Puppet, jpeg_frame
 from support.ros import STOWED, executable
@@ -73,6 +75,8 @@ def test_a_goal_that_is_not_confirmed_may_be_running_so_the_console_aborts_it(ri
     aborted = Trigger.Response(success=True, message="Sent a stop, and aborted the mission.")
     rig.node.create_service(Trigger, "/supervisor/abort", lambda *_: aborted)
     mute = ActionServer(rig.node, Mission, "/supervisor/mission", print, callback_group=Unserved())
+    settings = rig.node.create_publisher(String, "/curiosity_bt/settings/supervisor", latched())
+    settings.publish(String(data=Settings.of("supervisor", rig.config, None).model_dump_json()))
     console = command(rig, "console", discovery_s=3, stdin=subprocess.PIPE)
 
     type_in(console, "Look about", ":quit")

@@ -12,15 +12,7 @@ from curiosity_bt.nodes.visualizer.markers import Scene
 from curiosity_bt.tracing.audit import audit
 from curiosity_bt.tracing.reader import read_run
 from support.missions import ROOT, config
-from support.ros import STOWED, executable
-
-DOCK = """
-from curiosity_bt.api import *
-DOCK = Subtree(
-    name="dock", description="Docks.", moves=True,
-    build=lambda: CallAction("/dock", "curiosity_bt/action/Mission", {"goal": "home"}, moves=True),
-)
-"""
+from support.ros import DOCK, STOWED, executable
 
 
 def result_of(rig, choice):
@@ -55,7 +47,7 @@ def test_the_arm_its_guard_a_signal_and_own_leaves(rig):
         "cancel_callback": cancel,
     }
     server = ActionServer(rig.node, Mission, "/dock", lambda _: Mission.Result(), **options)
-    supervisor = rig.start_all(speed=2.0)["supervisor"]
+    rig.start_all(speed=2.0)
     for name in ("move_forward", "get_status"):  # A client that is only just found can lose its reply.
         rig.client(f"/adapter/{name}")
 
@@ -71,11 +63,6 @@ def test_the_arm_its_guard_a_signal_and_own_leaves(rig):
     handle.cancel_goal_async()
     rig.until(lambda: cancels)
     assert rig.outcome(handle).outcome == "aborted"
-
-    rig.send_goal(choice="dock")
-    rig.until(lambda: len(goals) == 2)
-    supervisor.signal(signal.SIGKILL)
-    rig.until(lambda: len(cancels) == 2)
 
     rig.until(lambda: rig.call("/adapter/move_forward").success)
     rig.until(lambda: "battery" in rig.adapter_status()["last_stop"])

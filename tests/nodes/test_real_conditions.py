@@ -106,7 +106,7 @@ def test_a_simulator_that_is_restarted_during_a_drive_fails_it_by_name(rig):
 def test_a_mast_that_was_told_to_rise_and_never_did_is_closed_before_any_drive(rig, restarted):
     rig.configure(safety={"command_timeout_s": 0.5})
     rover = Puppet(rig)
-    adapter = rig.start("adapter")
+    adapter = rig.start("adapter") if restarted else rig.host("adapter")
     rig.until(lambda: rig.adapter_status()["mast"] == "deployed")
     rover.tilt_rad = STOWED_RAD  # And there it jams.
     rig.until(lambda: rig.adapter_status()["may_move"])
@@ -116,7 +116,7 @@ def test_a_mast_that_was_told_to_rise_and_never_did_is_closed_before_any_drive(r
         rig.status_of(adapter)
         rig.hears(rig.start("adapter"), "Guarding the rover")
     for name in ("capture", "supervisor"):
-        rig.start(name, goal="none")
+        rig.host(name, goal="none")
     rig.send_goal(choice="drive distance_m=10")
 
     rig.until(lambda: rover.rates == FORWARD)
@@ -182,14 +182,14 @@ def test_a_second_publisher_of_our_joints_is_named_and_nothing_moves_until_it_en
     rover = Puppet(rig)
     rover.tilt_rad = STOWED_RAD
     for name in ("adapter", "capture"):
-        rig.start(name)
+        rig.host(name)
     supervisor = rig.start("supervisor", goal="none")
     rig.hears(supervisor, "Waiting for a goal")
     intruder = publish_joints(rig, rig.config.topics.joint_names, period_s=0.1)
     named = "More than one publisher sends mast_p_joint on /joint_states (its publishers are /intruder, /rig)"
 
     rig.until(lambda: rig.adapter_status()["reason"] == f"{named}: stop all but the rover's")
-    assert named in doctor(rig)
+    rig.doctor_misses(named)
     rig.send_goal(choice="drive distance_m=1")
     rig.hears(supervisor, named)
     assert rover.rates == STILL and "mast up" not in supervisor.output
@@ -216,7 +216,7 @@ def test_after_a_drive_that_stalled_the_supervisor_leaves_a_drive_by_hand_alone(
     rover.tilt_rad, hear = STOWED_RAD, rover.hear
     rover.hear = rover.heard.append  # The wheels ignore it.
     for name in ("adapter", "capture", "supervisor"):
-        rig.start(name, goal="none")
+        rig.host(name, goal="none")
     assert "Wheels stalled" in rig.fly(choice="drive distance_m=1").message
     rig.spin(1)  # For the mission's last stop to land.
     rover.hear = hear

@@ -1,6 +1,8 @@
 """With what only a full installation has: launch, tf2_ros, py_trees_ros, and the Curiosity demo's nodes."""
 
 import importlib.util
+import os
+import re
 import shutil
 import signal
 
@@ -14,7 +16,7 @@ from curiosity_bt.tracing.audit import audit
 from curiosity_bt.tracing.reader import read_run
 from support.missions import ROOT
 from support.model_server import choose
-from support.puppet import STILL, STOWED_RAD, GazeboStandIn, Puppet, jpeg_frame
+from support.puppet import STILL, STOWED_RAD, Dock, GazeboStandIn, Puppet, Wheeled, jpeg_frame
 from support.ros import STOWED
 
 
@@ -32,6 +34,14 @@ needs_demo = pytest.mark.skipif(
 
 def launch(rig, *arguments, file=("curiosity_bt", "bt_demo.launch.py")):
     return rig.run("ros2", "launch", *file, f"config_dir:={rig.config_dir}", *arguments)
+
+
+def link(rig, parent, child, x_m, *, age_s=0):
+    stamped = TransformStamped(child_frame_id=child)
+    stamped.header.frame_id, stamped.header.stamp = parent, rig.node.get_clock().now().to_msg()
+    stamped.header.stamp.sec -= age_s
+    stamped.transform.translation.x = x_m
+    return stamped
 
 
 def start_demo(rig):
@@ -76,7 +86,7 @@ def test_beside_another_rover_the_launch_ends_and_has_told_it_nothing(rig):
 
     launched = launch(rig)
 
-    assert rig.status_of(launched) == 1
+    assert rig.status_of(launched) == 2
     assert "A rover already answers" in launched.output and "supervisor" not in launched.output
     assert rover.heard == []
 
@@ -105,6 +115,62 @@ def test_with_no_demo_to_attach_to_the_launch_gives_up_and_ends_its_nodes(rig):
     rig.until(lambda: rig.node.get_node_names() == ["rig"])
 
 
+@needs_launch
+def test_when_the_supervisor_is_killed_the_launch_ends_no_node_before_a_moving_action_is_cancelled(rig):
+    Wheeled(rig)
+    dock = Dock(rig)
+    launched = launch(rig, "rover:=external", "use_sim_time:=false", "goal:=none")
+    rig.send_goal(choice="dock")
+    rig.until(lambda: dock.drives)
+
+    os.kill(int(re.search(r"supervisor-\d+\]: process started with pid \[(\d+)", launched.output)[1]), 9)
+
+    assert rig.status_of(launched) == 128 + 9 and not dock.drives
+
+
+@needs_launch
+def test_the_launch_exits_with_3_after_a_mere_claim(rig, server):
+    server.play(choose("finish", outcome="done", answer="Surely."))
+    rig.env.update(OPENAI_BASE_URL=server.url)
+    launched = launch(rig, "goal:=Look about")
+    rig.hears(launched, "report.html")
+
+    launched.signal(signal.SIGINT)
+
+    assert rig.status_of(launched) == 3
+
+
+@needs("tf2_ros")
+def test_a_world_frame_that_the_odometry_is_not_in_comes_from_tf(rig):
+    import tf2_ros
+
+    Wheeled(rig).x_m = 1.0
+    rig.configure(topics={"world_frame": "map"})
+    sender = tf2_ros.TransformBroadcaster(rig.node)
+    links = [("map", "odom", 3.0), ("odom", "base_link", 1.0)]
+    rig.node.create_timer(0.1, lambda: sender.sendTransform([link(rig, *each) for each in links]))
+    rig.host("adapter")
+
+    rig.until(lambda: rig.adapter_status()["may_move"])
+
+    assert rig.adapter_status()["x"] == 4
+
+
+@needs("tf2_ros")
+def test_late_tf_is_stale_and_named(rig):
+    import tf2_ros
+
+    Puppet(rig)
+    rig.configure(ros={"pose_source": "tf"})
+    sender = tf2_ros.TransformBroadcaster(rig.node)
+    rig.node.create_timer(
+        0.1, lambda: sender.sendTransform(link(rig, "odom", "base_footprint", 0.0, age_s=60))
+    )
+    rig.host("adapter")
+
+    rig.until(lambda: "TF odom -> base_footprint is stamped 6" in rig.adapter_status()["reason"])
+
+
 @needs("tf2_ros")
 def test_the_score_comes_from_tf_and_not_from_odometry(rig):
     import tf2_ros
@@ -113,15 +179,9 @@ def test_the_score_comes_from_tf_and_not_from_odometry(rig):
     rover.frame = jpeg_frame()
     rig.configure(ros={"pose_source": "tf"})
 
-    def link(parent, child, x_m):
-        stamped = TransformStamped(child_frame_id=child)
-        stamped.header.frame_id, stamped.header.stamp = parent, rig.node.get_clock().now().to_msg()
-        stamped.transform.translation.x = x_m
-        return stamped
-
     fixed, moving = tf2_ros.StaticTransformBroadcaster(rig.node), tf2_ros.TransformBroadcaster(rig.node)
-    fixed.sendTransform(link("body", "base_footprint", 1.0))
-    rig.node.create_timer(0.1, lambda: moving.sendTransform(link("/odom", "body", 2.0)))
+    fixed.sendTransform(link(rig, "body", "base_footprint", 1.0))
+    rig.node.create_timer(0.1, lambda: moving.sendTransform(link(rig, "/odom", "body", 2.0)))
     rig.start("capture")
 
     assert rig.call("/capture_and_score", CaptureAndScore).score == 0.6

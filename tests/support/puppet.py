@@ -3,11 +3,13 @@
 import array
 import math
 import time
+from collections import deque
 
 import cv2
 import numpy as np
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
+from rclpy.action import ActionServer, CancelResponse
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CompressedImage, Image, JointState
@@ -15,8 +17,10 @@ from std_msgs.msg import Float64MultiArray, Header
 from std_srvs.srv import Empty
 from trajectory_msgs.msg import JointTrajectory
 
+from curiosity_bt.action import Mission
 from curiosity_bt.nodes.common.inbox import reliable
 from curiosity_bt.rover.vocabulary import DEMO_COMMANDS
+from support.ros import DOCK
 
 FORWARD = (2.0, 3.0, 2.0, -2.0, -3.0, -2.0)
 STILL = (0.0,) * 6
@@ -169,6 +173,57 @@ class GazeboStandIn(Puppet):
             if now_s - self._viewed_s >= 0.095 * self._speed:
                 self._viewed_s = now_s
                 super().publish_views(now_s)
+
+
+class Wheeled:
+    """An outside robot with /cmd_vel and /odom, and no timeout of its own. Its odometry can be late."""
+
+    def __init__(self, rig):
+        rig.configure(robot={"profile": "diff_drive"})
+        self.x_m = self.speed_mps = self.delay_s = self.clock_off_s = 0.0
+        self.world_frame, self.has_twist, self.frame = "odom", True, jpeg_frame()
+        self._before_s, self._queue = time.time(), deque()
+        self._odometry = rig.node.create_publisher(Odometry, "/odom", 10)
+        self._camera = rig.node.create_publisher(CompressedImage, "/camera/image_raw/compressed", 1)
+        rig.node.create_subscription(Twist, "/cmd_vel", self._obey, 10)
+        rig.node.create_timer(0.05, self._step)
+
+    def _obey(self, twist):
+        self.speed_mps = twist.linear.x
+
+    def _step(self):
+        now_s = time.time()
+        self.x_m, self._before_s = self.x_m + self.speed_mps * (now_s - self._before_s), now_s
+        self.frame.header = header = _header(now_s + self.clock_off_s, self.world_frame)
+        odometry = Odometry(header=header, child_frame_id="base_link")
+        odometry.pose.pose.position.x = self.x_m
+        odometry.twist.twist.linear.x = self.speed_mps * self.has_twist
+        self._queue.append((now_s, odometry))
+        while self._queue and self._queue[0][0] <= now_s - self.delay_s:
+            self._odometry.publish(self._queue.popleft()[1])
+        self._camera.publish(self.frame)
+
+
+class Dock:
+    """An action server that drives a robot until its goal is cancelled, whatever else the robot is told."""
+
+    def __init__(self, rig):
+        (module := rig.folder / "dock.py").write_text(DOCK)
+        rig.configure(agent={"modules": [str(module)]})
+        self.goals = []
+        self.server = ActionServer(
+            rig.node,
+            Mission,
+            "/dock",
+            print,
+            handle_accepted_callback=self.goals.append,
+            cancel_callback=lambda _: CancelResponse.ACCEPT,
+        )
+        rig.on_exit(self.server.destroy)
+
+    @property
+    def drives(self):
+        return any(not goal.is_cancel_requested for goal in self.goals)
 
 
 def _header(time_s, frame=""):

@@ -2,25 +2,31 @@
 
 import contextlib
 import fcntl
+import importlib
 import json
 import os
 import signal
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 import rclpy
 import yaml
 from ament_index_python.packages import get_package_prefix
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from curiosity_bt.action import Mission
 from curiosity_bt.config.loader import ConfigSource
+from curiosity_bt.nodes.clients.client_node import ClientNode
+from curiosity_bt.nodes.clients.rover_checks import Checkup
 from curiosity_bt.nodes.common.inbox import latched, reliable
 from curiosity_bt.nodes.common.sensors import Sensors
 
@@ -32,6 +38,13 @@ PATIENT = {
     "tree": {"mast_timeout_s": 40, "sweep_timeout_s": 60, "capture_timeout_s": 60, "stall_timeout_s": 40},
 }
 STOWED = {"start_mast": "stowed"}
+DOCK = """
+from curiosity_bt.api import *
+DOCK = Subtree(
+    name="dock", description="Docks.", moves=True,
+    build=lambda: CallAction("/dock", "curiosity_bt/action/Mission", {"goal": "home"}, moves=True),
+)
+"""
 _DOMAINS = range(20, 70)
 
 
@@ -42,7 +55,7 @@ def executable(name):
 class Process:
     """A program in a process group of its own, with its output in a file."""
 
-    def __init__(self, command, *, log, env, stdin=subprocess.DEVNULL):
+    def __init__(self, command, *, log, env, lock, stdin=subprocess.DEVNULL):
         self._log = log
         with log.open("wb") as output:
             self.popen = subprocess.Popen(
@@ -53,6 +66,7 @@ class Process:
                 stdout=output,
                 stderr=output,
                 start_new_session=True,
+                pass_fds=[lock.fileno()],  # One that outlives a killed test run keeps its domain taken.
             )
 
     @property
@@ -93,12 +107,15 @@ class Rig(contextlib.AbstractContextManager):
         )
         self._executor = SingleThreadedExecutor(context=self._context)
         self.node = self.add_node("rig")
-        self._clients = {}
+        self._clients, self._endings = {}, []
+        self.on_exit = self._endings.append
         self._sensors = self._missions = None
 
     def __exit__(self, *_):
         for process in self.processes:
             process.kill()
+        for end in self._endings:
+            end()
         if self._missions:
             self._missions.destroy()
         nodes = self._executor.get_nodes()
@@ -111,9 +128,9 @@ class Rig(contextlib.AbstractContextManager):
     def _free_domain(self):
         for domain in _DOMAINS:
             path = Path(tempfile.gettempdir(), f"curiosity_bt-{os.getuid()}-domain-{domain}")
-            lock = self._exits.enter_context(path.open("w"))
+            self._lock = self._exits.enter_context(path.open("w"))
             with contextlib.suppress(BlockingIOError):
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 return domain
         raise RuntimeError("Every test domain is in use")
 
@@ -134,13 +151,52 @@ class Rig(contextlib.AbstractContextManager):
 
     def run(self, *command, **options):
         log = self.folder / f"{len(self.processes)}-{Path(command[0]).name}.log"
-        self.processes.append(Process(command, log=log, env=self.env, **options))
+        self.processes.append(Process(command, log=log, env=self.env, lock=self._lock, **options))
         return self.processes[-1]
 
     def start(self, name, **parameters):
         given = {"config_dir": str(self.config_dir), **parameters}
         arguments = [part for key, value in given.items() for part in ("-p", f"{key}:={json.dumps(value)}")]
         return self.run(executable(name), "--ros-args", *arguments)
+
+    def host(self, name, **parameters):
+        """A node in this process, which saves the second of CPU that a start costs. Returns its program."""
+        given = {"config_dir": str(self.config_dir), **parameters}
+        node = self.add_node(
+            name, parameter_overrides=[Parameter(key, value=it) for key, it in given.items()]
+        )
+        program = importlib.import_module(f"curiosity_bt.nodes.{name}.node").PROGRAM(node)
+        self.on_exit(program.close)
+        return program
+
+    def freeze(self, program):
+        """From now on a hosted node does nothing, as if it had been killed."""
+        self._executor.remove_node(program.node)
+        self.on_exit(program.node.destroy_node)
+
+    def beside(self, work):
+        """Runs a client of the command line on a thread, in this domain, and returns its result."""
+        with (
+            mock.patch.dict(os.environ, ROS_DOMAIN_ID=self.env["ROS_DOMAIN_ID"]),
+            ThreadPoolExecutor() as pool,
+        ):
+            return self.result(pool.submit(work))
+
+    def doctor_misses(self, *texts, folder=None):
+        """Waits until what `doctor --ros` finds to be wrong holds each of the texts."""
+        config = ConfigSource(folder=folder or self.config_dir).load()
+
+        def has_found(checkup):
+            found = (*checkup.of_rover(), *checkup.of_nodes())
+            misses = " ".join(f"{each.name}: {each.detail}" for each in found if each.verdict == "miss")
+            return all(text in misses for text in texts)
+
+        def look():
+            with contextlib.closing(ClientNode("doctor", config)) as client:
+                checkup = Checkup(client, config, folder)
+                return client.wait_for(lambda: has_found(checkup), PATIENCE_S / 3)
+
+        assert self.beside(look)
 
     def start_all(self, *, speed=4.0, without=(), **supervisor):
         """rover_sim, the adapter, the capture node and a supervisor, which waits by default. By name."""
@@ -166,8 +222,9 @@ class Rig(contextlib.AbstractContextManager):
 
     def spin(self, duration_s):
         deadline_s = time.monotonic() + duration_s
-        while (left_s := deadline_s - time.monotonic()) > 0:
-            self._executor.spin_once(timeout_sec=left_s)
+        while time.monotonic() < deadline_s:
+            # With another timeout rclpy would begin its round anew, and never get to the last callbacks.
+            self._executor.spin_once(timeout_sec=0.02)
 
     def hears(self, process, text):
         self.until(lambda: text in process.output)

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from curiosity_bt.agent.pictures import for_a_model
-from curiosity_bt.sim.exposure import label, to_jpeg
+from curiosity_bt.sim.exposure import label, plain_jpeg, to_jpeg
 from support.missions import Flight
 from support.model_server import GIVE_UP, SURVEY, choose, error
 
@@ -43,6 +43,13 @@ def test_no_trace_of_the_label_is_left_and_even_noise_stays_under_40_kb(size):
     assert np.ptp(seen) < 12
     noise = np.random.default_rng(0).integers(0, 255, (*size, 3), np.uint8)
     assert len(base64.b64encode(for_a_model(to_jpeg(noise)))) < 39_500
+
+
+def test_a_picture_with_no_label_is_shown_whole():
+    assert Image.open(io.BytesIO(for_a_model(plain_jpeg(np.zeros((120, 160, 3), np.uint8))))).size == (
+        160,
+        120,
+    )
 
 
 def test_what_do_you_see_can_be_asked_as_a_question(server):

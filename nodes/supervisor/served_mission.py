@@ -1,4 +1,4 @@
-"""One goal's way through the supervisor: the wait for the rover, the mission, the report and the result."""
+"""A mission as the supervisor serves it: the wait for the rover, the run, the report and the result."""
 
 import concurrent.futures
 from collections.abc import Callable
@@ -20,7 +20,7 @@ NOT_STARTED = "not_started"
 
 
 @dataclass(kw_only=True)
-class Job:
+class ServedMission:
     handle: Any = None
     """The action's goal. None for the goal that the node was started with."""
     make_spec: Callable[[bool], MissionSpec] | None = None
@@ -46,6 +46,14 @@ class Job:
 
     def end_unstarted(self, reason: str, *, outcome: str = NOT_STARTED) -> None:
         self.result.set_result(MissionAction.Result(ok=False, outcome=outcome, message=sendable(reason)))
+
+    @property
+    def exit_status(self) -> int:
+        """That of `curiosity-bt run`, for a mission that has ended."""
+        result = self.result.result()
+        if self.mission is not None and self.mission.trace.damage:
+            return 1
+        return 0 if result.ok else {"done": 3, "aborted": 130}.get(result.outcome, 1)
 
     def end(self) -> None:
         assert self.mission is not None and self.mission.summary is not None and self.folder is not None
