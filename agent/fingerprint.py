@@ -12,7 +12,7 @@ from pathlib import Path
 from types import FunctionType
 
 _PROCESS = uuid.uuid4().hex
-_DEEPEST = 6
+_DEEPEST = 7
 
 
 def fingerprint_of(planner: object) -> str:
@@ -24,17 +24,15 @@ def fingerprint_of(planner: object) -> str:
     left_out = (list, dict, set) if source else ()
 
     def described(value: object, depth: int = 0) -> object:
-        if depth > _DEEPEST or isinstance(value, type) or inspect.ismodule(value):
-            return getattr(value, "__name__", "")
+        if isinstance(value, type) or inspect.ismodule(value):
+            return value.__name__
         value = value.fget if isinstance(value, property) else getattr(value, "__func__", value)
-        if isinstance(value, FunctionType) and value.__module__ == kind.__module__:
-            used = inspect.getclosurevars(value)
-            held = [*used.nonlocals.values(), *(used.globals[name] for name in sorted(used.globals))]
-            value = [_source_of(value), *(each for each in held if not isinstance(each, left_out))]
-        if isinstance(value, dict | list | tuple | set | frozenset):
-            parts = [described(each, depth + 1) for each in value]
-            if isinstance(value, dict):
-                return parts, [described(each, depth + 1) for each in value.values()]
+        if depth < _DEEPEST and isinstance(value, FunctionType) and value.__module__ == kind.__module__:
+            value = [_source_of(value), *(each for each in _used_by(value) if not isinstance(each, left_out))]
+        if depth < _DEEPEST and isinstance(value, dict | list | tuple | set | frozenset):
+            parts = [
+                described(each, depth + 1) for each in (value.items() if isinstance(value, dict) else value)
+            ]
             return sorted(map(repr, parts)) if isinstance(value, set | frozenset) else parts
         with contextlib.suppress(Exception):  # A lock or a connection holds no value.
             return pickle.dumps(value, 4)
@@ -50,6 +48,13 @@ def fingerprint_of(planner: object) -> str:
     }
     held = {} if planner is kind else getattr(planner, "__dict__", planner)
     return hashlib.sha256(source + ascii(described([members, held])).encode()).hexdigest()[:12]
+
+
+def _used_by(function: FunctionType) -> list[object]:
+    with contextlib.suppress(ValueError):  # It uses a variable that has no value yet.
+        used = inspect.getclosurevars(function)
+        return [each for _, each in sorted({**used.globals, **used.nonlocals}.items())]
+    return []
 
 
 def _source_of(function: FunctionType) -> str:

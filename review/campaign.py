@@ -1,5 +1,6 @@
 """Writes a campaign's page: its plots, its tables, and links to its failed runs."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
@@ -55,10 +56,14 @@ def write_plots(results: Mapping[str, Any], folder: Path) -> dict[str, str]:
 
 
 def _settings(setup: Figures) -> dict[str, str]:
-    return {
+    """A guard has many fields that it does not use."""
+    values = {
         **setup["shared"],
         **setup["own"],
         **({"the planner": setup["origin"]} if setup["origin"] else {}),
+    }
+    return {
+        name: text for name, text in values.items() if text != "null" or not re.match(r"guards\..+\.", name)
     }
 
 

@@ -54,6 +54,9 @@ class Campaign:
             f"This adds {counted(counts['new'], 'mission')} to the "
             f"{len(self._ledger.rows):,} in the folder. The results cover them all."
         )
+        is_open = not self._wanted.scenarios or any(set(each) & set("*?[") for each in self._wanted.scenarios)
+        if is_open and any(each.version != VERSION for each in self._ledger.groups.values()):
+            yield "Another version began this folder, so it keeps its scenarios. To add one, give its name."
         others = Counter(
             self._ledger.groups[row.group].version
             for mission, _ in self._states

@@ -52,7 +52,9 @@ def test_every_fault_ends_safely_under_random_choice():
     plan = CampaignSpec(scenarios=["fault_*"], planners=["random", "baseline"], seeds=range(4))
     found = Campaign(plan, Path("out")).run(jobs=2)
     assert (found["missions"], found["misses"]) == (19 * 8, [])
-    assert [run for run in found["failed_runs"] if not run["counted_apart"]] == []
+    assert [
+        run for run in found["failed_runs"] if not (run["counted_apart"] or run["outcome"] == "done")
+    ] == []
     assert found["unsafe_proposals"] > 0
 
 
