@@ -4,25 +4,30 @@ import abc
 import queue
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 from typing import Any
 
 from curiosity_bt.behaviors.checks import Verdict
 from curiosity_bt.behaviors.context import Capture
+from curiosity_bt.plans.printer import plain_steps
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import RoverState
 from curiosity_bt.trees.parameters import Call, Params
 from curiosity_bt.trees.step import StepResult
 from curiosity_bt.trees.subtree import Subtree
+from curiosity_bt.world.places import Places
 
 
 @dataclass(frozen=True, kw_only=True)
 class Decision:
-    subtree: str
+    """One subtree with its parameters, or the text of a plan."""
+
+    subtree: str = ""
     params: Params = field(default_factory=dict)
+    plan: str | None = None
     then: tuple[Call, ...] = ()
-    """The later steps of a plan, each a subtree's name with its parameters."""
+    """Further subtrees with their parameters. With the first, they are a plan of plain steps."""
     require: tuple[str, ...] = ()
     """The planner's own checks. They count only where the briefing has `may_set_checks`."""
     observation: str = ""
@@ -32,6 +37,11 @@ class Decision:
     """For DECIDE's data: the prompt, the raw reply, tokens, latency and the sanitizer's changes."""
     due_tick: float = 0
     """A replay's answer is held back until this tick."""
+
+    def as_one(self) -> "Decision":
+        """With no `then`."""
+        plan = plain_steps([(self.subtree, self.params), *self.then]) if self.then else self.plan
+        return self if plan is None else replace(self, plan=plan, subtree="", params={}, then=())
 
 
 CANCELLED = Reason("cancelled", "The decision was cancelled")
@@ -81,6 +91,9 @@ class Briefing:
     steps: tuple[StepResult, ...] = ()
     forgotten: tuple[str, ...] = ()
     """The titles of the steps before those."""
+    last_plan: str = ""
+    """The text of the last decision, if that was a plan."""
+    places: Places = field(default_factory=lambda: Places({}))
     checks: tuple[Verdict, ...] = ()
     tells_checks: bool = True
     """False for a scenario's checks, which are for a planner that cannot read the goal."""

@@ -7,9 +7,17 @@ from collections.abc import Iterable, Iterator
 from curiosity_bt.agent.planner import Briefing, Decision, Planner, PlannerError
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.tracing.events import Event
-from curiosity_bt.tracing.payloads import Approval, Choice, Error, Hypothesis, Observation, Usage, payload_of
+from curiosity_bt.tracing.payloads import (
+    Approval,
+    Choice,
+    Error,
+    Hypothesis,
+    Observation,
+    StepMark,
+    Usage,
+    payload_of,
+)
 from curiosity_bt.trees.approval import Approver, Proposal
-from curiosity_bt.trees.parameters import Call
 
 ENDS_HERE = Reason("recording_ends", "The recording ends here")
 
@@ -64,7 +72,8 @@ def _answers(events: Iterable[Event], timed: bool) -> Iterator[Decision | Planne
     for event in (event for event in events if event.actor == "planner"):
         due_tick = event.tick if timed else 0
         # A replay uses no tokens.
-        details = {name: value for name, value in event.data.items() if name not in Usage.model_fields}
+        dropped = (*Usage.model_fields, *StepMark.model_fields, "plan")
+        details = {name: value for name, value in event.data.items() if name not in dropped}
         match payload := payload_of(event):
             case Observation():
                 observation = event.message
@@ -76,7 +85,7 @@ def _answers(events: Iterable[Event], timed: bool) -> Iterator[Decision | Planne
                 yield Decision(
                     subtree=event.tool_name or "",
                     params=payload.params,
-                    then=tuple(Call(step.subtree, step.params) for step in payload.then),
+                    plan=payload.plan,
                     require=tuple(payload.require),
                     observation=observation,
                     hypothesis=hypothesis,

@@ -20,6 +20,7 @@ from curiosity_bt.rover.vocabulary import RoverState, wrapped
 from curiosity_bt.tracing.text import score_text
 
 MOST_CHECKS = 20
+LOOSEST = {"within_m": 2, "within_deg": 30}
 _MOST_TRIES = 3000  # Bounds the search for pictures that lie apart, since a tick must not block.
 Tolerance = Annotated[Positive, Field(le=1000)]
 
@@ -41,6 +42,9 @@ class Evidence:
     pictures: list[Picture] = field(default_factory=list)
     counted: int = 0
 
+    def __deepcopy__(self, _: object) -> "Evidence":
+        return replace(self, pictures=[*self.pictures])
+
 
 class Check(Section):
     form: ClassVar[str]
@@ -51,6 +55,16 @@ class Check(Section):
     @property
     def name(self) -> str:
         return type(self).__name__.lower()
+
+    @property
+    def is_a_bound(self) -> bool:
+        """Whether it cannot fail and then hold again, once it holds."""
+        return self.is_ordered
+
+    @property
+    def is_loose(self) -> bool:
+        """Whether its tolerance is more than a planner may give itself."""
+        return any(getattr(self, key, 0) > most for key, most in LOOSEST.items())
 
     def __str__(self) -> str:
         given = self.model_dump(exclude_unset=True)
@@ -118,6 +132,10 @@ class Travelled(Check):
     form = "travelled [min_m=] [max_m=]: the whole path's length lies in that range"
     min_m: NonNegative = 0.0
     max_m: NonNegative | None = None
+
+    @property
+    def is_a_bound(self) -> bool:
+        return True
 
     @model_validator(mode="after")
     def _is_a_range(self) -> "Travelled":
@@ -275,9 +293,37 @@ class Checklist:
         self._evidence = [Evidence() for _ in checks]
         self._waiting = [pair for pair in zip(checks, self._evidence, strict=True) if pair[0].is_ordered]
         self._met: list[tuple[Check, Evidence]] = []
+        self._never_failed: list[tuple[Check, Evidence]] | None = None  # None until the first state.
+        self._held_at_first = False
 
-    def note(self, state: RoverState, picture: Picture | None = None) -> None:
+    @property
+    def shows_something(self) -> bool:
+        """A planner's own checks show nothing if they held before it had run a step, or are too loose."""
+        is_loose = self._held_at_first or any(check.is_loose for check in self.checks)
+        return self.by == "operator" or (self.by is not None and not is_loose)
+
+    @property
+    def may_end_the_mission(self) -> bool:
+        """One that held from the start says where to come back to, so it must have failed first."""
+        left = self._never_failed
+        return (
+            left is not None and len(left) < len(self.checks) and all(check.is_a_bound for check, _ in left)
+        )
+
+    def note(
+        self, state: RoverState, picture: Picture | None = None, *, path_m: tuple[float, float] = (0.0, 0.0)
+    ) -> None:
         """Call it with each fresh state, and each picture that is kept. A picture counts for one check."""
+        self._note_in_order(state, picture)
+        is_first = self._never_failed is None
+        pairs = zip(self.checks, self._evidence, strict=True) if is_first else self._never_failed or ()
+        self._never_failed = [
+            (check, each) for check, each in pairs if check.is_met(replace(each, state=state, path_m=path_m))
+        ]
+        if is_first:
+            self._held_at_first = len(self._never_failed) == len(self.checks)
+
+    def _note_in_order(self, state: RoverState, picture: Picture | None) -> None:
         for check, evidence in self._met:  # The rover may come nearer still.
             evidence.state = state
             check.note(evidence, None)

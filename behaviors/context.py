@@ -6,16 +6,20 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from curiosity_bt.behaviors.checks import Checklist, Picture, Verdict
+from curiosity_bt.behaviors.readings import places_of, readings_of
 from curiosity_bt.behaviors.travel import PathDoubt, Travel, TurningRadius
+from curiosity_bt.behaviors.work import Work
 from curiosity_bt.config.schema import Config
+from curiosity_bt.plans.conditions import Measured
 from curiosity_bt.rover.camera import CaptureResult, Once
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.rover.vocabulary import Command, Instant, RoverState, wrapped
+from curiosity_bt.rover.vocabulary import Command, Instant, RoverState, distance_between, wrapped
 from curiosity_bt.safety.pilot import Pilot
 from curiosity_bt.safety.travel_limit import TravelLimit
 from curiosity_bt.tracing.payloads import Carryover
 from curiosity_bt.tracing.text import score_text, sweep_text
 from curiosity_bt.tracing.writer import Trace
+from curiosity_bt.world.places import Place, Places
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +63,10 @@ class StepRecord:
     last_failure: Failure | None = None
     refusals: list[Failure] = field(default_factory=list)
     """Each stands once, even if a Selector or a Retry has ticked its leaf again."""
+    foreseen: tuple[Reason, ...] = ()
+    """What guards refused in the rehearsal that has refused it."""
+    is_free: bool = False
+    """Whether it has failed in a way that costs nothing."""
 
     def add_failure(self, failure: Failure) -> None:
         self.last_failure = failure
@@ -66,28 +74,57 @@ class StepRecord:
             self.refusals.append(failure)
 
 
+@dataclass(kw_only=True)
+class Progress:
+    """What a mission has measured and learned so far. Its twin goes on from a copy."""
+
+    places: Places
+    turning_radius: TurningRadius
+    checklist: Checklist = field(default_factory=Checklist)
+    planners_checklist: Checklist | None = None
+    """The planner's own checks, where a scenario's, which it is not told, decide the ending."""
+    elapsed_s: float = 0.0
+    travelled_m: float = 0.0
+    cost: float = 0.0
+    last_score: float | None = None
+    best_score: float | None = None
+    last_error: str | None = None
+    has_reported: bool = False
+
+    @property
+    def checklists(self) -> tuple[Checklist, ...]:
+        return tuple(each for each in (self.checklist, self.planners_checklist) if each and each.checks)
+
+
 class Context:
     def __init__(self, *, pilot: Pilot, config: Config, trace: Trace, carryover: Carryover) -> None:
         self.pilot = pilot
         self.config = config
+        self.trace = trace
         self.limit = TravelLimit(config)
         self.limit.origin = carryover.home
-        self.turning_radius = TurningRadius(carryover.turn_radius_m)
+        self.progress = Progress(
+            places=places_of(config, carryover),
+            turning_radius=TurningRadius(carryover.turn_radius_m),
+            last_score=carryover.last_score,
+            last_error=carryover.last_error,
+        )
+        self.is_twin = False
+        self.work: Work[Any] | None = None
+        """The latest that was begun off the tick thread."""
         self.mover: object | None = None
         """The leaf that drove last."""
         self.pending_capture: tuple[CaptureResult, RoverState, list[dict[str, float]]] | None = None
         """A passing picture of a sweep that is under way, with the sweep's scores."""
         self.record = StepRecord()
+        self.step_began_s = 0.0
         self.captures: deque[Capture] = deque(maxlen=config.agent.memory)
         self.passing: Capture | None = None
-        self.has_reported = False
-        self.checklist = Checklist()
-        self._path_doubt = PathDoubt()
-        self._changed = pilot.now  # When the rover last moved, or had a command on its way.
-        self.last_score, self.last_error = carryover.last_score, carryover.last_error
-        self.trace = trace
         self.is_paused = False
         """Whether the operator has paused the mission. No leaf begins new work then."""
+        self._path_doubt = PathDoubt()
+        self._watched, self._fresh = pilot.now, pilot.state  # The last tick, and the last fresh state.
+        self._changed = pilot.now  # When the rover last moved, or had a command on its way.
         self._held: Instant | None = None  # How long pauses have held the mission, on each clock.
 
     @property
@@ -125,8 +162,13 @@ class Context:
         )
         self.captures.append(capture)
         self.record.capture = capture
-        self.checklist.note(state, Picture(state.x_m, state.y_m, picture.score))
-        self.last_score = picture.score
+        progress = self.progress
+        for checklist in progress.checklists:
+            checklist.note(state, Picture(state.x_m, state.y_m, picture.score), path_m=self._path_m)
+        progress.last_score, progress.best_score = (
+            picture.score,
+            max(picture.score, progress.best_score or 0.0),
+        )
         if picture.is_good and self.passing is None:
             self.passing = capture
         data: dict[str, Any] = {"image": capture.image, "is_good": picture.is_good, "state": state.record()}
@@ -144,31 +186,58 @@ class Context:
             self.keep(picture, state, sweep=scores)
 
     def watch(self) -> None:
-        """Gathers the evidence for the checks. Call it before each tick."""
-        pilot = self.pilot
-        if pilot.state.may_be_moving or pilot.wheels_turning or pilot.awaits_reply:
-            self._changed = pilot.now
-        self._path_doubt.note(pilot.state, pilot.now, self.config.safety)
-        if not pilot.state.stale:
-            self.checklist.note(pilot.state)
+        """Keeps the progress up to date. Call it before each tick."""
+        pilot, progress, state = self.pilot, self.progress, self.pilot.state
+        progress.elapsed_s += max(0.0, pilot.now.rover_s - self._watched.rover_s)
+        self._watched = pilot.now
+        if not state.stale:
+            if not self._fresh.stale and state.jumps == self._fresh.jumps:  # A jump is no travel.
+                progress.travelled_m += distance_between(self._fresh, state)
+            self._fresh = state
+            if self.limit.origin is None:
+                self.limit.origin = state[:2]
+                progress.places = progress.places.with_start(Place(*state[:2]))
+        if checklists := progress.checklists:
+            if state.may_be_moving or pilot.wheels_turning or pilot.awaits_reply:
+                self._changed = pilot.now
+            self._path_doubt.note(state, pilot.now, self.config.safety)
+            for checklist in checklists if not state.stale else ():
+                checklist.note(state, path_m=self._path_m)
+
+    def measured(self) -> Measured:
+        progress = self.progress
+        own = {
+            "score": progress.last_score,
+            "elapsed_s": progress.elapsed_s,
+            "travelled_m": progress.travelled_m,
+        }
+        return Measured({**readings_of(self.pilot.state), **own}, progress.places)
 
     @property
     def can_judge(self) -> bool:
         """Whether the readings show where the last command has left the rover, or waiting cannot help."""
         pilot, dwell_s = self.pilot, self.config.safety.dwell_s
-        if not self.checklist.checks or pilot.state.stale or (pilot.state.moving and not pilot.stopping):
+        if (
+            not self.progress.checklist.checks
+            or pilot.state.stale
+            or (pilot.state.moving and not pilot.stopping)
+        ):
             return True
         readings = (pilot.rover.pose(), pilot.rover.joints())
         return all(each and each.received.since(self._changed) >= dwell_s for each in readings)
 
     def verdicts(self) -> tuple[Verdict, ...]:
-        path_m, doubt = self.trace.totals.distance_m, self._path_doubt
-        return self.checklist.verdicts(self.pilot.state, (path_m - doubt.undriven_m, path_m + doubt.unseen_m))
+        return self.progress.checklist.verdicts(self.pilot.state, self._path_m)
+
+    @property
+    def _path_m(self) -> tuple[float, float]:
+        path_m, doubt = self.progress.travelled_m, self._path_doubt
+        return path_m - doubt.undriven_m, path_m + doubt.unseen_m
 
     def status(self) -> dict[str, Any]:
         return {
             **self.pilot.state.record(),
             "may_move": self.pilot.refusal(Command.MOVE_FORWARD) is None,
-            "last_score": self.last_score,
-            "last_error": self.last_error,
+            "last_score": self.progress.last_score,
+            "last_error": self.progress.last_error,
         }

@@ -1,15 +1,15 @@
 """Turns and drives to a point, and aims again as it goes."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable
 
-from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 from py_trees.composites import Selector
+from py_trees.decorators import Decorator, EternalGuard
 
 from curiosity_bt.behaviors.context import Failure
 from curiosity_bt.behaviors.leaf import Attached
-from curiosity_bt.behaviors.move import Drive, Motion, Turn, is_reset_by_a_retry
+from curiosity_bt.behaviors.move import Drive, Motion, Turn
 from curiosity_bt.behaviors.route import MISS_M, Point, clearance_m, faces, is_ahead, offset, routes
 from curiosity_bt.behaviors.travel import pose_text
 from curiosity_bt.rover.reason import Reason
@@ -60,7 +60,7 @@ class _Aim(Turn):
 
     def _is_there(self, state: RoverState) -> bool:
         ahead_m, left_m = offset(state, self._point)
-        aside_m, radius_m = left_m * self._sign, self.context.turning_radius.radius_m
+        aside_m, radius_m = left_m * self._sign, self.context.progress.turning_radius.radius_m
         if self.context.config.robot.is_differential:
             return ahead_m > 0 and aside_m <= 0.04 * ahead_m  # It turns a little further while it stops.
         has_passed = ahead_m <= _STOPPING_M and aside_m < (radius_m or math.inf)  # Not across the circle.
@@ -78,7 +78,15 @@ class _Aim(Turn):
         return f"{self._done:.0f} deg"
 
 
-class GoTo(Selector, Attached):
+class _Leg(EternalGuard):
+    """Runs its motion while that is the one that `GoTo` has chosen."""
+
+    def __init__(self, motion: Motion, chosen: Callable[[], Motion | None]) -> None:
+        super().__init__(motion.name, motion, lambda: chosen() is motion)
+        self.blackboards.pop().unregister()
+
+
+class GoTo(Decorator, Attached):
     """Runs one leg after another, each to a standstill. The mast must be stowed.
 
     It plans each leg on the measured pose and turning radius. It gives up after two and a half circles.
@@ -87,42 +95,35 @@ class GoTo(Selector, Attached):
     def __init__(self, *, x_m: float, y_m: float) -> None:
         if not math.isfinite(x_m + y_m):
             raise ValueError("GoTo: x_m and y_m must be finite")
-        self._is_done = False
         self._point = point = (x_m, y_m)
         self._drive, self._turns = _Approach(point), {1: _Aim(point, "left"), -1: _Aim(point, "right")}
-        super().__init__(f"Go to X {x_m:g}, Y {y_m:g}", True, [*self._turns.values(), self._drive])
+        self._leg: Motion | None = None
+        legs = [_Leg(each, lambda: self._leg) for each in (*self._turns.values(), self._drive)]
+        super().__init__(f"Go to X {x_m:g}, Y {y_m:g}", Selector("Leg", True, legs))
 
-    def tick(self) -> Iterator[Behaviour]:
+    def initialise(self) -> None:
+        self._legs, self._notes, self._leg = 0, len(self.context.record.notes), None
+        self._turned_before_deg = self._turned_deg
+
+    def update(self) -> Status:
         record, state = self.context.record, self.context.pilot.state
-        if self.status is not Status.RUNNING:
-            self._legs, self._notes, self.current_child = 0, len(record.notes), None
-            self._turned_before_deg = self._turned_deg
-        self.status, away_m = Status.RUNNING, math.dist(state[:2], self._point)
+        away_m = math.dist(state[:2], self._point)
         self.feedback_message = f"{away_m:.1f} m to go"
-        if self._is_done:
-            self._is_done, self.feedback_message = False, "done already"
-            self.stop(Status.SUCCESS)
-        elif self.current_child is None or self.current_child.status is Status.SUCCESS:
-            can_get_nearer = not self._legs and away_m > MISS_M and is_ahead(*offset(state, self._point))
-            if away_m <= ARRIVED_M and not (can_get_nearer or state.stale):
-                where = f"arrived at {pose_text(state)}, {away_m:.2f} m from the point"
-                record.notes[self._notes :] = [f"{where}, after a path of {record.travel.path_m:.1f} m"]
-                self.stop(Status.SUCCESS)
-            elif isinstance(leg := self._next_leg(state), Motion):
-                self._legs, self.current_child = self._legs + 1, leg
-                leg.start_anew()
-            else:
-                self.feedback_message = reason = Reason("out_of_reach", f"Out of reach: {leg}")
-                record.add_failure(Failure(self.name, reason))
-                self.stop(Status.FAILURE)
-        if self.status is Status.RUNNING and self.current_child is not None:
-            yield from self.current_child.tick()
-            if self.current_child.status is Status.FAILURE:
-                self.stop(Status.FAILURE)
-        yield self
-
-    def terminate(self, new_status: Status) -> None:
-        self._is_done = self._is_done or is_reset_by_a_retry(self, new_status)
+        if self._leg is not None and self.decorated.status is not Status.SUCCESS:
+            return self.decorated.status
+        can_get_nearer = not self._legs and away_m > MISS_M and is_ahead(*offset(state, self._point))
+        if away_m <= ARRIVED_M and not (can_get_nearer or state.stale):
+            where = f"arrived at {pose_text(state)}, {away_m:.2f} m from the point"
+            record.notes[self._notes :] = [f"{where}, after a path of {record.travel.path_m:.1f} m"]
+            return Status.SUCCESS
+        if isinstance(leg := self._next_leg(state), Motion):
+            self._legs, self._leg = self._legs + 1, leg
+            leg.start_anew()
+            return Status.RUNNING
+        self.feedback_message = reason = Reason("out_of_reach", f"Out of reach: {leg}")
+        record.add_failure(Failure(self.name, reason))
+        record.is_free = not self._legs
+        return Status.FAILURE
 
     @property
     def _turned_deg(self) -> float:
@@ -132,7 +133,7 @@ class GoTo(Selector, Attached):
         """The leaf to run, or why the point is out of reach."""
         context = self.context
         limit_m, centre = context.config.limits.radius_m, context.limit.origin or (state.x_m, state.y_m)
-        radius_m = context.turning_radius.radius_m or TURN_RADIUS_M
+        radius_m = context.progress.turning_radius.radius_m or TURN_RADIUS_M
         if (from_centre_m := math.dist(self._point, centre)) > limit_m:
             return (
                 f"the point is {from_centre_m:.1f} m from the start, past the travel limit of {limit_m:g} m"

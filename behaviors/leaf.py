@@ -2,7 +2,6 @@
 
 import abc
 import math
-from collections.abc import Iterator
 
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
@@ -39,6 +38,9 @@ class BaseLeaf(Behaviour, Attached):
     def begin(self) -> None:
         """Resets the leaf for a new run. It must send nothing: the precondition is not yet checked."""
 
+    def start_anew(self) -> None:
+        """Forgets any work that it would otherwise resume."""
+
     @abc.abstractmethod
     def step(self, state: RoverState) -> Status:
         """Does one tick's work, with the precondition holding."""
@@ -61,15 +63,6 @@ class BaseLeaf(Behaviour, Attached):
         self._commanded = False
         self.feedback_message = ""
         self.begin()
-
-    def tick(self) -> Iterator[Behaviour]:
-        """The lifecycle of py_trees, less its log line and its check of the status, which are slow."""
-        if self.status is not Status.RUNNING:
-            self.initialise()
-        if (status := self.update()) is not Status.RUNNING:
-            self.stop(status)
-        self.status = status
-        yield self
 
     def update(self) -> Status:
         pilot = self.context.pilot

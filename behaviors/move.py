@@ -4,10 +4,7 @@ import abc
 import math
 from typing import Literal
 
-from py_trees.behaviour import Behaviour
 from py_trees.common import Status
-from py_trees.composites import Composite
-from py_trees.decorators import Retry
 
 from curiosity_bt.behaviors.leaf import BaseLeaf
 from curiosity_bt.behaviors.parts import DID_NOT_CLOSE
@@ -26,22 +23,11 @@ _LEAST_PROGRESS_M = 0.05
 _WORKING_DEG = 10.0
 
 
-def is_reset_by_a_retry(node: Behaviour, new_status: Status) -> bool:
-    """Whether a node that has succeeded is stopped only because a `Retry` runs its sequence again."""
-    parent = node.parent if new_status is Status.INVALID and node.status is Status.SUCCESS else None
-    while isinstance(parent, Composite | Retry):
-        if isinstance(parent, Retry) and parent.status is Status.RUNNING:
-            return parent.decorated.status is Status.FAILURE
-        parent = parent.parent
-    return False
-
-
 class Motion(BaseLeaf):
     """Drives until `amount` is measured. When interrupted, refused or stalled, it stops the rover.
 
-    While no readings arrive, it stops the rover and waits for them. If it is run again after it has failed
-    or was interrupted, it does only what is left. After a success it starts anew, unless a `Retry` runs it
-    again because a later step has failed.
+    While no readings arrive, it stops the rover and waits for them. After an interruption it does only what
+    is left, and so it does when it alone is retried. In each new round of a sequence it starts anew.
     """
 
     moves = drives = True
@@ -55,7 +41,7 @@ class Motion(BaseLeaf):
         super().__init__(name, command)
         self.amount = amount
         self._command = command
-        self._is_unfinished = self._arrived = self._has_reported = False
+        self._is_unfinished = self._arrived = False
         self._before: RoverState | None = None
         self._done = 0.0
 
@@ -74,16 +60,13 @@ class Motion(BaseLeaf):
 
     def step(self, state: RoverState) -> Status:
         context, pilot = self.context, self.context.pilot
-        if self._has_reported:  # A `Retry` has come round again.
-            self._is_unfinished, self.feedback_message = False, "done already"
-            return Status.SUCCESS
         self._measure(self._before or state, state)
         self._before = state
         self._arrived = self._arrived or self._is_there(state)
         if self._arrived:
             pilot.release(self)
             if not pilot.stopping:
-                self._is_unfinished, self._has_reported = False, True
+                self._is_unfinished = False
                 return self._succeed()
             self.feedback_message = "stopping"
             return Status.RUNNING
@@ -107,12 +90,12 @@ class Motion(BaseLeaf):
 
     def terminate(self, new_status: Status) -> None:
         self.context.pilot.release(self)
-        if is_reset_by_a_retry(self, new_status):
-            self._is_unfinished = True
+        if new_status is Status.INVALID and self.status is Status.FAILURE:
+            self._is_unfinished = False
 
     def start_anew(self) -> None:
         self._before, self._done = None, 0.0
-        self._arrived = self._has_reported = False
+        self._arrived = False
 
     def _measure(self, before: RoverState, state: RoverState) -> None:
         self._done += self.advance(before, state)
@@ -217,7 +200,9 @@ class Turn(Motion):
         super()._measure(before, state)
         self._travel.add(before, state)
         if not self.context.config.robot.is_differential:
-            self.context.turning_radius.add(self._travel.path_m - path_m, math.radians(self._done - done_deg))
+            self.context.progress.turning_radius.add(
+                self._travel.path_m - path_m, math.radians(self._done - done_deg)
+            )
         if self._done - self._turned[0] >= LEAST_TURN_DEG:
             self._turned = (self._done, self._travel.path_m)
 

@@ -1,4 +1,4 @@
-"""Leaves that only report."""
+"""Leaves that move nothing."""
 
 import math
 from collections.abc import Callable
@@ -9,9 +9,11 @@ from py_trees.common import Status
 
 from curiosity_bt.behaviors.context import Failure
 from curiosity_bt.behaviors.leaf import Attached, BaseLeaf
+from curiosity_bt.behaviors.travel import pose_text
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import RoverState
 from curiosity_bt.tracing.text import parts_text, score_text
+from curiosity_bt.world.places import Place
 
 
 def status_text(status: dict[str, Any]) -> str:
@@ -29,8 +31,40 @@ class ReportStatus(BaseLeaf):
 
     def step(self, state: RoverState) -> Status:
         status = self.context.record.status = self.context.status()
-        self.context.has_reported = True
+        self.context.progress.has_reported = True
         return self.succeed(status_text(status))
+
+
+class Wait(BaseLeaf):
+    """Stands still, in rover time. A rover that is rolling is stopped first."""
+
+    def __init__(self, *, seconds: float) -> None:
+        super().__init__(f"Wait {seconds:g} s", "status")
+        self._seconds = seconds
+
+    def step(self, state: RoverState) -> Status:
+        context = self.context
+        if state.moving and not context.pilot.driving:
+            context.pilot.halt()
+        context.step_began_s = context.now.rover_s  # A long wait is no subtree that hangs.
+        waited_s = context.now.rover_s - self._began.rover_s
+        if waited_s >= self._seconds - 1e-6:
+            return self.succeed(f"waited {self._seconds:g} s")
+        self.feedback_message = f"{waited_s:.0f} of {self._seconds:g} s"
+        return Status.RUNNING
+
+
+class Mark(BaseLeaf):
+    """Names the place where the rover stands."""
+
+    def __init__(self, *, name: str) -> None:
+        super().__init__("Mark", "status")
+        self._place_name = name
+
+    def step(self, state: RoverState) -> Status:
+        progress, place = self.context.progress, Place(round(state.x_m, 3), round(state.y_m, 3))
+        progress.places = progress.places.with_mark(self._place_name, place)
+        return self.succeed(f"marked '{self._place_name}' at {pose_text(state)}")
 
 
 class Finish(Behaviour, Attached):

@@ -156,7 +156,9 @@ class KeyboardApprover:
             return None
         if not self._has_asked:
             self._has_asked = True
-            plan_help = " 2.KEY=VALUE edits the second step." if self.proposal.then else ""
+            plan_help = " 2.KEY=VALUE edits the second step." if self.proposal.lines else ""
+            for number, text in enumerate(self.proposal.lines, start=1):
+                self._say(f"{number:3}  {text.expandtabs(4)}", "")
             self._say(f"Run {self.proposal.text}? {RULING_HELP}{plan_help}", "bold")
         try:
             if (line := self._keyboard.line()) is None:

@@ -2,11 +2,11 @@
 # mission and come first, so that a server can cache them. They take the placeholders of rules.yaml.
 prompts:
   role: >-
-    You steer the Curiosity rover. Each turn you choose one subtree; a behavior tree runs it and
+    You steer the Curiosity rover. Each turn you {turn}; a behavior tree runs it and
     reports what was measured. Work out causes from that feedback.
     Reply with one JSON object:
     {"observation": what the feedback shows, "hypothesis": the cause you believe in and your current subgoal,
-    "choice": {"subtree": its name, then each of its parameters}}.
+    {answer}}.
     Write a sentence or two for each text, in the language of the goal.
   catalogue: Costs are in brackets. Each metre travelled adds {travel_cost_per_m}.
   cautions: >-
@@ -15,10 +15,26 @@ prompts:
   error_handling: >-
     A refused or failed subtree comes back with its reason, and the mission goes on. The same choice in the
     same state is refused again. If the goal is out of reach, finish with give_up and say why.
-  # These two join the cautions: the first always, and the second if a decision may hold several steps.
+  # These two join the cautions: the first always, and the second where the model writes plans.
   search: Before you give up a search, try the directions that are in reach, behind the rover too.
   plans: >-
-    Beside "choice", "then" may list further choices. They run in order, until one fails or is refused.
+    Write the whole "plan" for the goal. You are asked again only if it fails, or ends with no finish.
+  plan_language: |-
+    A plan is a small subset of Python. Its steps are the subtrees, and each must succeed. An example:
+    close_mast()
+    try:
+        with only_while(battery > 0.2):
+            for _ in range(4):
+                drive(1.5)
+                if x_m > 5 or at(3, 1):
+                    break
+    except:
+        report_status()
+    go_to("start")
+    finish("done", "I am back.")
+    There are also while, elif, else, "for name in [...]", and, not, at("place") and inside([(x, y), ...]). There are no other variables.
+    only_while stops the rover and fails as soon as its condition is false.
+    A step fails if it is refused or cannot finish, and except catches that. A dark picture is no failure: test score, which is the last picture's.
 
   # One of these follows the goal, by its kind.
   goal_survey: The mission succeeds by itself at the first passing capture.
@@ -31,6 +47,7 @@ prompts:
     In this first reply, add "require": a list of checks that together say when the goal is met, or [] if
     none can. Code measures them, and you cannot change them later. visited and pictures count in the
     order written. Write each as NAME KEY=VALUE, such as "at x_m=1 y_m=-2". Keys in brackets are optional.
+    They show nothing if they all hold already, or have a within_m above 2.
 
   # With agent.passes 2, these close the first request and the second.
   think: Do not choose yet. In 1 to 4 lines of plain text, with no JSON, say what you see and what may cause it.

@@ -15,7 +15,8 @@ quality:
 
 agent:
   max_decisions: 20
-  max_steps: null       # The most steps in one decision. null is 1 for surveys and questions, and else 8.
+  max_steps: null       # The most steps that one plan may run. null is 1 for surveys and questions, and else 200.
+  rehearse: true        # Whether a plan is tried on a twin before it runs.
   catalogue: standard   # standard, primitive or full.
   passes: 1             # 2 asks for a thought first and the choice after, at about twice the latency.
   memory: 10            # How many past decisions, and how many captures, a planner is shown.

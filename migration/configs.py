@@ -8,6 +8,11 @@ REMOVED: dict[tuple[str, ...], str] = {
 }
 """What to tell a user who sets one of these keys."""
 
+_THEN = 'Beside "choice", "then" may list further choices. They run in order, until one fails or is refused.'
+_IN_THE_ROLE = {
+    "Each turn you choose one subtree": "Each turn you {turn}",
+    '"choice": {"subtree": its name, then each of its parameters}': "{answer}",
+}
 _FIRST_FILES = ("thresholds", "topics", "tool_costs", "prompts", "rules", "beliefs", "llm")
 # To replay a run of the first release, the second switched its own additions off, and recorded these values.
 _SWITCHED_OFF: dict[str, dict[str, Any]] = {
@@ -31,20 +36,29 @@ def recorded_config(values: Mapping[str, Any]) -> dict[str, Any]:
                 config = _without(config, section, key, value)
     # The first release had no `robot`. Its camera looked straight along the pan, and it had no arm.
     config.setdefault("robot", {"mast_yaw_rad": 0.0, "parts": {"arm": {"enabled": False}}})
-    base = robot.get("base") if isinstance(robot := config["robot"], dict) else None
-    if isinstance(base, dict) and config.get("guards"):  # Zones were drawn for a robot with no footprint.
-        config["robot"] = {**robot, "base": {"radius_m": 0.0, **base}}
-    return _without(config, "safety", "revision", 1, 2)
+    if isinstance(robot := config["robot"], dict) and isinstance(base := robot.get("base", {}), dict):
+        config["robot"] = {**robot, "base": {"radius_m": 0.0, **base}}  # Its robot had no footprint.
+    return _without(_without_old_prompts(config), "safety", "revision", 1, 2)
 
 
 def file_config(values: Mapping[str, Any]) -> dict[str, Any]:
     """A user's file. A copied thresholds.yaml holds the revision that is now the only one."""
-    return _without(values, "safety", "revision", 2, "2")
+    return _without(_without_old_prompts(values), "safety", "revision", 2, "2")
 
 
 def is_old_scenario(stem: str, values: Mapping[str, Any]) -> bool:
     """Whether a file with a `scenario` section dates from before a config file took this name."""
     return stem not in _FIRST_FILES and not values.keys() & {stem, "robot", "guards"}
+
+
+def _without_old_prompts(config: Mapping[str, Any]) -> dict[str, Any]:
+    """A copy of an old default would ask for the form of reply that plans have replaced."""
+    config = _without(config, "prompts", "plans", _THEN)
+    if isinstance(prompts := config.get("prompts"), dict) and isinstance(role := prompts.get("role"), str):
+        for old, new in _IN_THE_ROLE.items():
+            role = role.replace(old, new)
+        config["prompts"] = {**prompts, "role": role}
+    return config
 
 
 def _holds(config: Mapping[str, Any], section: str, key: str, *values: Any) -> bool:

@@ -33,7 +33,7 @@ class RecordedLines:
 
     def __init__(self) -> None:
         self.lines: list[Line] = []
-        self._choice: _OldChoice | None = None
+        self._choice: _OldPlan | None = None
         self._unprompted: list[Line] = []
 
     def add(self, line: Line) -> None:
@@ -50,12 +50,15 @@ class RecordedLines:
             return
         if kind == "START":
             _update_start(data)
+        if kind == "SUMMARY" and "claim" not in data:
+            is_the_operators = self.lines[0]["data"].get("planner") == "operator"
+            data["claim"] = data["outcome"] == "done" and not (data.get("checked_by") or is_the_operators)
         if line.get("error_reason") and "error_code" not in data:
             _add_code(line["error_reason"], data)
         if line["actor"] == "planner" and (data.get("requests") or data.get("reply") is not None):
             self._add_prompts(line)
         if kind == "DECIDE":
-            self._choice = _OldChoice(self.lines) if line.get("cost") is not None else None
+            self._choice = _OldPlan(line) if "plan" not in data else None
         elif self._choice and kind in ("OBSERVE", "RESULT"):
             self._choice.add(line)
 
@@ -99,94 +102,36 @@ def _add_code(reason: str, data: dict[str, Any]) -> None:
         data.setdefault("refusals", [{"code": code or "refused", "reason": reason}])
 
 
-class _OldChoice:
-    """A decision from before plans were text, which begins with the last of `lines`.
+class _OldPlan:
+    """A decision from before plans were text. It names its first step, and its later ones stood in `then`."""
 
-    Its later steps stood in `then`, its first step had no OBSERVE, and a step was charged as it began.
-    The charge moves to the step's RESULT. Where the run was cut off before that, it stays where it is.
-    """
-
-    def __init__(self, lines: list[Line]) -> None:
-        self._lines, self._decide = lines, lines[-1]
-        decide, data = self._decide, self._decide["data"]
-        then = data.get("then", ())
+    def __init__(self, decide: Line) -> None:
+        data = decide["data"]
         self._calls: list[_Call] = [(decide.get("tool_name") or "", data["params"])]
-        self._calls += [(each["subtree"], each["params"]) for each in then]
-        self._title, self._is_plan, self._step = decide["message"], bool(then), 1
-        self._charged = decide
-        self._first: Line | None = None
-        data["quote"] = round(decide["cost"] + sum(each.get("cost", 0) for each in then), 2)
-        data.pop("plan", None)
-        if self._is_plan:
-            data["first"] = {"subtree": decide.get("tool_name"), "params": data["params"]}
-            decide["tool_name"] = "plan"
-            data.update(plan=_text(self._calls), params={})
-        self._begin(len(lines))
+        self._calls += [(each["subtree"], each["params"]) for each in data.get("then", ())]
+        self._title, self._is_long = decide["message"], len(self._calls) > 1
+        if self._is_long:
+            data.update(plan=_text(self._calls), step=1, line=1)
 
     def add(self, line: Line) -> None:
         data = line["data"]
-        if line["kind"] == "RESULT":
-            if self._first is None:  # It was aborted while it awaited approval.
-                self._begin(len(self._lines) - 1)
-            data.pop("cost", None)
-            data.update(self._place())
-            self._charge(line)
+        if "step" in data:
+            data["line"] = data["step"]
+            if line["kind"] == "OBSERVE":
+                line["message"] = line["message"].partition(": ")[2]
         elif proposal := data.get("proposal"):
-            self._await_approval()
-            cost, checks = proposal.get("cost", self._decide["data"]["quote"]), proposal.get("checks", [])
-            data["proposal"] = {"plan": _text(self._calls), "cost": cost, "checks": checks}
-            line["tool_name"] = self._decide["tool_name"]
-        elif approval := data.get("approval"):
-            self._await_approval()
-            if approval["verdict"] == "edit":
-                self._edit(line, approval["params"])
-            self._begin(len(self._lines))
-        elif "step" in data:
-            self._step, self._charged = data["step"], line
-            line["message"] = line["message"].partition(": ")[2]
-            data.update(self._place())
-
-    def _edit(self, line: Line, params: Mapping[str, Any]) -> None:
-        """A later step's keys have its number in front. The line's cost is the change in the first step's."""
-        edited: list[dict[str, Any]] = [{} for _ in self._calls]
-        for key, value in params.items():
-            number, _, name = key.rpartition(".")
-            edited[int(number or 1) - 1][name] = value
-        self._calls = [(name, each) for (name, _), each in zip(self._calls, edited, strict=True)]
-        self._title = line["message"].removeprefix(f"The operator changed {self._title}").partition(" to ")[2]
-        self._charged["cost"] = cost = round(self._charged["cost"] + (line.pop("cost", None) or 0), 2)
-        runs = {"plan": _text(self._calls)} if self._is_plan else {"params": edited[0], "quote": cost}
-        line["data"].update(runs, title=self._title)
-
-    def _begin(self, index: int) -> None:
-        """Puts in the first step's OBSERVE. It is no line of the file, so it repeats the last one's `seq`."""
-        name, params = self._calls[0]
-        self._first = {
-            **{key: self._lines[index - 1][key] for key in ("seq", "ts", "tick")},
-            "kind": "OBSERVE",
-            "actor": "tree",
-            "decision": self._decide["decision"],
-            "message": self._title.partition(", then ")[0] if self._is_plan else self._title,
-            "tool_name": name,
-            "data": {**self._place(), "params": params, "implied": True},
-        }
-        self._lines.insert(index, self._first)
-        self._charge(self._first)
-
-    def _await_approval(self) -> None:
-        if self._first:
-            self._charge(self._decide)
-            self._lines.pop(
-                next(n for n in reversed(range(len(self._lines))) if self._lines[n] is self._first)
-            )
-            self._first = None
-
-    def _charge(self, line: Line) -> None:
-        cost = self._charged.pop("cost", 0.0)
-        self._charged, line["cost"] = line, cost
-
-    def _place(self) -> dict[str, int]:
-        return {"step": self._step, "line": self._step} if self._is_plan else {"step": self._step}
+            proposal.setdefault("plan", _text(self._calls))
+        elif data.get("approval", {}).get("verdict") == "edit" and "title" not in data:
+            edited: list[dict[str, Any]] = [{} for _ in self._calls]
+            for key, value in data["approval"]["params"].items():  # A later step's have its number in front.
+                number, _, name = key.rpartition(".")
+                edited[int(number or 1) - 1][name] = value
+            title = line["message"].removeprefix(f"The operator changed {self._title}").partition(" to ")[2]
+            data.update(params=edited[0], title=title)
+            if self._is_long:
+                data["plan"] = _text(
+                    [(name, each) for (name, _), each in zip(self._calls, edited, strict=True)]
+                )
 
 
 def _text(calls: Sequence[_Call]) -> str:

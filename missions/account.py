@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from curiosity_bt.behaviors.context import Capture
 from curiosity_bt.behaviors.report import status_text
@@ -24,12 +24,20 @@ _ACCOUNTS = {
     "failed": ("{reason}", "ミッションは失敗しました: {reason}"),
     "aborted": ("{reason}.", "ミッションは中断されました ({reason})。"),
 }
-_CHECKED = {
-    "success": ("Every check holds.", "すべてのチェックが満たされました。"),
-    "done": (
+Basis = Literal["none", "checks", "idle checks", "plan"]
+"""What a good ending rests on."""
+_BY_BASIS: dict[tuple[Outcome, Basis], tuple[str, str]] = {
+    ("success", "checks"): ("Every check holds.", "すべてのチェックが満たされました。"),
+    ("done", "checks"): (
         "The planner finished, and the checks that it set itself hold.",
         "プランナーは完了を報告し、自ら設定したチェックも満たしています。",
     ),
+    ("done", "idle checks"): (
+        "The planner claims that it is done. Its own checks show nothing: "
+        "they held before it began, or are too loose.",
+        "プランナーは完了したと主張しています。自ら設定したチェックは、開始前から満たされていたか緩すぎるため、根拠になりません。",
+    ),
+    ("done", "plan"): ("The plan ran to its end.", "プランを最後まで実行しました。"),
 }
 _SAYS = ("It says: ", "プランナーの回答: ")
 _MAST_JA = {"stowed": "収納", "moving": "動作中", "deployed": "展開", "unknown": "不明"}
@@ -44,11 +52,11 @@ class Ending:
 
 
 def account(
-    ending: Ending, language: str, *, passing: Capture | None, status: dict[str, Any], is_checked: bool
+    ending: Ending, language: str, *, passing: Capture | None, status: dict[str, Any], basis: Basis
 ) -> str:
     japanese = language == "ja"
-    is_checked = is_checked or (ending.outcome == "success" and passing is None)
-    text = {**_ACCOUNTS, **(_CHECKED if is_checked else {})}[ending.outcome][japanese].format(
+    basis = "checks" if ending.outcome == "success" and passing is None else basis
+    text = _BY_BASIS.get((ending.outcome, basis), _ACCOUNTS[ending.outcome])[japanese].format(
         score=score_text(passing.score) if passing else "",
         x=f"{passing.x_m:.2f}" if passing else "",
         status=_status_ja(status) if japanese else status_text(status),

@@ -6,11 +6,13 @@ from collections.abc import Callable, Sequence
 
 from curiosity_bt.agent.planner import Briefing
 from curiosity_bt.behaviors.checks import Checklist
+from curiosity_bt.behaviors.readings import places_of
 from curiosity_bt.common.errors import InputError, describe
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.operator.steering import Steering
 from curiosity_bt.missions.runner import ABORTED, MissionRunner
 from curiosity_bt.missions.spec import MissionSpec
+from curiosity_bt.missions.twin import config_at
 from curiosity_bt.review.report import write_report
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.sim.rover import EmbeddedRover
@@ -19,9 +21,11 @@ from curiosity_bt.tracing.folder import RunFolder
 from curiosity_bt.tracing.reader import Run, read_run
 from curiosity_bt.tracing.writer import Sink
 from curiosity_bt.trees.approval import Approver
+from curiosity_bt.world.places import Place
 
 Interrupted = Callable[[], bool | Reason]
 """Asked before each tick. True, or a reason, aborts the mission."""
+_WORK_POLL_S = 0.01
 _SETTLE_S = 7.0  # Longer than any motion of the mast.
 _LONGEST_SETTLE_S = 30.0
 
@@ -46,7 +50,11 @@ class EmbeddedMission:
         self.mission = self.runner.start(spec, folder, sinks, ticks=ticks)
 
     def step(self) -> None:
-        """One tick, and the rover's time until the next."""
+        """One tick, and the rover's time until the next. While the mission works, it only waits a little."""
+        if self.mission.is_working:
+            self.mission.wait(_WORK_POLL_S)
+            if self.mission.is_working:
+                return
         self.runner.tick()
         self.rover.config = self.mission.spec.config  # A fork may change the light.
         self.rover.step(self.period_s)
@@ -89,6 +97,8 @@ class EmbeddedMission:
             self.step()
             if is_steered and mission.context.is_paused and mission.ending is None and not speed:
                 time.sleep(self.period_s)  # A person's pause takes real time, at any pace.
+            if mission.is_working:
+                continue
             if speed:
                 due_s = max(due_s + self.period_s / speed, time.monotonic())
                 time.sleep(max(0.0, due_s - time.monotonic()))
@@ -132,28 +142,17 @@ class EmbeddedMission:
     def config_to_go_on(self) -> Config:
         """The config for a new rover that takes up where this one has settled, with the faults that last."""
         is_still = self.settle()
-        body, config = self.rover.body, self.mission.spec.config
-        start = {
-            "start_x_m": body.x_m,
-            "start_y_m": body.y_m,
-            "start_yaw_rad": body.yaw_rad,
-            "start_mast": body.mast if body.mast in ("stowed", "deployed") else "halfway",
-            "start_arm": self.rover.arm.pose if self.rover.arm else "between",
-            "start_pan_rad": body.pan_rad,
-            "start_rolling": not is_still,
-            "faults": self.rover.schedule.remaining(self.rover.now().wall_s),
-        }
-        models, values = config.robot.signals, self.rover.true_signals()
-        signals = {
-            **models,
-            **{name: models[name].model_copy(update={"start": value}) for name, value in values.items()},
-        }
-        robot = config.robot.model_copy(update={"signals": signals})
-        return config.model_copy(update={"sim": config.sim.model_copy(update=start), "robot": robot})
+        rover, body = self.rover, self.rover.body
+        pose = {"x": body.x_m, "y": body.y_m, "yaw": body.yaw_rad, "pan": body.pan_rad}
+        state = {**pose, "mast": body.mast, "arm": rover.arm and rover.arm.pose}
+        signals = {name: rover.true_signal(name) for name in rover.config.robot.signals}
+        faults = rover.schedule.remaining(rover.now().wall_s)
+        return config_at(self.mission.spec.config, state, signals, start_rolling=not is_still, faults=faults)
 
 
 def first_briefing(spec: MissionSpec) -> Briefing:
     """What a planner is shown at the start of a mission, without running one."""
     state = MissionRunner(EmbeddedRover(spec.config, seed=spec.seed), spec.config).pilot.state
     verdicts = Checklist(spec.goal.checks).verdicts(state)
-    return spec.briefing(1, state=state, origin=(state.x_m, state.y_m), checks=verdicts)
+    places = places_of(spec.config).with_start(Place(*state[:2]))
+    return spec.briefing(1, state=state, origin=state[:2], checks=verdicts, places=places)

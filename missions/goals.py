@@ -10,12 +10,16 @@ from typing import ClassVar
 from curiosity_bt.behaviors.checks import Check, Pictures, Verdict, checks_for, parse_checks
 from curiosity_bt.behaviors.context import Context
 from curiosity_bt.common.errors import InputError, suggestion
+from curiosity_bt.common.text import decode_text
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.tracing.events import Outcome
 from curiosity_bt.tracing.text import score_text
+from curiosity_bt.trees.catalogue import MOST_STEPS
 
 MAX_GOAL_LENGTH = 2000
+_MEANINGFUL = re.compile(r"(?:-\s?)?(?:\d+(?:\.\d+)?|\.\d+)|[^\W_]|[<>≤≥%]")
+_MINUS = str.maketrans(dict.fromkeys("−‐‑–", "-"))
 _JAPANESE = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff\uff66-\uff9f]")
 
 
@@ -29,7 +33,7 @@ class Goal:
     tells_checks: bool = True
     """Whether a model is shown them. A scenario's are kept from it, so that it has to read the goal."""
     kind: ClassVar[str] = "free"
-    max_steps: ClassVar[int] = 8
+    max_steps: ClassVar[int] = MOST_STEPS
     withholds: ClassVar[tuple[str, ...]] = ()
     """The subtrees that it does not offer."""
     takes_checks: ClassVar[bool] = True
@@ -60,7 +64,8 @@ class Goal:
 
     def verdicts(self, context: Context) -> tuple[str | None, tuple[Verdict, ...]]:
         """Who set its checks, and how they stand."""
-        return context.checklist.by, context.verdicts()
+        checklist = context.progress.checklist
+        return checklist.by if checklist.shows_something else None, context.verdicts()
 
     def is_done_without_finish(self, context: Context) -> bool:
         """Whether it counts as done when the decisions run out."""
@@ -70,7 +75,7 @@ class Goal:
 class Survey(Goal):
     kind = "survey"
     max_steps = 1
-    withholds = ("go_to", "open_arm", "close_arm")
+    withholds = ("go_to", "open_arm", "close_arm", "wait", "mark")
     takes_checks = False
 
     @staticmethod
@@ -78,7 +83,7 @@ class Survey(Goal):
         return Pictures(min_score=config.quality.score_threshold)
 
     def verdicts(self, context: Context) -> tuple[str | None, tuple[Verdict, ...]]:
-        best = context.passing.score if context.passing else context.trace.totals.best_score
+        best = context.passing.score if context.passing else context.progress.best_score
         measured = "no picture" if best is None else f"best score {score_text(best)}"
         return "operator", (Verdict(self.as_check(context.config), self.is_achieved(context), measured),)
 
@@ -103,15 +108,21 @@ class Question(Goal):
     def objection(self, context: Context) -> Reason | None:
         return (
             None
-            if context.has_reported or context.captures
+            if context.progress.has_reported or context.captures
             else Reason("not_done", "Not done: the status has not been reported")
         )
 
     def is_done_without_finish(self, context: Context) -> bool:
-        return context.has_reported
+        return context.progress.has_reported
 
 
-KINDS = {each.kind: each for each in (Survey, Question, Goal)}
+class OperatorsPlan(Goal):
+    """The operator has made the one decision, a plan or a single choice. No planner is asked."""
+
+    kind = "plan"
+
+
+KINDS = {each.kind: each for each in (Survey, Question, Goal, OperatorsPlan)}
 
 
 def language_of(text: str) -> str:
@@ -147,7 +158,9 @@ def make_goal(text: str | None, config: Config, *, kind: str | None, require: Se
         checks = (*checks, Survey.as_check(config))
     elif not (goal.takes_checks or isinstance(goal, Survey)):
         raise InputError(f"A {goal.kind} takes no checks.")
-    return Goal(goal.text, checks, tells_checks=require is not None)
+    return (OperatorsPlan if kind == OperatorsPlan.kind else Goal)(
+        goal.text, checks, tells_checks=require is not None
+    )
 
 
 def parse_goal(text: str | None, config: Config, *, kind: str | None = None) -> Goal:
@@ -157,7 +170,7 @@ def parse_goal(text: str | None, config: Config, *, kind: str | None = None) -> 
     if text is not None and len(text) > MAX_GOAL_LENGTH:
         raise InputError(f"The goal has {len(text):,} characters. The limit is {MAX_GOAL_LENGTH:,}.")
     if text is None or not text.strip():
-        named = KINDS[kind] if kind and kind != Goal.kind else Survey
+        named = KINDS[kind] if kind in (Survey.kind, Question.kind) else Survey
         return named(_in_locale(named.templates(config), named.kind))
     text = _decoded(text).strip()
     fitting = (each for each in KINDS.values() if _bare(text) in map(_bare, each.templates(config)))
@@ -174,16 +187,14 @@ def _in_locale(templates: tuple[str, ...], kind: str) -> str:
 
 def _decoded(text: str) -> str:
     """Recovers an argument that a terminal sent in another encoding than the locale's."""
-    if not re.search(r"[\ud800-\udfff]", text):
-        return text
-    for encoding in ("utf-8", "cp932"):
-        try:
-            return text.encode("utf-8", "surrogateescape").decode(encoding)
-        except UnicodeError:
-            continue
-    raise InputError("The goal is neither UTF-8 nor Shift_JIS text. Set the terminal to UTF-8.")
+    try:
+        return decode_text(text.encode("utf-8", "surrogateescape"))
+    except UnicodeError:
+        raise InputError("The goal is neither UTF-8 nor Shift_JIS text. Set the terminal to UTF-8.") from None
 
 
-def _bare(text: str) -> str:
-    """Only the letters and digits, in one case and width."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text.replace("´", "")).casefold()))
+def _bare(text: str) -> list[str]:
+    """Its letters, and its numbers with their signs and points, in one case and width."""
+    return _MEANINGFUL.findall(
+        unicodedata.normalize("NFKC", text.replace("´", "")).casefold().translate(_MINUS)
+    )

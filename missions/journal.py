@@ -1,7 +1,7 @@
 """Writes a mission's events."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict
 from datetime import datetime, timezone
 from typing import Any
@@ -9,11 +9,13 @@ from typing import Any
 from curiosity_bt.agent.belief import BeliefReader
 from curiosity_bt.agent.llm.rules import rules_hash
 from curiosity_bt.agent.planner import Decision, PlannerError
+from curiosity_bt.behaviors.checks import Checklist
 from curiosity_bt.behaviors.context import Context
 from curiosity_bt.common.version import VERSION
-from curiosity_bt.missions.account import Ending, account
-from curiosity_bt.missions.goals import language_of
+from curiosity_bt.missions.account import Basis, Ending, account
+from curiosity_bt.missions.goals import OperatorsPlan, language_of
 from curiosity_bt.missions.operator.steering import Steer
+from curiosity_bt.missions.prediction import Rehearsal
 from curiosity_bt.missions.spec import MissionSpec
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import Command, Pose, RoverState
@@ -21,9 +23,8 @@ from curiosity_bt.tracing.events import FORMAT, GOOD_OUTCOMES, Actor, Event
 from curiosity_bt.tracing.payloads import Approval
 from curiosity_bt.tracing.writer import Trace
 from curiosity_bt.trees.approval import Proposal
-from curiosity_bt.trees.parameters import Call
-from curiosity_bt.trees.plan import Plan
-from curiosity_bt.trees.step import StepResult
+from curiosity_bt.trees.execution import PLAN
+from curiosity_bt.trees.step import Step, StepResult
 
 
 class Journal:
@@ -58,27 +59,27 @@ class Journal:
         }
         self._trace.emit("START", "operator", spec.goal.text, data)
 
-    def decision(self, decision: Decision, *, title: str, costs: Sequence[float]) -> None:
-        """The event has the cost of the first step. A later step is charged when it begins."""
+    def decision(self, decision: Decision, *, title: str, cost: float | None) -> None:
+        """A single choice is charged here. Each step of a plan is charged as it begins."""
         reasoning: dict[str, Any] = {"belief": self._read_belief(decision.hypothesis)}
         if decision.thought is not None:
             reasoning["thought"] = decision.thought
         self._trace.emit("OBSERVE", "planner", decision.observation)
         self._trace.emit("HYPOTHESIZE", "planner", decision.hypothesis, reasoning)
         data = {**decision.details, "params": dict(decision.params)}
-        if decision.then:
-            data["then"] = [
-                {**_record(call), "cost": cost} for call, cost in zip(decision.then, costs[1:], strict=True)
-            ]
+        if decision.plan is not None:
+            data["plan"] = decision.plan
         if decision.require:
             data["require"] = list(decision.require)
-        self._trace.emit("DECIDE", "planner", title, data, tool_name=decision.subtree, cost=costs[0])
+        self._trace.emit("DECIDE", "planner", title, data, tool_name=_name_of(decision), cost=cost)
 
-    def next_step(self, plan: Plan, cost: float) -> None:
-        step, number = plan.step, plan.index + 1
-        message = f"step {number} of {len(plan.steps)}: {step.title}"
-        data = {"step": number, "params": dict(step.call.params)}
-        self._trace.emit("OBSERVE", "tree", message, data, tool_name=step.call.subtree, cost=cost)
+    def rehearsal(self, rehearsal: Rehearsal, *, is_refused: bool) -> None:
+        data = {"rehearsal": {**rehearsal.record(), "refused": is_refused}}
+        self._trace.emit("OBSERVE", "tree", str(rehearsal), data)
+
+    def step(self, step: Step) -> None:
+        data = {**_mark_of(step), "params": dict(step.call.params)}
+        self._trace.emit("OBSERVE", "tree", step.title, data, tool_name=step.call.subtree, cost=step.price)
 
     def planner_error(self, error: PlannerError) -> None:
         self.fault(error.reason, {**error.details, "retry": error.retry}, actor="planner")
@@ -95,16 +96,30 @@ class Journal:
     def dropped(self, usage: Mapping[str, Any]) -> None:
         self._trace.emit("OBSERVE", "tree", "The request to the model was dropped", dict(usage))
 
-    def proposal(self, proposal: Proposal) -> None:
-        first, *then = (_record(Call(subtree.name, params)) for subtree, params in proposal.steps)
-        data = {"proposal": {**first, "then": then, "cost": proposal.cost, "checks": list(proposal.checks)}}
+    def proposal(self, proposal: Proposal, decision: Decision, *, cost: float | None) -> None:
+        choice = (
+            {"subtree": decision.subtree, "params": dict(decision.params)} if decision.plan is None else {}
+        )
+        shown = {
+            "plan": proposal.plan.text,
+            "prediction": proposal.prediction,
+            "checks": list(proposal.checks),
+        }
+        data = {"proposal": {**choice, **shown, "cost": cost}}
         self._trace.emit(
-            "OBSERVE", "tree", f"{proposal.text} awaits approval", data, tool_name=proposal.subtree.name
+            "OBSERVE", "tree", f"{proposal.text} awaits approval", data, tool_name=_name_of(decision)
         )
 
-    def ruling(self, ruling: Approval, message: str, *, cost: float | None = None) -> None:
-        approval = {"verdict": ruling.verdict, "params": dict(ruling.params), "reason": ruling.reason}
-        self._trace.emit("OBSERVE", "operator", message, {"approval": approval}, cost=cost)
+    def approval(
+        self,
+        approval: Approval,
+        message: str,
+        edit: Mapping[str, Any] | None = None,
+        *,
+        cost: float | None = None,
+    ) -> None:
+        answer = {"verdict": approval.verdict, "params": dict(approval.params), "reason": approval.reason}
+        self._trace.emit("OBSERVE", "operator", message, {"approval": answer, **(edit or {})}, cost=cost)
 
     def abort(self, reason: str) -> None:
         self._trace.emit("OBSERVE", "operator", str(reason), {"abort": True})
@@ -125,9 +140,10 @@ class Journal:
         self._last_command = command
         self._trace.emit("ACT", "rover", command.value, data, tool_name=command.value)
 
-    def result(self, result: StepResult, plan: Plan, cost: float) -> None:
-        record = plan.step.record
-        data: dict[str, Any] = {"step": plan.index + 1, "cost": cost} if len(plan.steps) > 1 else {}
+    def result(self, result: StepResult, step: Step, charge: float) -> None:
+        """The event's own `cost` corrects the price that the step was charged as it began."""
+        record = step.record
+        data: dict[str, Any] = {**_mark_of(step), "cost": charge}
         if capture := record.capture:
             data.update(is_good=capture.is_good, image=capture.image, image_topic=capture.image_topic)
         if record.status:
@@ -137,22 +153,36 @@ class Journal:
         if record.last_failure and record.last_failure.refused and not result.ok:
             data["refused"] = True
         if record.refusals:
-            data["refusals"] = [_refusal(each.reason) for each in record.refusals]
+            data["refusals"] = list(
+                map(_refusal, record.foreseen or [each.reason for each in record.refusals])
+            )
         if result.error and result.error.guard:
             data["guard"] = result.error.guard
         fields = {"tool_name": result.subtree, "ok": result.ok, "score": capture.score if capture else None}
-        self._trace.emit("RESULT", "tree", result.text, data, error=result.error, **fields)
+        self._trace.emit(
+            "RESULT",
+            "tree",
+            result.text,
+            data,
+            error=result.error,
+            cost=round(charge - step.price, 2) or None,
+            **fields,
+        )
 
     def summary(self, ending: Ending, context: Context, *, standstill: bool) -> Event:
         passing, status, totals = context.passing, context.status(), self._trace.totals
+        goal = self._spec.goal
+        checked_by, verdicts = goal.verdicts(context)
+        is_claim = ending.outcome == "done" and checked_by is None and not isinstance(goal, OperatorsPlan)
         text = account(
             ending,
-            language_of(self._spec.goal.text),
+            language_of(goal.text),
             passing=passing,
             status=status,
-            is_checked=bool(context.checklist.checks),
+            basis="plan"
+            if isinstance(goal, OperatorsPlan) and not goal.checks
+            else _basis(context.progress.checklist),
         )
-        checked_by, verdicts = self._spec.goal.verdicts(context)
         totals.advance(ts=self._trace.ts, tick=self._trace.tick)
         data = {
             "outcome": ending.outcome,
@@ -161,6 +191,7 @@ class Journal:
             "standstill": standstill,
             "checks": [verdict.record() for verdict in verdicts],
             "checked_by": checked_by,
+            "claim": is_claim,
             "status": status,
             "answer": ending.answer or None,
             "account": text,
@@ -171,15 +202,25 @@ class Journal:
             "tree",
             text,
             data,
-            ok=ending.outcome in GOOD_OUTCOMES and (ending.outcome != "done" or checked_by is not None),
+            ok=ending.outcome in GOOD_OUTCOMES and not is_claim,
             error=ending.reason,
             score=passing.score if passing else None,
             cost=round(totals.cost, 2),
         )
 
 
-def _record(call: Call) -> dict[str, Any]:
-    return {"subtree": call.subtree, "params": dict(call.params)}
+def _name_of(decision: Decision) -> str:
+    return decision.subtree if decision.plan is None else PLAN
+
+
+def _mark_of(step: Step) -> dict[str, Any]:
+    """A single choice has none."""
+    mark = {"step": step.number, "line": step.position.line, "round": list(step.position.round)}
+    return {key: value for key, value in mark.items() if value and step.position.line}
+
+
+def _basis(checklist: Checklist) -> Basis:
+    return "checks" if checklist.shows_something else "idle checks" if checklist.checks else "none"
 
 
 def _refusal(reason: Reason) -> dict[str, str]:

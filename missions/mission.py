@@ -1,17 +1,23 @@
 """The state machine of one mission: its decisions, their results, and the rules by which it ends."""
 
-from collections import deque
+from collections.abc import Callable
 from dataclasses import replace
+
+from py_trees.common import Status
 
 from curiosity_bt.agent.planner import Decision
 from curiosity_bt.agent.runner import PlannerRunner
 from curiosity_bt.behaviors.checks import Checklist, parse_checks
 from curiosity_bt.behaviors.context import Context
 from curiosity_bt.behaviors.travel import pose_text
+from curiosity_bt.behaviors.work import Work
 from curiosity_bt.missions.account import Ending
-from curiosity_bt.missions.chosen import ChosenPlan
+from curiosity_bt.missions.chosen import Chosen
+from curiosity_bt.missions.goals import OperatorsPlan
 from curiosity_bt.missions.journal import Journal
+from curiosity_bt.missions.memory import Memory
 from curiosity_bt.missions.operator.steering import LONGEST_HINT, Steer
+from curiosity_bt.missions.rehearsal import Twin
 from curiosity_bt.missions.spec import MissionSpec
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.safety.guard import BaseGuard
@@ -22,42 +28,63 @@ from curiosity_bt.tracing.payloads import Carryover
 from curiosity_bt.tracing.text import printable
 from curiosity_bt.tracing.writer import Trace
 from curiosity_bt.trees.approval import Approver
+from curiosity_bt.trees.execution import PLAN, Execution
 from curiosity_bt.trees.phases import TRANSITIONS, Phase
-from curiosity_bt.trees.plan import Plan
-from curiosity_bt.trees.step import Step, StepResult
+from curiosity_bt.trees.step import StepResult
 
 _EARLIER_GOALS = 3
-_FORGOTTEN_STEPS = 160
-_HINTS = 5
 
 
 class Mission:
     """Read `summary` to learn that it is over. The runner and the tree call the rest, on the tick thread."""
 
-    def __init__(self, spec: MissionSpec, *, pilot: Pilot, trace: Trace, approver: Approver | None) -> None:
+    def __init__(
+        self,
+        spec: MissionSpec,
+        *,
+        pilot: Pilot,
+        trace: Trace,
+        approver: Approver | None,
+        make_twin: Callable[[MissionSpec, Context, Decision], Twin],
+    ) -> None:
         self.spec = spec.at(1)
         """The planner and the settings of the present decision. A fork changes them."""
         self.trace = trace
         self.journal = Journal(trace, spec)
         self.context = Context(pilot=pilot, config=self.spec.config, trace=trace, carryover=spec.carryover)
-        self.context.checklist = Checklist(spec.goal.checks, "operator")
+        self.context.progress.checklist = Checklist(spec.goal.checks, "operator")
         self.phase = Phase.READY
         self.decisions = 0
-        self._chosen: ChosenPlan | None = None
         self.ending: Ending | None = None
         self.summary: Event | None = None
-        self._mission_spec, self._pilot, self._approver = spec, pilot, approver
-        self._results: deque[StepResult] = deque(maxlen=spec.config.agent.memory)
-        self._forgotten: deque[str] = deque(maxlen=_FORGOTTEN_STEPS)
-        self._hints: deque[str] = deque(maxlen=_HINTS)
+        self.failure: StepResult | None = None
+        """Where the last decision has failed, if it has."""
+        self._chosen: Chosen | None = None
+        self._mission_spec, self._pilot, self._approver, self._make_twin = spec, pilot, approver, make_twin
+        self._memory = Memory(spec.config.agent.memory)
         self._fresh = pilot.now  # When the wait for fresh state began.
         self._waited_tick = -2
         self._origin: tuple[float, float] | None = None
 
     @property
-    def plan(self) -> Plan | None:
-        """The chosen steps, until the last of them that runs has its result."""
-        return self._chosen.plan if self._chosen else None
+    def execution(self) -> Execution | None:
+        """The nodes of the present decision, until it is concluded."""
+        return self._chosen.execution if self._chosen else None
+
+    @property
+    def last_result(self) -> StepResult | None:
+        return self._memory.results[-1] if self._memory.results else None
+
+    @property
+    def is_working(self) -> bool:
+        """Whether it waits for work of its own, such as a rehearsal. Virtual time stands still then."""
+        return self.context.work is not None and not self.context.work.is_done
+
+    @property
+    def has_run_its_decision(self) -> bool:
+        """Whether the last decision is concluded, with any ending that follows from that alone."""
+        is_concluded = self.decisions > 0 and self._chosen is None
+        return self.ending is not None or (is_concluded and not isinstance(self.spec.goal, OperatorsPlan))
 
     @property
     def carryover(self) -> Carryover:
@@ -66,10 +93,10 @@ class Mission:
         if not self._pilot.state.stale:
             line += f", ended at {pose_text(self._pilot.state)}"
         return Carryover(
-            last_score=self.context.last_score,
-            last_error=self.context.last_error,
+            last_score=self.context.progress.last_score,
+            last_error=self.context.progress.last_error,
             earlier=(*self.spec.carryover.earlier, line)[-_EARLIER_GOALS:],
-            turn_radius_m=self.context.turning_radius.radius_m,
+            turn_radius_m=self.context.progress.turning_radius.radius_m,
             home=self.context.limit.origin,
         )
 
@@ -79,10 +106,12 @@ class Mission:
 
     def decide(self) -> str:
         """Asks the planner once the rover is ready, and takes its answer. Returns what viewers are told."""
+        if self.phase is Phase.REHEARSING:
+            return self._await_the_twin()
         if self.phase is Phase.READY:
             if waiting_for := self._wait_for_the_rover():
                 return f"waiting for {waiting_for}"
-            if self.spec.goal.checks and self.decisions and (ending := self._ending_by_the_checks()):
+            if self.decisions and (ending := self._ending_at_rest()):
                 self.end(ending)
                 return "the checks are judged"
             self._ask()
@@ -101,54 +130,58 @@ class Mission:
         """Puts the step to the operator, and applies the ruling. Returns what viewers are told."""
         chosen, approver = self._chosen, self._approver
         assert chosen is not None and approver is not None
+        if self.phase is Phase.REHEARSING:
+            return self._await_the_twin()
         if self.phase is Phase.PROPOSING:
             self._enter(Phase.APPROVING)
             approver.ask(proposal := chosen.proposal())
-            self.journal.proposal(proposal)
-        if (ruling := approver.poll(self.trace.tick)) is None:
+            self.journal.proposal(proposal, chosen.decision, cost=chosen.quote)
+        if (approval := approver.poll(self.trace.tick)) is None:
             return "waiting for the operator"
-        self._enter(Phase.RUNNING)
-        chosen.apply(ruling)
-        return ruling.verdict
+        chosen.apply(approval)
+        if approval.verdict == "edit":
+            self._rehearse_if_due(chosen)
+        else:
+            self._enter(Phase.RUNNING)
+        return approval.verdict
 
     def take_hint(self, text: str) -> str | None:
         """Keeps it for the next decisions. Returns why not, if it cannot."""
         text = printable(self.spec.endpoint.scrub(text)).strip()
         if not 0 < len(text) <= LONGEST_HINT:
             return f"A hint has 1 to {LONGEST_HINT} characters, and this one has {len(text):,}."
-        self._hints.append(text)
+        self._memory.hints.append(text)
         self.journal.steer(Steer("hint", text))
         return None
 
     def wait(self, timeout_s: float) -> None:
         """On virtual time: lets real time pass while a model or the operator is thinking."""
-        if self.phase is Phase.DECIDING:
+        if self.context.work and self.is_working:
+            self.context.work.wait(timeout_s)
+        elif self.phase is Phase.DECIDING:
             self._asking.wait(timeout_s)
         elif self.phase is Phase.APPROVING and self._approver:
             self._approver.wait(timeout_s)
 
     def conclude(self, error: Reason | None) -> StepResult | None:
-        """Records the result of the present step, if there is one. The plan ends, and perhaps the mission."""
-        chosen, self._chosen = self._chosen, None
-        if chosen is None:
+        """Ends the present decision, if there is one, and perhaps the mission. Returns its last result."""
+        if (chosen := self._chosen) is None:
             return None
-        self._remember(result := chosen.record_result(error, is_last=True))
+        has_failed = chosen.execution.root.status is Status.FAILURE
+        result, self._chosen = chosen.conclude(error, has_failed=has_failed), None
+        self._cancel_work()
+        self._memory.conclude(result, chosen.decision.plan)
+        self.failure = result if error or has_failed else None
         if self.ending is None:
             self._enter(Phase.READY)
-            if ending := self._ending_after(chosen.plan.step, ok=result.ok):
+            if ending := self._ending_after(chosen.execution):
                 self.end(ending)
         return result
 
-    def go_on(self) -> bool:
-        """Follows a step that has worked with the plan's next. Returns False if the plan ends here."""
-        chosen = self._chosen
-        assert chosen is not None
-        if chosen.plan.step.finish or self.is_achieved or (self.spec.goal.checks and self._checks_hold()):
-            self.conclude(None)
-            return False
-        self._remember(chosen.record_result(None, is_last=False))
-        chosen.begin_next_step()
-        return True
+    def violation(self) -> BaseGuard | None:
+        """A limit of this mission that the rover is passing, with no leaf to stop it."""
+        pilot, limit = self._pilot, self.context.limit
+        return limit if not (pilot.driving or pilot.stopping) and limit.violated(pilot.state) else None
 
     def stop_for(self, guard: BaseGuard) -> None:
         """Safe stop has stopped the rover. That fails the step, and the mission goes on."""
@@ -171,6 +204,7 @@ class Mission:
         if self.ending is None:
             self.ending, was_asking = ending, self.phase is Phase.DECIDING
             self._enter(Phase.STOPPING)
+            self._cancel_work()
             if was_asking and (usage := self._asking.cancel()):
                 self.journal.dropped(usage)
 
@@ -198,7 +232,7 @@ class Mission:
     def _enter(self, phase: Phase) -> None:
         if phase not in TRANSITIONS[self.phase]:
             raise RuntimeError(f"A mission cannot go from {self.phase.name} to {phase.name}")
-        if self.phase is Phase.APPROVING and phase is not Phase.RUNNING and self._approver:
+        if self.phase is Phase.APPROVING and phase in (Phase.READY, Phase.STOPPING) and self._approver:
             self._approver.cancel()
         self.phase = phase
 
@@ -219,20 +253,21 @@ class Mission:
         self.spec = spec = self._mission_spec.at(number)
         context.config = context.limit.config = spec.config
         self._origin = self._origin or (state.x_m, state.y_m)
-        context.limit.origin = context.limit.origin or self._origin
         self.trace.decision = number
         briefing = spec.briefing(
             number,
             state=state,
             origin=self._origin,
-            cost_so_far=self.trace.totals.cost,
-            path_m=self.trace.totals.distance_m,
-            steps=tuple(self._results),
-            forgotten=tuple(self._forgotten),
+            cost_so_far=context.progress.cost,
+            path_m=context.progress.travelled_m,
+            places=context.progress.places,
+            steps=tuple(self._memory.results),
+            forgotten=tuple(self._memory.forgotten),
+            last_plan=self._memory.last_plan,
             checks=context.verdicts(),
             captures=tuple(context.captures),
-            hints=tuple(self._hints),
-            turn_radius_m=context.turning_radius.radius_m,
+            hints=tuple(self._memory.hints),
+            turn_radius_m=context.progress.turning_radius.radius_m,
         )
         if spec.planner.is_external:
             self.journal.asking(context)
@@ -240,47 +275,104 @@ class Mission:
         self._enter(Phase.DECIDING)
 
     def _take(self, decision: Decision) -> None:
-        """No planner is trusted to have kept to the limits."""
         spec, context = self.spec, self.context
         self.decisions += 1
         checks = parse_checks(decision.require) if spec.may_set_checks(self.decisions) else ()
-        if checks and not spec.goal.checks:
-            context.checklist = Checklist(checks, "planner")
+        if checks:
+            own = Checklist(checks, "planner")
+            if spec.goal.checks:
+                context.progress.planners_checklist = own
+            else:
+                context.progress.checklist = own
             context.watch()
-        decision = replace(
-            decision, then=decision.then[: spec.catalogue.max_steps - 1], require=tuple(map(str, checks))
+        decision = replace(decision.as_one(), require=tuple(map(str, checks)))
+        self._chosen = Chosen(
+            decision, self.decisions, spec=spec, context=context, journal=self.journal, on_result=self._note
         )
-        self._chosen = ChosenPlan(decision, self.decisions, spec=spec, context=context, journal=self.journal)
-        drives = any(step.drives for step in self._chosen.plan.steps)
-        self._enter(Phase.PROPOSING if self._approver and drives else Phase.RUNNING)
+        self._rehearse_if_due(self._chosen)
 
-    def _remember(self, result: StepResult) -> None:
-        if len(self._results) == self._results.maxlen:
-            oldest = self._results[0]
-            self._forgotten.append(oldest.title if oldest.ok else f"{oldest.title} (failed)")
-        self._results.append(result)
+    def _rehearse_if_due(self, chosen: Chosen) -> None:
+        """A single step is rehearsed only to show the operator where it leads."""
+        is_due = chosen.has_several_steps or self._needs_approval(chosen)
+        if is_due and self.spec.config.agent.rehearse and not chosen.is_refused:
+            self.context.work = Work(self._make_twin(self.spec, self.context, chosen.decision).rehearse)
+            self._enter(Phase.REHEARSING)
+        else:
+            self._enter(Phase.PROPOSING if self._needs_approval(chosen) else Phase.RUNNING)
+
+    def _await_the_twin(self) -> str:
+        chosen, work = self._chosen, self.context.work
+        assert chosen is not None and work is not None
+        if not work.is_done:
+            return f"decision {self.decisions}: rehearsing"
+        chosen.take(work.result())
+        self._enter(Phase.PROPOSING if self._needs_approval(chosen) else Phase.RUNNING)
+        return f"decision {self.decisions}"
+
+    def _needs_approval(self, chosen: Chosen) -> bool:
+        return self._approver is not None and chosen.drives and not chosen.is_edited
+
+    def _cancel_work(self) -> None:
+        if self.context.work:
+            self.context.work.cancel()
+
+    def _note(self, result: StepResult) -> None:
+        """A plan ends as soon as its goal is met."""
+        self._memory.add(result)
+        if self._chosen and (self.is_achieved or (result.ok and self._is_met_by_the_checks())):
+            self._chosen.execution.is_over = True
 
     def _checks_hold(self) -> bool:
         return all(verdict.ok for verdict in self.context.verdicts())
 
-    def _ending_by_the_checks(self) -> Ending | None:
-        """The operator's checks are judged between decisions, on readings from after the last motion."""
-        return Ending("success") if self._checks_hold() else self._ending_by_the_budget()
+    def _is_met_by_the_checks(self) -> bool:
+        """An operator's own plan runs to its end."""
+        goal = self.spec.goal
+        may_end = goal.checks and self.context.progress.checklist.may_end_the_mission
+        return bool(may_end) and not isinstance(goal, OperatorsPlan) and self._checks_hold()
 
-    def _ending_after(self, step: Step, *, ok: bool) -> Ending | None:
+    def _ending_after(self, execution: Execution) -> Ending | None:
         goal = self.spec.goal
         if self.is_achieved:
             return Ending("success")
-        if ok and step.finish:
+        if finish := execution.finish:
             done = "success" if goal.checks else goal.done
-            return Ending("gave_up" if step.finish.gives_up else done, answer=step.finish.answer)
-        return None if goal.checks else self._ending_by_the_budget()
+            return Ending("gave_up" if finish.gives_up else done, answer=finish.answer)
+        return None if goal.checks else self._ending_at_rest()
 
-    def _ending_by_the_budget(self) -> Ending | None:
+    def _ending_at_rest(self) -> Ending | None:
+        """The operator's checks are judged between decisions, on readings from after the last motion."""
         goal, most = self.spec.goal, self.spec.config.agent.max_decisions
+        if isinstance(goal, OperatorsPlan):
+            return self._ending_of_the_operators_plan()
+        if self._is_met_by_the_checks():
+            return Ending("success")
         if self.decisions < most:
             return None
         if goal.is_done_without_finish(self.context):
             return Ending(goal.done)
         text = f"The budget of {most} decisions is spent (agent.max_decisions)."
         return Ending("failed", Reason("budget_spent", text))
+
+    def _ending_of_the_operators_plan(self) -> Ending:
+        goal, failure = self.spec.goal, self.failure
+        objection = goal.objection(self.context)
+        if (
+            goal.checks
+            and not objection
+            and (not failure or self.context.progress.checklist.may_end_the_mission)
+        ):
+            return Ending("success")
+        if failure and failure.error:
+            where = f"At {failure.where}, {failure.title}: " if failure.where else ""
+            return Ending("failed", Reason(failure.error.code, f"{where}{failure.text}"))
+        if objection:
+            self.failure = StepResult(
+                number=self.decisions,
+                subtree=PLAN,
+                title="its end",
+                hypothesis="",
+                text=objection,
+                error=objection,
+            )
+        return Ending("failed", objection) if objection else Ending("done")

@@ -4,6 +4,7 @@ import functools
 import inspect
 from types import ModuleType
 
+from curiosity_bt.behaviors.readings import places_of
 from curiosity_bt.common.errors import InputError, describe, suggestion
 from curiosity_bt.common.own_code import imported
 from curiosity_bt.config.schema import Config
@@ -12,18 +13,24 @@ from curiosity_bt.missions.goals import Goal
 from curiosity_bt.safety.guards import Guards, guards_for
 from curiosity_bt.safety.own_guards import REQUESTS, Guard
 from curiosity_bt.sim.scorer import own_scorer
-from curiosity_bt.trees.builtin import ARM, BUILTIN, REPLACEABLE
+from curiosity_bt.trees.builtin import ARM, BUILTIN
 from curiosity_bt.trees.catalogue import Catalogue
+from curiosity_bt.trees.compiler import compile_choice
+from curiosity_bt.trees.execution import PLAN
+from curiosity_bt.trees.parameters import Call
+from curiosity_bt.trees.skills import mistake_in
 from curiosity_bt.trees.subtree import Subtree
+from curiosity_bt.world.places import Place
 
 
 def load_catalogue(config: Config, goal: Goal | None = None) -> Catalogue:
     """What a goal offers, by default a free one. Raises `InputError` if the config does not fit."""
     own = [subtree for name in config.agent.modules for subtree in _declared_in(name)[0]]
-    names = [subtree.name for subtree in (*BUILTIN, *own)]
+    names = [*(subtree.name for subtree in own), *config.skills]
     for name in names:
-        if names.count(name) > 1 + (name in REPLACEABLE):
-            raise InputError(f"agent.modules: two subtrees are named '{name}'. Rename yours.")
+        if names.count(name) > 1 or name == PLAN:
+            raise InputError(f"Two subtrees or skills are named '{name}'. Rename one of yours.")
+    names += [subtree.name for subtree in BUILTIN]
     if config.quality.scorer not in SCORERS:
         own_scorer(config.quality.scorer)
     goal = goal or Goal("")
@@ -38,6 +45,7 @@ def load_catalogue(config: Config, goal: Goal | None = None) -> Catalogue:
     catalogue = Catalogue(
         config, own=own, own_guards=_own_guards(config), only=only, without=withheld, max_steps=most
     )
+    _check_skills(config, catalogue)
     for name in config.tool_costs:
         if name not in names:
             key = f"tool_costs.{name}"
@@ -59,6 +67,16 @@ def load_catalogue(config: Config, goal: Goal | None = None) -> Catalogue:
                 f"(found '{stand_in}'). {suggestion(stand_in, harmless)}"
             )
     return catalogue
+
+
+def _check_skills(config: Config, catalogue: Catalogue) -> None:
+    """Each is compiled once, so that its mistakes show early."""
+    places = places_of(config).with_start(Place(0, 0))
+    for name in config.skills:
+        try:
+            compile_choice(Call(name, catalogue.known[name].example), catalogue, places)
+        except InputError as error:
+            raise mistake_in(config, name, str(error).removeprefix(f"in the skill {name}, ")) from None
 
 
 def load_guards(config: Config, *, without: str | None = None) -> Guards:
@@ -91,7 +109,7 @@ def _checked(module: ModuleType, name: str) -> tuple[tuple[Subtree, ...], tuple[
         guards = tuple(value for value in values if isinstance(value, Guard))
         for subtree in subtrees:
             subtree.nodes(subtree.example)
-            subtree.distance_m(subtree.example)
+            subtree.priced_m(subtree.example, (0, 0))
         for guard in guards:
             if not all(
                 isinstance(getattr(guard, key, None), str) and getattr(guard, key)

@@ -1,9 +1,10 @@
 """Runs a recorded mission again on the embedded rover: whole, or up to a fork."""
 
 import itertools
+import json
 from collections import deque
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from curiosity_bt.agent.llm.endpoint import Endpoint
@@ -16,20 +17,23 @@ from curiosity_bt.common.errors import InputError
 from curiosity_bt.common.version import VERSION
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.config.schema import Config
+from curiosity_bt.config.schema.extra_body import hidden_in
 from curiosity_bt.config.schema.quality import SCORERS
 from curiosity_bt.missions import hostile
 from curiosity_bt.missions.embedded import EmbeddedMission
+from curiosity_bt.missions.goals import Goal, OperatorsPlan
 from curiosity_bt.missions.operator.manual import parse_choice
 from curiosity_bt.missions.operator.steering import Steer
 from curiosity_bt.missions.plugins import load_catalogue
 from curiosity_bt.missions.spec import MissionSpec, make_spec
+from curiosity_bt.missions.twin import start_at
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.tracing.comparison import Detail, Difference, first_difference
 from curiosity_bt.tracing.decisions import decisions_of, outline_of
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.folder import RunFolder
 from curiosity_bt.tracing.payloads import CANNOT_WRITE, Error, Observation, Start
-from curiosity_bt.tracing.reader import Run, up_to_date
+from curiosity_bt.tracing.reader import Run
 from curiosity_bt.tracing.text import printable
 from curiosity_bt.trees.catalogue import Catalogue
 from curiosity_bt.trees.phases import Phase
@@ -50,6 +54,7 @@ class Replay:
     """Making it checks all input, and raises `InputError`. `source` changes the recorded settings."""
 
     def __init__(self, run: Run, source: ConfigSource, fork: Fork | None = None) -> None:
+        run = _without_credentials(run)
         self._run, self._fork, self._start = run, fork, Start.of(run.start)
         start = self._start
         self.timed = start.rover == "embedded"
@@ -61,7 +66,7 @@ class Replay:
         last = max(event.decision or 0 for event in run.events)
         if fork and not 1 <= fork.at <= last:
             raise InputError(f"--fork-at {fork.at}: this run reached decision {last}. Choose from 1 to that.")
-        self._recorded = RecordedPlanner(map(_with_first_step, run.events), timed=self.timed)
+        self._recorded = RecordedPlanner(run.events, timed=self.timed)
         self._abort = next((e for e in run.events if e.kind == "OBSERVE" and Observation.of(e).abort), None)
         self._ruled = {each.number for each in decisions_of(run.events) if each.verdict}
         self._steers = deque(
@@ -75,7 +80,7 @@ class Replay:
         spec = make_spec(
             start.goal,
             config,
-            kind=start.goal_kind,
+            kind=Goal.kind if fork and start.goal_kind == OperatorsPlan.kind else start.goal_kind,
             require=start.require,
             planner=self._last_planner,
             endpoint=fork.endpoint if fork else None,
@@ -109,7 +114,7 @@ class Replay:
             return self.detail == "ticks" or event is not self._abort
 
         recorded = [self._run.start, *itertools.takewhile(can_recur, self._run.events[1:])]
-        return first_difference(recorded, up_to_date(self.events), self.detail)
+        return first_difference(recorded, self.events, self.detail)
 
     def _reason_to_stop(self, again: EmbeddedMission) -> Reason | None:
         tick, abort = again.mission.trace.tick, self._abort
@@ -148,13 +153,8 @@ class Replay:
         if isinstance(quality, dict) and scorer not in SCORERS:
             values["quality"] = {**quality, "scorer": given.quality.scorer if given else "position"}
         if not self.timed and (state := self._start.state):
-            mast = state["mast"] if state["mast"] in ("stowed", "deployed") else "halfway"
-            values["sim"] = {"start_x_m": state["x"], "start_y_m": state["y"], "start_yaw_rad": state["yaw"]}
-            values["sim"].update(start_mast=mast, start_pan_rad=state["pan"])
-            values["sim"]["start_arm"] = (
-                state.get("arm") if state.get("arm") in ("open", "stowed") else "between"
-            )
-        config = source.load(recorded=values)
+            values["sim"] = start_at(state)
+        config = source.load(seed=self._start.seed, recorded=values)
         if (
             scorer not in SCORERS
             and config.quality.scorer in SCORERS
@@ -246,11 +246,13 @@ class Replay:
         return overrides
 
 
-def _with_first_step(event: Event) -> Event:
-    """A plan with `then`, as a `Decision` holds it."""
-    if event.kind != "DECIDE" or not (first := event.data.get("first")):
-        return event
-    return replace(event, tool_name=first["subtree"], data={**event.data, "params": first["params"]})
+def _without_credentials(run: Run) -> Run:
+    """A Trace of an earlier release may hold them, and the new one must not copy them."""
+    if not (hidden := tuple(hidden_in(Start.of(run.start).section("llm").get("extra_body")))):
+        return run
+    scrub = Endpoint(hidden=hidden).scrub
+    rest = (Event(**json.loads(scrub(json.dumps(asdict(each))))) for each in run.events[1:])
+    return replace(run, events=[run.start, *rest])
 
 
 def _fixed(config: Config) -> tuple[object, ...]:

@@ -1,5 +1,6 @@
 """The one mission runner. The command line, the API, campaigns, replay and ROS all start missions here."""
 
+import functools
 import logging
 from collections.abc import Callable, Sequence
 
@@ -14,6 +15,7 @@ from curiosity_bt.missions.account import Ending
 from curiosity_bt.missions.mission import Mission
 from curiosity_bt.missions.operator.steering import Steer
 from curiosity_bt.missions.plugins import load_guards
+from curiosity_bt.missions.rehearsal import Twin
 from curiosity_bt.missions.spec import MissionSpec
 from curiosity_bt.rover.protocol import Rover
 from curiosity_bt.rover.reason import Reason
@@ -23,7 +25,6 @@ from curiosity_bt.tracing.folder import RunFolder
 from curiosity_bt.tracing.ticks import TickRecorder
 from curiosity_bt.tracing.writer import Sink, Trace
 from curiosity_bt.trees.approval import Approver
-from curiosity_bt.trees.composites import QuickTree
 from curiosity_bt.trees.phases import Phase
 from curiosity_bt.trees.supervisor import Supervisor
 
@@ -44,14 +45,13 @@ class MissionRunner:
         *,
         approver: Approver | None = None,
         without_guard: str | None = None,
-        make_tree: Callable[[Behaviour], BehaviourTree] = QuickTree,
+        make_tree: Callable[[Behaviour], BehaviourTree] = BehaviourTree,
     ) -> None:
         self.pilot = Pilot(rover, config, load_guards(config, without=without_guard))
         self.mission: Mission | None = None
         self._approver = approver
         self._supervisor = Supervisor(self.pilot, approve=approver is not None, make_tree=make_tree)
         self.tree = self._supervisor.tree
-        self._step_began_s = 0.0
         self._held_at: Instant | None = None  # What the mission's clocks show while a pause holds it.
 
     def start(
@@ -72,7 +72,11 @@ class MissionRunner:
         pilot.sense()
         pilot.take_breach()  # One from before this mission is not its own.
         self.mission = self._supervisor.mission = Mission(
-            spec, pilot=pilot, trace=trace, approver=self._approver
+            spec,
+            pilot=pilot,
+            trace=trace,
+            approver=self._approver,
+            make_twin=functools.partial(Twin, type(self)),
         )
         self._jumps, self._recorder = (
             pilot.state.jumps,
@@ -122,7 +126,7 @@ class MissionRunner:
         try:
             if mission is not None:
                 self._before_tick(mission)
-            self.tree.tick()
+            self._supervisor.tick(is_held=self._held_at is not None)
         except BaseException as error:  # A leaf may call sys.exit.
             pilot.halt()
             _LOG.debug("A tick raised", exc_info=True)
@@ -136,11 +140,10 @@ class MissionRunner:
             mission.fail(Reason("tree_raised", f"The tree raised {describe(error)}"))
         pilot.settle()
         if mission is not None:
+            if (execution := mission.execution) and execution.has_new_nodes:
+                execution.has_new_nodes = False
+                self._recorder.reshaped()
             self._recorder.record(pilot.state)
-            if mission.phase is Phase.RUNNING and mission.plan and mission.plan.is_between_steps:
-                self._step_began_s = mission.context.now.rover_s
-                if not mission.go_on():
-                    self.tree.root.stop(Status.INVALID)
             mission.trace.flush()
             if mission.phase is Phase.STOPPED:
                 self._close(mission, PAUSED_AT_ABORT)
@@ -158,12 +161,17 @@ class MissionRunner:
         finally:
             self._close(mission, ENDED_AT_ONCE)
 
+    def discard(self) -> None:
+        """Frees the nodes and the work of a runner that is no longer ticked, as after a rehearsal."""
+        self._supervisor.clear()
+        if self.mission and self.mission.context.work:
+            self.mission.context.work.cancel()
+
     def _before_tick(self, mission: Mission) -> None:
         pilot, supervisor, trace = self.pilot, self._supervisor, mission.trace
         if mission.context.is_paused or self._held_at:
             self._hold_if_paused(mission.context)
-        if mission.context.checklist.checks:
-            mission.context.watch()
+        mission.context.watch()
         has_jumped = pilot.state.jumps != self._jumps
         if has_jumped and pilot.last_jump:
             self._jumps = pilot.state.jumps
@@ -171,7 +179,7 @@ class MissionRunner:
         if breach := pilot.take_breach():
             mission.fail(breach)
         if mission.ending is not None:
-            if mission.plan is None:
+            if mission.execution is None:
                 trace.decision = None
         elif isinstance(trace.sink_error, KeyboardInterrupt):
             self.abort()
@@ -179,15 +187,15 @@ class MissionRunner:
             mission.fail(reason, outside=True)
         elif pilot.stop_overdue:
             mission.fail(NO_STANDSTILL)
-        elif has_jumped and mission.plan is not None:
+        elif has_jumped and mission.execution is not None:
             self._cut_short(mission, POSE_JUMPED)
-        elif mission.plan is not None and not supervisor.holds(mission.plan):
+        elif mission.execution is not None and not supervisor.holds(mission.execution):
             self._recorder.reshaped()
-            supervisor.insert(mission.plan)
+            supervisor.insert(mission.execution)
         elif supervisor.slot.status is Status.RUNNING:
             self._cut_short_if_due(mission)
         if supervisor.slot.status is not Status.RUNNING:
-            self._step_began_s = mission.context.now.rover_s
+            mission.context.step_began_s = mission.context.now.rover_s
 
     def _hold_if_paused(self, context: Context) -> None:
         """The hold begins once no leaf is left that has to finish first."""
@@ -197,22 +205,20 @@ class MissionRunner:
             self._held_at = None
         elif not any(leaf.must_finish() for leaf in self._supervisor.running_leaves()):
             self._held_at = context.now
-        self._supervisor.set_held(self._held_at is not None)
 
     def _cut_short_if_due(self, mission: Mission) -> None:
-        """A user's own subtree may go on after the goal is achieved, or never end."""
+        """A plan may have more to do after it is over, and a user's own subtree may never end."""
         timeout_s = mission.spec.config.tree.subtree_timeout_s
-        if mission.is_achieved:
-            mission.conclude(None)
-        elif mission.context.now.rover_s - self._step_began_s > timeout_s:
+        if (execution := mission.execution) and (execution.is_over or mission.is_achieved):
+            self._cut_short(mission, execution.error)
+        elif mission.context.now.rover_s - mission.context.step_began_s > timeout_s:
             text = f"Not finished in {timeout_s:g} s (tree.subtree_timeout_s)"
             self._cut_short(mission, Reason("timeout", text))
 
-    def _cut_short(self, mission: Mission, reason: Reason) -> None:
+    def _cut_short(self, mission: Mission, reason: Reason | None) -> None:
         mission.conclude(reason)
         self.tree.root.stop(Status.INVALID)
 
     def _close(self, mission: Mission, unconfirmed: str) -> None:
         self.mission = self._supervisor.mission = self.pilot.on_command = self._held_at = None
-        self._supervisor.set_held(False)
         mission.close(Reason("standstill_unconfirmed", unconfirmed))

@@ -8,8 +8,10 @@ from curiosity_bt.agent.external import ExternalPlanner
 from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.planner import Planner
 from curiosity_bt.agent.scripted import ScriptedPlanner
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.config.schema import Config
+from curiosity_bt.missions.goals import OperatorsPlan
 from curiosity_bt.missions.operator.manual import parse_choice
 from curiosity_bt.missions.operator.steering import Steering
 from curiosity_bt.missions.plugins import load_catalogue
@@ -30,12 +32,14 @@ class MissionRequest:
     require: tuple[str, ...] = ()
     choice: str | None = None
     """`SUBTREE KEY=VALUE ...`, which runs through the same tree and interlock, with no model."""
+    plan: str | None = None
+    """The text of the operator's own plan, which runs with no model too."""
     planner: ExternalPlanner | None = None
     """One that takes the place of the session's own, for this mission."""
 
     @classmethod
     def of_choice(cls, line: str) -> "MissionRequest":
-        return cls(goal=f"run {line}", kind="free", choice=line)
+        return cls(goal=f"run {line}", choice=line)
 
 
 @dataclass(kw_only=True)
@@ -57,6 +61,8 @@ class Series:
                 [parse_choice(request.choice or "", catalogue)], name="operator"
             )
 
+        if request.kind == OperatorsPlan.kind and request.plan is None and not request.choice:
+            raise InputError("A goal of the kind 'plan' needs a plan.")
         config = self.source.with_fresh_wording(self.config)
         if not has_arm:  # A user's own subtrees of those names stay.
             own = load_catalogue(config).own
@@ -65,7 +71,8 @@ class Series:
         return make_spec(
             request.goal,
             config,
-            kind=request.kind,
+            kind=OperatorsPlan.kind if request.choice else request.kind,
+            plan=request.plan,
             require=request.require or None,
             planner=self.planner if request.choice is None and request.planner is None else given,
             endpoint=self.endpoint,

@@ -22,6 +22,7 @@ class TravelLimit(BaseGuard):
 
     name = "travel limit"
     reason = Reason("travel_limit", "Travel limit reached")
+    hazard = "past the travel limit"
 
     def __init__(self, config: Config) -> None:
         self.config = config
@@ -45,6 +46,13 @@ class TravelLimit(BaseGuard):
         if request not in (Command.TURN_LEFT, Command.TURN_RIGHT) or not self._began_outside:
             return True
         return not self._take_way_back(state, "left" if request is Command.TURN_LEFT else "right")
+
+    def violated(self, state: RoverState) -> bool:
+        """For a drive that no leaf watches. It has no way back, so it may only head inwards."""
+        is_a_turn = state.drive in (Command.TURN_LEFT, Command.TURN_RIGHT)
+        if state.drive is None or (is_a_turn and self.config.robot.is_differential):
+            return False
+        return self._is_outside(state) and self._faces_out(state) != (state.drive is Command.MOVE_BACKWARD)
 
     def _faces_out(self, state: RoverState) -> bool:
         return abs(self._off_outward_rad(state)) < math.pi / 2

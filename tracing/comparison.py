@@ -65,7 +65,8 @@ def _results(events: Iterable[Event]) -> Iterator[Fact]:
     """Versions word a title or a reason differently, so those are not compared."""
     for event in events:
         if event.kind == "DECIDE":
-            yield Fact(event.tick, f"decision {event.decision} is {event.tool_name}")
+            name = "a plan" if Choice.of(event).plan else event.tool_name
+            yield Fact(event.tick, f"decision {event.decision} is {name}")
         elif event.kind == "RESULT":
             result = Result.of(event)
             picture = "" if event.score is None else ", and passes" if result.is_good else ", too dark"

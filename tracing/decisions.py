@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.payloads import (
@@ -28,7 +29,9 @@ class RecordedStep:
     """One step. A plan that fails at a condition or at its budget has one that is only a RESULT."""
 
     first: Event
-    """The OBSERVE with which it began, or else its RESULT."""
+    """The DECIDE or the OBSERVE with which it began, or else its RESULT."""
+    params: dict[str, Any]
+    cost: float
     result: Event | None = None
     state: State | None = None
     """As it ended, unless that was stale."""
@@ -36,10 +39,6 @@ class RecordedStep:
     @property
     def mark(self) -> StepMark:
         return StepMark.of(self.first)
-
-    @property
-    def cost(self) -> float:
-        return (self.result or self.first).cost or 0.0
 
 
 @dataclass
@@ -78,21 +77,30 @@ class RecordedDecision:
             self.hypothesis = event
         elif event.kind == "DECIDE":
             self.choice, self.title, self.plan = event, event.message, Choice.of(event).plan
+            if event.tool_name != "plan":
+                self._begin(event)
         elif event.kind == "RESULT":
             if not self.steps or self.steps[-1].result or self.steps[-1].first.tool_name != event.tool_name:
-                self.steps.append(RecordedStep(event))
+                self._begin(event)
             self.steps[-1].result = event
         elif event.kind == "OBSERVE":
             self._observe(event, Observation.of(event))
+        if event.cost and event.kind != "SUMMARY" and self.steps:
+            self.steps[-1].cost = round(self.steps[-1].cost + event.cost, 2)
+
+    def _begin(self, event: Event) -> None:
+        self.steps.append(RecordedStep(event, event.data.get("params", {}), 0.0))
 
     def _observe(self, event: Event, seen: Observation) -> None:
         if event.actor == "planner":
             self.observation = event.message
         elif seen.step is not None:
-            self.steps.append(RecordedStep(event))
+            self._begin(event)
         elif seen.approval:
             self.verdict, self.title = seen.approval.verdict, seen.title or self.title
             self.plan = seen.plan or self.plan
+            if seen.params and self.steps:
+                self.steps[-1].params = seen.params
 
 
 def decisions_of(events: Iterable[Event]) -> list[RecordedDecision]:

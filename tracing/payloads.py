@@ -202,12 +202,10 @@ class Observation(Usage, StepMark):
     status: Any = None
     checks: list[CheckResult] = []
     params: dict[str, Any] = {}
-    implied: bool = False
-    """Whether the file has no such line, since its release wrote none."""
     plan: str | None = None
-    """After an edit, what will run: this or `params`, with its `title`, and its `quote` if that is known."""
+    """After an edit, what will run: this or `params`, with its `title`."""
     title: str = ""
-    quote: float | None = None
+    rehearsal: dict[str, Any] | None = None
 
 
 class Shift(Payload):
@@ -234,19 +232,10 @@ class Change:
     text: str
 
 
-class PlannedStep(Payload):
-    subtree: str
-    params: dict[str, Any]
-    cost: float = 0.0
-
-
-class Choice(Exchange):
+class Choice(Exchange, StepMark):
     params: dict[str, Any]
     plan: str | None = None
     """The text of a plan. A single choice has none."""
-    quote: float | None = None
-    """The price that was foreseen. Only results are charged."""
-    then: list[PlannedStep] = []
     require: list[str] = []
     changes: list[Change] = []
     served_model: _Text = ""
@@ -297,10 +286,8 @@ class Summary(Payload):
     standstill: Any = None
     checks: list[CheckResult] = []
     checked_by: Literal["operator", "planner"] | None = None
-
-    @property
-    def is_unchecked_claim(self) -> bool:
-        return self.outcome == "done" and self.checked_by is None
+    is_unchecked_claim: bool = Field(False, alias="claim")
+    """Whether it is `done` on nothing but a planner's word."""
 
 
 _PAYLOADS: dict[str, type[Payload]] = {

@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -139,14 +139,6 @@ def read_run(path: str | Path) -> Run:
     if not recorded.lines:
         raise InputError(f"{trace}: is empty. The run is unfinished, and recorded nothing.")
     return Run(trace.parent, [Event(**line) for line in recorded.lines])
-
-
-def up_to_date(events: Iterable[Event]) -> list[Event]:
-    """Events that were never stored, as `read_run` would give them."""
-    recorded = RecordedLines()
-    for event in events:
-        recorded.add({**event.record(), "data": dict(event.data)})
-    return [Event(**line) for line in recorded.lines]
 
 
 def _check_start(record: Any, trace: Path) -> None:

@@ -9,7 +9,6 @@ from typing import Any
 from curiosity_bt.tracing.decisions import RecordedDecision, RecordedStep, decisions_of
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.payloads import Choice, Result
-from curiosity_bt.tracing.reader import up_to_date
 
 
 @dataclass(kw_only=True)
@@ -43,16 +42,16 @@ class StepRow:
 
 
 def steps_of(events: Iterable[Event]) -> list[StepRow]:
-    return [row for decision in decisions_of(up_to_date(events)) for row in rows_of(decision)]
+    return [row for decision in decisions_of(events) for row in rows_of(decision)]
 
 
 def rows_of(decision: RecordedDecision) -> Iterator[StepRow]:
     usages = [usage for event, usage in decision.usages if event.actor == "planner"]
     for step in decision.steps:
-        mark, params = step.mark, step.first.data.get("params", {})
+        mark, params = step.mark, step.params
         row = StepRow(
             decision=decision.number,
-            step=mark.step,
+            step=mark.step or (1 if step.first.kind == "DECIDE" else None),
             subtree=step.first.tool_name or "",
             params=params,
             proposed_params=_proposed(decision, step, params),

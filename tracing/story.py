@@ -89,12 +89,8 @@ def totals_text(totals: TotalsRecord) -> str:
     return ", ".join(parts)
 
 
-def _priced(title: str, quote: float | None) -> str:
-    return title if quote is None else f"{title}, cost {quote:g}"
-
-
-def _quote(decide: Event, choice: Choice) -> float | None:
-    return choice.quote if decide.cost is None else round(decide.cost + sum(e.cost for e in choice.then), 2)
+def _priced(title: str, cost: float | None) -> str:
+    return title if cost is None else f"{title}, cost {cost:g}"
 
 
 def _listing(plan: str | None) -> list[_Raw]:
@@ -115,7 +111,10 @@ def _story(line: Line) -> list[_Raw]:
         case Observation(steer=str() as kind):
             return [("hint" if kind == "hint" else "operator", event.message, "warn")]
         case Observation(approval=Approval(verdict="edit")):
-            return [("operator", _priced(event.message, payload.quote), "choice"), *_listing(payload.plan)]
+            change = f", cost {event.cost:+g}" if event.cost else ""
+            return [("operator", f"{event.message}{change}", "choice"), *_listing(payload.plan)]
+        case Observation(rehearsal=dict() as rehearsal):
+            return [("rehearsal", event.message, "plain" if rehearsal.get("ok") else "warn")]
         case Observation():
             label = {"planner": "observation", "rover": "capture"}.get(event.actor, event.actor)
             return [(label, event.message, "plain")] if event.message else []
@@ -127,7 +126,10 @@ def _story(line: Line) -> list[_Raw]:
         case Choice():
             notes: list[_Raw] = [("sanitized", change.text, "bad") for change in payload.changes]
             notes += [("own check", each, "choice") for each in payload.require]
-            title = _priced(f"#{event.decision} {event.message}", _quote(event, payload))
+            title = _priced(
+                f"#{event.decision} {'plan' if payload.plan else event.message}",
+                None if payload.plan else event.cost,
+            )
             return [*notes, ("choice", title, "choice"), *_listing(payload.plan)]
         case Action(repeat=repeat):
             return [] if repeat else [("command", event.message, "quiet")]

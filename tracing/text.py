@@ -30,8 +30,14 @@ def parts_text(state: Mapping[str, Any]) -> list[str]:
     """The mast, an arm that is in a named pose, and the signals, from a state as the Trace holds it."""
     parts = [] if state["mast"] == "none" else [f"mast {state['mast']}"]
     parts += [f"arm {state['arm']}"] if state.get("arm") in ("open", "stowed") else []
-    signals = state.get("signals", {}).items()
-    return [*parts, *(f"{name} {'stale' if value is None else f'{value:.3g}'}" for name, value in signals)]
+    signals, faults = state.get("signals", {}).items(), state.get("signal_faults", {})
+    return [
+        *parts,
+        *(
+            f"{name} {faults.get(name, 'stale') if value is None else f'{value:.3g}'}"
+            for name, value in signals
+        ),
+    ]
 
 
 def dollars(amount: float) -> str:

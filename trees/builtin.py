@@ -8,11 +8,11 @@ from curiosity_bt.behaviors.capture import CaptureAndScore, SweepAndCapture, Tur
 from curiosity_bt.behaviors.go_to import GoTo
 from curiosity_bt.behaviors.move import Drive, Reverse, Stop, Turn
 from curiosity_bt.behaviors.parts import CloseArm, CloseMast, OpenArm, OpenMast, RotateMast
-from curiosity_bt.behaviors.report import Finish, ReportStatus
+from curiosity_bt.behaviors.report import Finish, Mark, ReportStatus, Wait
 from curiosity_bt.behaviors.seek import SeekLight
 from curiosity_bt.config.schema.robot import Robot
 from curiosity_bt.rover.vocabulary import TURN_RADIUS_M
-from curiosity_bt.trees.parameters import Amount, Coordinate, Option, Text
+from curiosity_bt.trees.parameters import Amount, Coordinate, NewPlace, Option, Seconds, Text
 from curiosity_bt.trees.subtree import Subtree
 
 _DISTANCE = Amount("distance_m", maximum=10)
@@ -104,6 +104,16 @@ BUILTIN = (
         travel_m=lambda distance_m: distance_m,
     ),
     Subtree(
+        name="wait", description="Stands still.", parameters=(Seconds("seconds"),), moves=False, build=Wait
+    ),
+    Subtree(
+        name="mark",
+        description="Names the place where the rover stands.",
+        parameters=(NewPlace("name"),),
+        moves=False,
+        build=Mark,
+    ),
+    Subtree(
         name="finish",
         description="Ends the mission, with your answer to the operator.",
         parameters=(Option("outcome", ("done", "give_up")), Text("answer")),
@@ -118,9 +128,6 @@ LEFT_OUT = {
     "primitive": ("seek_light", "look_around", "relocate", "go_to"),
 }
 ARM = ("open_arm", "close_arm")
-REPLACEABLE = ("go_to", "reverse", *ARM)
-"""These came after the first release, so a user's own subtree may have the name. That one is then used."""
-
 _OF_THE_MAST = ("open_mast", "close_mast", "rotate_mast")
 _ON_A_DIFFERENTIAL_BASE: dict[str, dict[str, Any]] = {
     "turn": {"description": "Turns in place. Left raises the heading.", "travel_m": None},

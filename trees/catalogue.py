@@ -1,15 +1,20 @@
 """The subtrees that a mission offers, with their costs."""
 
-import math
 from collections.abc import Iterator, Sequence
 
+from curiosity_bt.behaviors.readings import vocabulary_of
 from curiosity_bt.config.schema import Config
-from curiosity_bt.rover.reason import Reason
+from curiosity_bt.plans.conditions import Vocabulary
 from curiosity_bt.safety.guards import guards_for
 from curiosity_bt.safety.own_guards import Guard
 from curiosity_bt.trees.builtin import LEFT_OUT, builtin_for
-from curiosity_bt.trees.parameters import Call, Params
+from curiosity_bt.trees.parameters import Params
+from curiosity_bt.trees.skills import skills_of
 from curiosity_bt.trees.subtree import Subtree
+from curiosity_bt.world.places import Places
+
+MOST_STEPS = 200
+"""What one plan may run, unless `agent.max_steps` says otherwise."""
 
 
 class Catalogue:
@@ -27,8 +32,10 @@ class Catalogue:
     ) -> None:
         self._config = config
         self.max_steps = max_steps
-        """The most steps that one decision may hold."""
+        """The most steps that one plan may run."""
         self.known = {subtree.name: subtree for subtree in (*builtin_for(config.robot), *own)}
+        own = (*own, *skills_of(config, self.known))
+        self.known.update((subtree.name, subtree) for subtree in own)
         left_out = {*LEFT_OUT[config.agent.catalogue], *without} - {subtree.name for subtree in own}
         names = config.agent.include or [name for name in self.known if name not in left_out]
         if only:  # A user's own subtree that moves nothing may serve such a goal too.
@@ -55,28 +62,16 @@ class Catalogue:
     def __contains__(self, name: str) -> bool:
         return name in self.offered
 
+    @property
+    def takes_plans(self) -> bool:
+        """Whether a model is asked for a plan, and not for a single choice."""
+        return self.max_steps > 1
+
     def base_cost(self, subtree: Subtree) -> float:
         return self._config.tool_costs.get(subtree.name, subtree.cost)
-
-    def costs(self, calls: Sequence[Call], place: tuple[float, float]) -> list[float]:
-        """The cost of each call, for a rover that starts at `place`. One that cannot run costs nothing."""
-        costs = []
-        for name, params in calls:
-            if self.objection(name, params):
-                costs.append(0.0)
-                continue
-            subtree = self.offered[name]
-            before, place = place, subtree.ends_at(**params) if subtree.ends_at else place
-            travel_m = subtree.distance_m(params) + math.dist(before, place)
-            costs.append(round(self.base_cost(subtree) + travel_m * self._config.travel_cost_per_m, 2))
-        return costs
 
     def title(self, name: str, params: Params) -> str:
         return self.known[name].title(params) if name in self.known else name
 
-    def objection(self, name: str, params: Params) -> Reason | None:
-        """Why this choice cannot run, whoever made it. None if it can."""
-        if name not in self:
-            return Reason("not_offered", f"{name} is not offered")
-        text = self.offered[name].objection(params)
-        return Reason("bad_parameters", text) if text else None
+    def vocabulary(self, places: Places) -> Vocabulary:
+        return vocabulary_of(self._config.robot, places)

@@ -4,12 +4,14 @@ import functools
 import math
 import random
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.schema.fields import typed_number
+from curiosity_bt.world.places import LONGEST_NAME, START
 
 Params = Mapping[str, Any]
 
@@ -27,6 +29,13 @@ class Parameter:
 
     name: str
     is_optional = False
+    default: ClassVar[Any] = None
+    """What it is if it is optional, and left out. With None, the subtree is not given it at all."""
+
+    @property
+    def is_asked_for(self) -> bool:
+        """Whether a planner that fills in every parameter, as a schema makes it, should be given this one."""
+        return not self.is_optional or self.default is not None
 
     @property
     def annotation(self) -> Any:
@@ -67,6 +76,13 @@ class Parameter:
         """The value that an operator typed. Raises `ValueError`."""
         return text
 
+    def typed(self, text: str) -> Any:
+        """Like `parse`, but raises `InputError`."""
+        try:
+            return self.parse(text)
+        except ValueError as error:
+            raise InputError(f"{self.name} must be a number (found '{text:.40}').") from error
+
     def repair(self, given: Any) -> Any:
         """The valid value that a model meant. Raises `ValueError` where only the model can know that."""
         return given
@@ -81,6 +97,7 @@ class Amount(Parameter):
 
     maximum: float
     minimum: float = 0.0
+    takes_zero: bool = field(default=False, kw_only=True)
 
     @property
     def annotation(self) -> Any:
@@ -100,7 +117,7 @@ class Amount(Parameter):
 
     @property
     def _floor(self) -> float:
-        return 0.0 if self.minimum >= 0 else -math.inf
+        return 0.0 if self.minimum >= 0 and not self.takes_zero else -math.inf
 
     def parse(self, text: str) -> float:
         return float(typed_number(text))
@@ -177,6 +194,7 @@ class Text(Parameter):
 
     max_length: int = 2000
     is_optional = True
+    default = ""
 
     @property
     def annotation(self) -> Any:
@@ -184,3 +202,45 @@ class Text(Parameter):
 
     def repair(self, given: Any) -> str:
         return "" if given is None else str(given)[: self.max_length]
+
+
+@dataclass(frozen=True)
+class Seconds(Amount):
+    """A time to wait. Chance chooses a short one."""
+
+    maximum: float = 3600
+
+    def draw(self, dice: random.Random) -> float:
+        return round(dice.uniform(0.1, 5), 1)
+
+
+@dataclass(frozen=True)
+class PlaceName(Parameter):
+    """The name of a place that is known."""
+
+    @property
+    def hint(self) -> str:
+        return "a place"
+
+    @property
+    def example(self) -> str:
+        return START
+
+    def draw(self, dice: random.Random) -> str:
+        return self.example
+
+
+@dataclass(frozen=True)
+class NewPlace(Parameter):
+    """The name that a subtree gives to a place. Later steps of its plan may use it."""
+
+    @property
+    def annotation(self) -> Any:
+        return Annotated[str, Field(pattern=r"\S", max_length=LONGEST_NAME)]
+
+    @property
+    def example(self) -> str:
+        return "here"
+
+    def draw(self, dice: random.Random) -> str:
+        return self.example

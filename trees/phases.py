@@ -5,13 +5,14 @@ from typing import Protocol
 
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.safety.guard import BaseGuard
-from curiosity_bt.trees.plan import Plan
+from curiosity_bt.trees.execution import Execution
 from curiosity_bt.trees.step import StepResult
 
 
 class Phase(Enum):
     READY = "waits for fresh state and a standstill"
     DECIDING = "waits for the planner"
+    REHEARSING = "waits for the twin"
     PROPOSING = "has a plan that needs approval"
     APPROVING = "waits for the operator"
     RUNNING = "runs the steps of a plan"
@@ -21,9 +22,10 @@ class Phase(Enum):
 
 TRANSITIONS = {
     Phase.READY: (Phase.DECIDING, Phase.STOPPING),
-    Phase.DECIDING: (Phase.PROPOSING, Phase.RUNNING, Phase.STOPPING),
+    Phase.DECIDING: (Phase.REHEARSING, Phase.PROPOSING, Phase.RUNNING, Phase.STOPPING),
+    Phase.REHEARSING: (Phase.PROPOSING, Phase.RUNNING, Phase.READY, Phase.STOPPING),
     Phase.PROPOSING: (Phase.APPROVING, Phase.READY, Phase.STOPPING),
-    Phase.APPROVING: (Phase.RUNNING, Phase.READY, Phase.STOPPING),
+    Phase.APPROVING: (Phase.REHEARSING, Phase.RUNNING, Phase.READY, Phase.STOPPING),
     Phase.RUNNING: (Phase.READY, Phase.STOPPING),
     Phase.STOPPING: (Phase.STOPPED,),
     Phase.STOPPED: (),
@@ -37,13 +39,15 @@ class MissionControl(Protocol):
     def phase(self) -> Phase: ...
 
     @property
-    def plan(self) -> Plan | None: ...
+    def execution(self) -> Execution | None: ...
 
     def decide(self) -> str: ...
 
     def seek_approval(self) -> str: ...
 
     def conclude(self, error: Reason | None) -> StepResult | None: ...
+
+    def violation(self) -> BaseGuard | None: ...
 
     def stop_for(self, guard: BaseGuard) -> None: ...
 

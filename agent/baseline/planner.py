@@ -70,7 +70,7 @@ class BaselinePlanner(Planner):
         if briefing.state.moving:
             return say(briefing, "halt", "stop")
         if check is None:
-            return say(briefing, "status", "report_status")  # The checks are judged after a step.
+            return say(briefing, "met", "finish", outcome="done", answer="")
         if last and last.code in ("out_of_reach", "travel_limit", "guard"):
             return give_up(briefing, ("cannot", f"{check} ({last})"))
         decision = next_step(check, briefing, self._offered)
@@ -87,12 +87,7 @@ class BaselinePlanner(Planner):
                 decision = say(briefing, "sweep", "look_around") if may_sweep else None
         if decision and decision.subtree != "finish" and decision.subtree in self._offered:
             subtree, params = self._catalogue.offered[decision.subtree], decision.params
-            goes_m = (
-                math.dist(briefing.state[:2], subtree.ends_at(**params))
-                if subtree.ends_at
-                else subtree.distance_m(params)
-            )
-            if goes_m > travel_left_m(briefing):
+            if subtree.priced_m(params, briefing.state[:2]) > travel_left_m(briefing):
                 decision = None
         return decision or give_up(briefing, ("cannot", check))
 

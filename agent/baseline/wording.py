@@ -45,6 +45,7 @@ _REASONS = {
         "報告すれば答えられる。小目標: 状態を読む。",
     ),
     "reported": ("The report answers the question.", "報告が質問への答えになる。"),
+    "met": ("Every check holds.", "すべてのチェックが満たされている。"),
     "arm": (
         "A guard needs the arm moved before a drive.",
         "走行の前にアームを動かすことをガードが求めている。",

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, TypeVar
 
 from curiosity_bt.agent.llm.http.client import Client
@@ -13,13 +13,14 @@ from curiosity_bt.agent.llm.http.request import Schema, limit_name
 from curiosity_bt.agent.llm.http.requester import BudgetSpent, Requester
 from curiosity_bt.agent.llm.prompt import Messages, Prompt, pictures_line
 from curiosity_bt.agent.llm.reply_checker import Rejected, ReplyChecker
-from curiosity_bt.agent.llm.sanitizer import sanitize_checks, sanitize_plan
+from curiosity_bt.agent.llm.sanitizer import checked_plan, sanitize, sanitize_checks
 from curiosity_bt.agent.llm.schema import reply_schema
 from curiosity_bt.agent.pictures import for_a_model
 from curiosity_bt.agent.planner import Briefing, Decision, PlannerError
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.tracing.payloads import Change
+from curiosity_bt.tracing.text import counted
 from curiosity_bt.trees.catalogue import Catalogue
 
 Checked = TypeVar("Checked")
@@ -87,8 +88,16 @@ class Deliberation:
             ]
 
         def check(raw: str) -> Decision:
-            reply = self._checker.check_reply(raw, thought=thought, max_steps=self._catalogue.max_steps)
-            (choice, *then), changes = sanitize_plan(reply, self._catalogue, self._config.agent.stand_ins)
+            catalogue, changes = self._catalogue, list[Change]()
+            reply = self._checker.check_reply(raw, thought=thought, takes_a_plan=catalogue.takes_plans)
+            if len(reply.choices) == 1:
+                choice = sanitize(reply.choices[0], catalogue, self._config.agent.stand_ins)
+                decision, changes = Decision(subtree=choice.subtree, params=choice.params), [*choice.changes]
+            else:
+                decision = Decision(plan=checked_plan(reply, catalogue, briefing.places))
+            if reply.steps_over:
+                dropped = counted(reply.steps_over, "later step")
+                changes.append(Change("removed", "then", f"{dropped} did not run: the limit is 1"))
             require = sanitize_checks(reply.require, self._config.robot) if briefing.may_set_checks else ()
             if (
                 reply.require
@@ -98,11 +107,11 @@ class Deliberation:
                 changes.append(Change("removed", "require", "checks cannot be set or changed now"))
             details: dict[str, Any] = {"reply": raw, "retries": self._retries}
             if changes:
-                details.update(original=reply.choice, changes=[asdict(change) for change in changes])
-            return Decision(
-                subtree=choice.subtree,
-                params=choice.params,
-                then=tuple(then),
+                details.update(
+                    original=next(iter(reply.choices), None), changes=[asdict(change) for change in changes]
+                )
+            return replace(
+                decision,
                 require=require,
                 observation=reply.observation,
                 hypothesis=reply.hypothesis,

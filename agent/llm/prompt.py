@@ -10,28 +10,28 @@ from curiosity_bt.behaviors.checks import checks_for
 from curiosity_bt.behaviors.context import Capture
 from curiosity_bt.config.loader.placeholders import fill
 from curiosity_bt.config.schema import Config
+from curiosity_bt.plans.conditions import NUMBERS
 from curiosity_bt.rover.vocabulary import Mast, wrapped
 from curiosity_bt.tracing.text import parts_text, score_text
 from curiosity_bt.trees.catalogue import Catalogue
 from curiosity_bt.trees.step import StepResult
+from curiosity_bt.world.places import Places
 
 Messages = list[dict[str, str]]
 
 SECTIONS = ("Role", "Rules", "Catalogue", "Cautions", "Error handling")
 _REMEMBERED_LENGTH = 160
+_LONGEST_PLAN = 2000
+_OF_PLANS = {"turn": "write one plan", "answer": '"plan": its text'}
 
 
 class Prompt:
     def __init__(self, config: Config, catalogue: Catalogue) -> None:
         self._config = config
-        values = config.placeholders()
+        values = {**config.placeholders(), **(_OF_PLANS if catalogue.takes_plans else {})}
         self.texts = {name: fill(text or "", values) for name, text in config.prompts.model_dump().items()}
         subtrees = [f"- {s.signature} [{catalogue.base_cost(s):g}]: {s.description}" for s in catalogue]
-        plans = (
-            f"{self.texts['plans']} The limit is {catalogue.max_steps} steps."
-            if catalogue.max_steps > 1
-            else ""
-        )
+        plans = self.texts["plans"] if catalogue.takes_plans else ""
         rules = [
             *filled_rules(config).items(),
             *((f"guard {name}", text) for name, text in catalogue.guard_rules.items()),
@@ -46,6 +46,9 @@ class Prompt:
         )
         self.stable = "\n\n".join(f"# {name}\n{body}" for name, body in zip(SECTIONS, bodies, strict=True))
         """The system message, which is the same in every request of a mission."""
+        self._takes_plans = catalogue.takes_plans
+        if self._takes_plans:
+            self.stable += f"\n\n# Plans\n{self.texts['plan_language']}\n{_limits(catalogue)}"
 
     def opening(self, situation: str, *, passes: int) -> Messages:
         """The messages of a decision's first request."""
@@ -77,7 +80,9 @@ class Prompt:
                 "Older steps: " + "; ".join(f"{title} x{n}" if n > 1 else title for title, n in runs)
             )
         if briefing.steps:
-            lines += ["Latest decisions:", *map(_step, briefing.steps)]
+            lines += ["Latest decisions:", *map(_step, briefing.steps, (None, *briefing.steps))]
+        if briefing.last_plan:
+            lines += ["Your last plan:", f"{briefing.last_plan:.{_LONGEST_PLAN}}"]
         if briefing.captures:
             lines += ["Latest captures:", *map(_capture, briefing.captures)]
         if briefing.hints:
@@ -89,7 +94,8 @@ class Prompt:
             lines.append(f"Measured turning radius: {briefing.turn_radius_m:g} m.")
         bearing_rad = wrapped(self._config.robot.bearing_rad(state.yaw_rad, state.pan_rad))
         camera = f"camera at {_degrees(bearing_rad)} deg, " if state.mast is Mast.DEPLOYED else ""
-        parts = "".join(f"{each}, " for each in parts_text(state.record()))
+        signals = {"signals": state.signals} if self._takes_plans else {}  # A plan may ask about any.
+        parts = "".join(f"{each}, " for each in parts_text({**state.record(), **signals}))
         if self._tells_of_the_arm and state.arm == "between":
             parts += "arm neither open nor stowed, "
         centre = "where it first stood" if briefing.home else "there"
@@ -114,11 +120,20 @@ def pictures_line(captures: Sequence[Capture]) -> str:
     return f"The attached pictures, oldest first, are from: {'; '.join(places)}."
 
 
-def _step(step: StepResult) -> str:
+def _limits(catalogue: Catalogue) -> str:
+    vocabulary = catalogue.vocabulary(Places({}))
+    parts = (f"{name} ({' or '.join(poses)})" for name, poses in vocabulary.parts.items())
+    readings = ", ".join([*NUMBERS, *vocabulary.signals, *parts])
+    return f"The readings are: {readings}. A plan may run {catalogue.max_steps} steps, rounds included."
+
+
+def _step(step: StepResult, before: StepResult | None) -> str:
     notes = "".join(f" Note: {_short(note)}." for note in step.notes[:4])
     result = step.text if step.ok else f"FAILED: {step.text}"
-    head = "  then" if step.index else f"{step.number}. You thought: {_short(step.hypothesis)} |"
-    return f"{head} {step.title} -> {result:.600}.{notes}"
+    goes_on = before is not None and before.number == step.number
+    head = "  then" if goes_on else f"{step.number}. You thought: {_short(step.hypothesis)} |"
+    where = f" ({step.where})" if step.where else ""
+    return f"{head} {step.title}{where} -> {result:.900}.{notes}"
 
 
 def _capture(capture: Capture) -> str:

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 MAX_TEXT_LENGTH = 2000
 MAX_CHOICE_FIELDS = 64
+MOST_CHOICES = 1000
 MAX_THOUGHT_LINES = 4
 _SHORTEST_REASONING = 3
 _FENCE = re.compile(r"```[a-zA-Z]*\s*(?=\{)")
@@ -34,45 +35,51 @@ class Rejected(Exception):
 
 @dataclass(frozen=True)
 class ModelReply:
-    """A well-formed reply. Its choice names a subtree, and is otherwise unchecked."""
+    """A well-formed reply, with a plan or choices. Each of those names a subtree, and is not yet checked."""
 
     observation: str
     hypothesis: str
-    choice: dict[str, Any]
-    then: tuple[dict[str, Any], ...] = ()
-    steps_over: int = 0
-    """How many steps past `max_steps` were dropped."""
+    plan: str | None
+    choices: tuple[dict[str, Any], ...]
+    """That of `choice`, and then those of `then`."""
     require: Any = None
+    steps_over: int = 0
+    """How many steps of `then` were dropped, where only one may run."""
 
 
 class ReplyChecker:
     def __init__(self, banned_phrases: Sequence[str]) -> None:
         self._banned = banned_phrases
 
-    def check_reply(self, content: str, *, thought: str | None = None, max_steps: int = 1) -> ModelReply:
+    def check_reply(
+        self, content: str, *, thought: str | None = None, takes_a_plan: bool = False
+    ) -> ModelReply:
         """Raises `Rejected`. After a first pass, its `thought` may stand for the hypothesis."""
         reply = _json_object(_without_thinking(content))
         observation, hypothesis = reply.get("observation", ""), reply.get("hypothesis") or thought
         if not isinstance(observation, str) or not isinstance(hypothesis, str | None):
             raise Rejected('"observation" and "hypothesis" must be text')
-        then = reply.get("then") or []
-        if max_steps > 1 and not isinstance(then, list):
-            raise Rejected('"then" must be a list of choices')
-        choices = [_choice(reply.get("choice"), '"choice"')]
-        choices += [
-            _choice(each, 'each step of "then"') for each in (then[: max_steps - 1] if max_steps > 1 else ())
-        ]
+        plan, then = reply.get("plan") if takes_a_plan else None, reply.get("then") or []
+        if isinstance(plan, list) and all(isinstance(line, str) for line in plan):
+            plan = "\n".join(plan)
+        if takes_a_plan and (plan or "choice" not in reply) and not (plan and isinstance(plan, str)):
+            raise Rejected('"plan" must be one text, with a step on each line')
+        if takes_a_plan and not (plan or (isinstance(then, list) and len(then) <= MOST_CHOICES)):
+            raise Rejected(f'"then" must be a list of {MOST_CHOICES} choices at most')
+        choices = [] if plan else [_choice(reply.get("choice"), '"choice"')]
+        if takes_a_plan and not plan:
+            choices += [_choice(each, 'each step of "then"') for each in then]
         if hypothesis is None or not _is_reasoning(hypothesis):
             raise Rejected('"hypothesis" holds no reasoning', "missing_thought")
-        self._check_phrases(
-            " ".join([observation, hypothesis, *(str(v) for each in choices for v in each.values())])
-        )
-        first, *later = (
-            {_clean(name)[:80]: _flat(value) for name, value in each.items()} for each in choices
-        )
-        steps_over = max(0, len(then) - len(later)) if isinstance(then, list) else 0
+        values = (str(value) for each in choices for value in each.values())
+        self._check_phrases(" ".join([observation, hypothesis, plan or "", *values]))
         return ModelReply(
-            _clean(observation), _clean(hypothesis), first, tuple(later), steps_over, reply.get("require")
+            _clean(observation),
+            _clean(hypothesis),
+            plan.encode("utf-8", "replace").decode() if plan else None,
+            tuple({_clean(name)[:80]: _flat(value) for name, value in each.items()} for each in choices),
+            reply.get("require"),
+            steps_over=len(then) if isinstance(then, list) and not takes_a_plan else 0,
         )
 
     def check_thought(self, content: str) -> str:

@@ -7,12 +7,17 @@ from typing import Any
 from curiosity_bt.agent.llm.reply_checker import ModelReply, Rejected
 from curiosity_bt.agent.llm.schema import parameter_fields
 from curiosity_bt.behaviors.checks import checks_for, parse_checks
-from curiosity_bt.common.errors import InputError
+from curiosity_bt.common.errors import InputError, suggestion
 from curiosity_bt.config.schema.robot import Robot
+from curiosity_bt.plans.model import PlanError
+from curiosity_bt.plans.parser import parse_plan
+from curiosity_bt.plans.printer import plain_steps
 from curiosity_bt.tracing.payloads import Change
-from curiosity_bt.tracing.text import counted, printable
+from curiosity_bt.tracing.text import printable
 from curiosity_bt.trees.catalogue import Catalogue
+from curiosity_bt.trees.compiler import compile_plan
 from curiosity_bt.trees.parameters import Call, Parameter, Params
+from curiosity_bt.world.places import Places
 
 FALLBACK = "report_status"
 
@@ -24,28 +29,33 @@ class Sanitized:
     changes: tuple[Change, ...]
 
 
-def sanitize_plan(
-    reply: ModelReply, catalogue: Catalogue, stand_ins: Mapping[str, str]
-) -> tuple[list[Call], list[Change]]:
-    """Each step passes the sanitizer. The steps after a blocked one are dropped, since they relied on it."""
-    calls, changes = [], list[Change]()
-    for number, choice in enumerate((reply.choice, *reply.then), start=1):
-        try:
-            step = sanitize(choice, catalogue, stand_ins)
-        except Rejected as rejection:
-            raise Rejected(f"in step {number}, {rejection}") if number > 1 else rejection from None
-        calls.append(Call(step.subtree, step.params))
-        changes += step.changes
-        if any(change.kind == "blocked" for change in step.changes):
-            break
-    if dropped := 1 + len(reply.then) + reply.steps_over - len(calls):
-        why = (
-            "a step before was blocked"
-            if len(calls) <= len(reply.then)
-            else f"the limit is {catalogue.max_steps}"
+def checked_plan(reply: ModelReply, catalogue: Catalogue, places: Places) -> str:
+    """The text of its plan. Raises `Rejected`: a plan is never cut short or guessed at."""
+    text = reply.plan or plain_steps(_as_written(each, catalogue) for each in reply.choices)
+    try:
+        compile_plan(parse_plan(text), catalogue, places)
+    except PlanError as error:
+        raise Rejected(f"the plan has a mistake, and nothing ran: {printable(error)}") from None
+    return text
+
+
+def _as_written(choice: Mapping[str, Any], catalogue: Catalogue) -> Call:
+    """Without the parameters of other subtrees, which a model may fill in too."""
+    name = choice["subtree"].strip().lower()
+    if name not in catalogue:
+        raise Rejected(f"no step '{name:.60}' is offered. {suggestion(name, catalogue.offered)}".rstrip("."))
+    parameters = catalogue.offered[name].parameters_for(_placed(choice))
+    given = ((each, choice[each.name]) for each in parameters if choice.get(each.name) is not None)
+    try:
+        return Call(
+            name, {each.name: each.typed(one) if isinstance(one, str) else one for each, one in given}
         )
-        changes.append(Change("removed", "then", f"{counted(dropped, 'later step')} did not run: {why}"))
-    return calls, changes
+    except InputError as error:
+        raise Rejected(printable(error).rstrip(".")) from None
+
+
+def _placed(choice: Mapping[str, Any]) -> dict[str, Any]:
+    return {"place": choice["place"]} if choice.get("place") else {}
 
 
 def sanitize_checks(require: object, robot: Robot) -> tuple[str, ...]:
@@ -71,8 +81,10 @@ def sanitize(choice: Mapping[str, Any], catalogue: Catalogue, stand_ins: Mapping
     subtree = catalogue.offered[name]
     params: dict[str, Any] = {}
     changes = []
-    for parameter in subtree.parameters:
+    for parameter in subtree.parameters_for(_placed(choice)):
         given = choice.get(parameter.name)
+        if given is None and parameter.is_optional and parameter.default is None:
+            continue
         value = params[parameter.name] = _value(parameter, given)
         if value != given and given is not None:
             text = f"{parameter.name} {given!r:.40} became {value!r:.40} ({parameter.hint})"

@@ -40,7 +40,7 @@ def replay(
     from curiosity_bt.missions.replay import Fork, Replay
     from curiosity_bt.tracing.folder import RunFolder, new_folder
     from curiosity_bt.tracing.payloads import Summary
-    from curiosity_bt.tracing.reader import Run, read_run, up_to_date
+    from curiosity_bt.tracing.reader import Run, read_run
 
     run, terminal, fork = read_run(path), Terminal(), None
     if fork_at is not None:
@@ -62,7 +62,7 @@ def replay(
             "This is a ROS run. Its choices were played on the embedded rover; timing is not compared."
         )
     if fork:
-        _side_by_side(terminal, run, Run(run.folder, up_to_date(again.events)), fork.at)
+        _side_by_side(terminal, run, Run(run.folder, again.events), fork.at)
         is_good = summary.outcome in GOOD_OUTCOMES
     else:
         difference = again.difference()

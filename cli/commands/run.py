@@ -10,7 +10,6 @@ from curiosity_bt.cli import options
 from curiosity_bt.cli.terminal import Terminal, files_of, print_files
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.missions.operator.interrupts import Interrupts
-from curiosity_bt.tracing.events import GOOD_OUTCOMES
 
 if TYPE_CHECKING:
     from curiosity_bt.config.loader import ConfigSource
@@ -19,6 +18,9 @@ if TYPE_CHECKING:
 def run(
     goal: Annotated[str | None, typer.Argument(help="What to do. Default: survey the ground.")] = None,
     require: options.Require = None,
+    plan: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Run this plan, and ask no model.")
+    ] = None,
     planner: options.Planner = "auto",
     scenario: options.Scenario = None,
     config: options.ConfigDir = None,
@@ -36,7 +38,19 @@ def run(
     """Run one mission on the embedded rover."""
     source, pace = options.source_of(config, sets, scenario), options.pace_of(realtime, speed)
     kind = "survey" if require_image else None
-    run_one(goal, kind, source, planner, seed, out, pace, approve=approve, as_json=as_json, require=require)
+    run_one(
+        goal,
+        kind,
+        source,
+        planner,
+        seed,
+        out,
+        pace,
+        approve=approve,
+        as_json=as_json,
+        require=require,
+        plan=plan,
+    )
 
 
 def run_one(
@@ -51,21 +65,26 @@ def run_one(
     approve: bool,
     as_json: bool,
     require: list[str] | None = None,
+    plan: Path | None = None,
 ) -> None:
     from curiosity_bt.agent.llm.endpoint import Endpoint
     from curiosity_bt.cli.keyboard import Keyboard, KeyboardApprover
     from curiosity_bt.cli.views import LiveStory, StoryPrinter
+    from curiosity_bt.common.text import read_text
     from curiosity_bt.missions.embedded import EmbeddedMission
     from curiosity_bt.missions.spec import make_spec
     from curiosity_bt.tracing.folder import RunFolder, new_folder
     from curiosity_bt.tracing.payloads import Summary
 
+    if plan and planner != "auto":
+        raise InputError("--plan asks no planner. Leave out one of --plan and --planner.")
     terminal, endpoint = Terminal(), Endpoint.from_environment()
     spec = make_spec(
         goal,
         source.load(seed=seed),
         kind=kind,
         require=require or None,
+        plan=read_text(plan.expanduser()) if plan else None,
         planner=planner,
         endpoint=endpoint,
         seed=seed,
@@ -94,5 +113,7 @@ def run_one(
     else:
         print_files(terminal, files)
     outcome = Summary.of(summary).outcome
-    is_good = outcome in GOOD_OUTCOMES and is_whole
-    raise typer.Exit(130 if outcome == "aborted" else 0 if is_good else 1)
+    is_claim = Summary.of(summary).is_unchecked_claim
+    raise typer.Exit(
+        130 if outcome == "aborted" else 1 if not is_whole else 0 if summary.ok else 3 if is_claim else 1
+    )

@@ -7,7 +7,19 @@ from curiosity_bt.common.errors import InputError, suggestion
 from curiosity_bt.config.loader.files import read_mapping
 from curiosity_bt.migration.configs import is_old_scenario
 
-STEMS = ("robot", "thresholds", "topics", "tool_costs", "prompts", "rules", "beliefs", "llm", "guards")
+STEMS = (
+    "robot",
+    "thresholds",
+    "topics",
+    "tool_costs",
+    "prompts",
+    "rules",
+    "beliefs",
+    "llm",
+    "guards",
+    "places",
+    "skills",
+)
 """The config's files, in the order laid. Each has its defaults under the same name in config/."""
 SUFFIXES = (".yaml", ".yml")
 _OTHER_SETTINGS = ("", ".txt", ".json", ".toml", ".ini", ".cfg", ".conf")

@@ -11,6 +11,7 @@ guards:
   yard: {keep_in: {polygon: [[-1.5, -2], [3, -1.2], [3, 2], [0, 1.1], [-2, 2]]}}
   low_battery: {signal: battery, at_least: 0.2, for: [drive, capture]}
 robot:
+  signals: {battery: {max_age_s: 3}}
   base: {radius_m: 0.3}  # Small enough for the yard, whatever the profile.
 sim:
   start_mast: stowed

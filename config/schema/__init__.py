@@ -15,9 +15,11 @@ from curiosity_bt.config.schema.fields import (
 )
 from curiosity_bt.config.schema.guards import GuardRule, contradictions
 from curiosity_bt.config.schema.llm import Llm
+from curiosity_bt.config.schema.places import DeclaredPlaces
 from curiosity_bt.config.schema.quality import Quality
 from curiosity_bt.config.schema.robot import Robot, Signal
 from curiosity_bt.config.schema.safety import Safety
+from curiosity_bt.config.schema.skills import Skills
 from curiosity_bt.config.schema.topics import Ros, Topics
 from curiosity_bt.config.schema.wording import BeliefSignals, Goals, Prompts
 from curiosity_bt.config.schema.world import LightModel, Scenario, Sim
@@ -67,6 +69,8 @@ class Config(Section):
     limits: Limits
     robot: Robot
     guards: Annotated[dict[Annotated[Words, Field(max_length=60)], GuardRule], Field(max_length=100)]
+    places: DeclaredPlaces
+    skills: Skills
     safety: Safety
     tree: Tree
     sim: Sim
@@ -121,6 +125,8 @@ class Config(Section):
         values = {
             "score_threshold": self.quality.score_threshold,
             "max_decisions": self.agent.max_decisions,
+            "turn": "choose one subtree",
+            "answer": '"choice": {"subtree": its name, then each of its parameters}',
             "max_retries": self.agent.max_retries,
             "radius_m": self.limits.radius_m,
             "travel_cost_per_m": self.travel_cost_per_m,

@@ -12,7 +12,7 @@ CatalogueName = Literal["standard", "primitive", "full"]
 class Agent(Section):
     max_decisions: Count
     max_steps: Annotated[Count, Field(le=100_000)] | None
-    rehearse: bool = True
+    rehearse: bool
     catalogue: CatalogueName
     passes: Annotated[Count, Field(le=2)]
     memory: Annotated[Count, Field(le=100)]

@@ -34,7 +34,7 @@ class SkillParameter(Section):
 
 class Skill(Section):
     description: Annotated[Words, Field(max_length=500)]
-    parameters: Annotated[dict[str, SkillParameter], Field(max_length=20)] = {}
+    parameters: Annotated[dict[str, SkillParameter], Field(max_length=20, default_factory=dict)]
     plan: Words
 
 

@@ -40,8 +40,8 @@ def _unused_of(fault: Fault, config: Config) -> Iterator[tuple[str, str]]:
             yield name, f"only a {kind} takes it"
     if fault.kind == "pose_jump" and fault.duration_s:
         yield "duration_s", "a jump takes no time"
-    if fault.kind == "stale_signal" and not config.guarded_signals:
-        yield "kind", "no guard names a signal"
+    if fault.kind == "stale_signal" and not config.robot.signals:
+        yield "kind", "this robot has no signal"
     if (part := part_of(fault.kind, fault.command)) and part not in config.robot.part_poses:
         yield "command" if fault.command else "kind", f"this robot has no {part}"
     if fault.command == "move_backward" and not config.robot.is_differential:

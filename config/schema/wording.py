@@ -19,6 +19,7 @@ class Prompts(Section):
     goal_checked: Words
     search: Words | None
     plans: Words
+    plan_language: Words
     checks: Words | None
     think: Words
     choose: Words

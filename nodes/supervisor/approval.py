@@ -10,7 +10,7 @@ from curiosity_bt.missions.operator.manual import parse_ruling
 from curiosity_bt.srv import Approve
 from curiosity_bt.tracing.payloads import Approval
 from curiosity_bt.tracing.text import printable
-from curiosity_bt.trees.approval import Approver, Proposal
+from curiosity_bt.trees.approval import Approver, Proposal, title_of
 
 
 class ServiceApprover(Approver):
@@ -50,4 +50,6 @@ class ServiceApprover(Approver):
         except InputError as error:
             return Approve.Response(ok=False, message=printable(error))
         self._proposal, self._ruling = None, ruling
-        return Approve.Response(ok=True, message=f"{ruling.verdict}: {proposal.title(ruling.params)}")
+        return Approve.Response(
+            ok=True, message=f"{ruling.verdict}: {title_of(proposal.edited(ruling.params))}"
+        )

@@ -11,7 +11,7 @@ from curiosity_bt.review.world import light_of, zones_of
 from curiosity_bt.rover.vocabulary import TILT_STOWED_RAD, TILT_UP_RAD
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.grouping import LineMerger
-from curiosity_bt.tracing.payloads import Observation, Start, State, tick_of
+from curiosity_bt.tracing.payloads import Observation, Start, State, StepMark, tick_of
 from curiosity_bt.tracing.reader import Run
 from curiosity_bt.tracing.story import tell
 from curiosity_bt.tracing.writer import to_json
@@ -55,7 +55,9 @@ class Messages:
         yield "/trace/events", _new("std_msgs/String", to_json(event))
         if event.kind == "START":
             yield MARKERS, _new("visualization_msgs/MarkerArray", self._zones())
-        if event.kind == "OBSERVE" and (mark := Observation.of(event)).step:
+        if event.kind in ("DECIDE", "OBSERVE") and (
+            (mark := StepMark.of(event)).step or event.kind == "DECIDE"
+        ):
             layout = _new("std_msgs/MultiArrayLayout", [], 0)
             yield "/plan/line", _new("std_msgs/Int32", mark.line or 0)
             yield "/plan/round", _new("std_msgs/Int32MultiArray", layout, np.array(mark.round, np.int32))

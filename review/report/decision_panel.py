@@ -59,7 +59,11 @@ def _choice(decision: RecordedDecision, event: Event) -> dict[str, Any]:
         "plan": decision.plan,
         "cost": decision.cost,
         "checks": choice.require,
-        "proposed": {"title": event.message, "plan": choice.plan, "cost": choice.quote},
+        "proposed": {
+            "title": event.message,
+            "plan": choice.plan,
+            "cost": None if choice.plan else event.cost,
+        },
     }
 
 

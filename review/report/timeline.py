@@ -62,8 +62,10 @@ def _phrase(line: Line, told: StoryLine) -> Phrase | None:
         return Phrase(
             "story.blind" if line.repeats_blindly else "story.repeated", {"count": len(line.repeats)}
         )
-    if told.label == "choice" and (quote := Choice.of(event).quote) is not None:
-        return Phrase("story.choice", {"title": f"#{event.decision} {event.message}", "cost": f"{quote:g}"})
+    if told.label == "choice" and event.cost is not None and not Choice.of(event).plan:
+        return Phrase(
+            "story.choice", {"title": f"#{event.decision} {event.message}", "cost": f"{event.cost:g}"}
+        )
     if told.label == "step" or (told.label == "result" and event.tool_name == "plan"):
         mark = StepMark.of(event)
         values = {"line": mark.line, "round": round_text(mark), "text": printable(event.message)}

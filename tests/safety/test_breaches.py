@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from curiosity_bt.config.schema.world import part_of
 from curiosity_bt.evaluation.verify.runner import PAIRED_FAULTS
 from support.guards import BATTERY, DIFF, DRIVE, POINT, STOWED, audited, flown, guards, trench
 from support.missions import Flight, faults
@@ -72,7 +73,11 @@ def at_random(seed, *, has_faults):
     others = [each.model_dump(exclude_defaults=True) for each in rng.sample(possible, 2)]
     late = {"kind": "slow_service", "command": "move_stop", "delay_s": rng.uniform(0, 5)}
     drawn = [late, *({**each, "at_s": rng.uniform(0, 6)} for each in others)]
-    sets = [*FIELD, *start, *robot, faults(*drawn if has_faults else ())]
+    sets = [*FIELD, *start, *robot]
+    if DIFF in robot:
+        sets = [each for each in sets if each != STOWED]
+        drawn = [each for each in drawn if not part_of(each["kind"], each.get("command"))]
+    sets.append(faults(*drawn if has_faults else ()))
     return Flight(goal="Move about.", sets=sets, planner="random", seed=seed).fly()
 
 

@@ -28,6 +28,11 @@ def do(subtree, **params):
     return Decision(subtree=subtree, params=params, hypothesis="Scripted.")
 
 
+def written(text, require=()):
+    """One decision that holds this plan."""
+    return Decision(plan=text, require=tuple(require), hypothesis="Scripted.")
+
+
 def plan(first, *later, require=()):
     """One decision that holds all these choices."""
     return replace(
@@ -64,6 +69,7 @@ class Flight(EmbeddedMission):
             seed=seed,
             details=details,
             require=more.pop("require", None),
+            plan=more.pop("plan", None),
         )
         self.events = []
         folder = RunFolder(new_folder(Path(out))) if out else None
@@ -91,6 +97,16 @@ class Flight(EmbeddedMission):
     def commands(self):
         """What was sent, stops aside."""
         return [event.tool_name for event in self.of("ACT") if event.tool_name != "move_stop"]
+
+    @property
+    def ran(self):
+        """The subtree of each result."""
+        return [event.tool_name for event in self.of("RESULT")]
+
+    @property
+    def codes(self):
+        """The error code of each result, None where it was ok."""
+        return [event.data.get("error_code") for event in self.of("RESULT")]
 
     @property
     def errors(self):

@@ -42,9 +42,14 @@ def step(subtree, **params):
 
 
 def steps(first, *then, **more):
-    """The text of a reply with a plan. `more` may hold `require`."""
+    """The text of a reply with a `choice` and a `then`. `more` may hold `require`."""
     reply = {"observation": "", "hypothesis": "This meets the goal.", "choice": first, "then": then, **more}
     return json.dumps(reply, ensure_ascii=False)
+
+
+def writes(plan, **more):
+    """The text of a reply with a plan in the plan language."""
+    return json.dumps({"observation": "", "hypothesis": "This meets the goal.", "plan": plan, **more})
 
 
 def error(status, message="no", **headers):

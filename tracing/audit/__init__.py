@@ -11,7 +11,7 @@ from curiosity_bt.tracing.audit.check_judge import failing, track_of
 from curiosity_bt.tracing.audit.guards import guard_breaches
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.payloads import Action, Choice, Observation, Start, State, Summary, tick_of
-from curiosity_bt.tracing.reader import UNFINISHED, Run, up_to_date
+from curiosity_bt.tracing.reader import UNFINISHED, Run
 
 CHECKS = {
     "motion_with_mast_up": "No motion, commanded or measured, with the mast not stowed",
@@ -75,7 +75,7 @@ class Audit:
 def audit(run: Run) -> Audit:
     """Checks each invariant. An unfinished run cannot show that the rover ended still."""
     still_mps = _setting(run, "safety", "still_speed_mps", 0.02)
-    commanded = _commands(up_to_date(run.events), still_mps)
+    commanded = _commands(run.events, still_mps)
     measured = _motion(run.events, still_mps, _setting(run, "safety", "dwell_s", 0.3))
     guarded = [Breach("guards_hold", *each) for each in guard_breaches(run.events, still_mps)]
     breaches = (
@@ -119,7 +119,8 @@ def _commands(events: list[Event], still_mps: float) -> Iterator[Breach]:
     latched = False
     for event in events:
         if event.kind in ("DECIDE", "RESULT"):
-            running, chosen = None, event.decision if event.kind == "DECIDE" else chosen
+            chosen = event.decision if event.kind == "DECIDE" else chosen
+            running = chosen if event.kind == "DECIDE" and event.tool_name != "plan" else None
         elif event.kind == "OBSERVE" and Observation.of(event).step and event.decision == chosen:
             running = chosen
         if event.kind == "OBSERVE" and event.score is not None and (state := Observation.of(event).state):
@@ -276,6 +277,6 @@ def _is_a_picture(path: Path) -> bool:
 def _gaps(run: Run) -> Iterator[Breach]:
     expected = 0
     for event in run.events:
-        if event.seq != expected and not (event.kind == "OBSERVE" and Observation.of(event).implied):
+        if event.seq != expected:
             yield Breach("seq_has_no_gap", event.seq, f"seq {event.seq} stands where {expected} should")
         expected = event.seq + 1

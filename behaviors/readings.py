@@ -1,0 +1,37 @@
+"""What the conditions of plans and checks may ask about, and the answers."""
+
+import math
+
+from curiosity_bt.config.schema import Config
+from curiosity_bt.config.schema.robot import Robot
+from curiosity_bt.plans.conditions import Vocabulary
+from curiosity_bt.rover.vocabulary import RoverState, wrapped
+from curiosity_bt.tracing.payloads import Carryover
+from curiosity_bt.world.places import Place, Places
+
+
+def places_of(config: Config, carryover: Carryover | None = None) -> Places:
+    """Those that are known when a mission begins."""
+    places = Places({name: Place(**vars(each)) for name, each in config.places.items()})
+    return places.with_start(Place(*carryover.home)) if carryover and carryover.home else places
+
+
+def vocabulary_of(robot: Robot, places: Places) -> Vocabulary:
+    bounds = {
+        name: (0, 1) if each.is_fraction else (-math.inf, math.inf) for name, each in robot.signals.items()
+    }
+    return Vocabulary(bounds, robot.part_poses, places)
+
+
+def readings_of(state: RoverState) -> dict[str, float | str | None]:
+    """A signal has an age of its own. A part that may still move is in no pose."""
+    if state.stale:
+        return dict(state.signals)
+    return {
+        **state.signals,
+        "x_m": state.x_m,
+        "y_m": state.y_m,
+        "heading_deg": math.degrees(wrapped(state.yaw_rad)),
+        "mast": "moving" if state.told_to_rise and state.mast.value == "stowed" else state.mast.value,
+        "arm": None if state.arm == "unknown" else "moving" if state.arm_may_move else state.arm,
+    }
