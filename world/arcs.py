@@ -59,7 +59,7 @@ class Arcs:
         """The sides, `STRAIGHT` among them, to which it may begin to go."""
         return [side for side in SIDES.tolist() if self.room_m(pose, side, _FINE_M)]
 
-    def have_ways_out(self, poses: Array) -> Array:
+    def have_ways_out(self, poses: Array, widest: int = _WIDEST) -> Array:
         """Follows a spread of short legs from each pose, until one is on a circle or all are blocked."""
         found, whose = self._circles(poses), np.arange(len(poses))
         if found.all() or self._centres.is_empty:
@@ -77,7 +77,7 @@ class Arcs:
             )
             lengths_m = self.step_m * np.array([0.6, 2])
             found[whose[self._circles(poses)]] = True
-            kept = self._spread(poses, whose)
+            kept = _spread(poses, whose, widest)
             poses, whose = poses[kept], whose[kept]
         return found
 
@@ -117,13 +117,14 @@ class Arcs:
         aside = 1j * self.radius_m * poses[:, 1]
         return holds(self._centres, poses[:, 0] + aside) | holds(self._centres, poses[:, 0] - aside)
 
-    def _spread(self, poses: Array, whose: Array) -> Array:
-        """The indices of at most `_WIDEST` poses of each owner, evenly over their headings."""
-        order = np.lexsort((np.angle(poses[:, 1]), whose))
-        rank = np.arange(len(order)) - np.searchsorted(whose[order], whose[order])
-        counts = np.bincount(whose)[whose[order]]
-        kept: Array = order[(rank * (_WIDEST - 1)) % np.maximum(counts - 1, 1) < _WIDEST - 1]
-        return kept
+
+def _spread(poses: Array, whose: Array, most: int) -> Array:
+    """The indices of at most that many poses of each owner, evenly over their headings."""
+    order = np.lexsort((np.angle(poses[:, 1]), whose))
+    rank = np.arange(len(order)) - np.searchsorted(whose[order], whose[order])
+    counts = np.bincount(whose)[whose[order]]
+    kept: Array = order[(rank * (most - 1)) % np.maximum(counts - 1, 1) < most - 1]
+    return kept
 
 
 def _centres(free: Geometry, radius_m: float, margin_m: float) -> Geometry:

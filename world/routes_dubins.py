@@ -66,5 +66,7 @@ def connections(starts: Array, ends: Array, radius_m: float) -> Array:
         rest = place - 1j * middle * radius_m * (1 - heading)
         after_m = rest.imag / heading.imag
         bends = np.stack([rest.real - after_m * heading.real, arc_m(middle * yaw_rad), after_m], axis=-1)
+    # Lines that are all but parallel meet absurdly far away.
+    bends[bends > 2 * abs(place[..., None]) + 2 * math.tau * radius_m] = np.inf
     lengths_m = np.concatenate([dubins, bends], axis=-2)
     return np.where(lengths_m > -NOTHING_M, np.where(lengths_m < NOTHING_M, 0, lengths_m), np.inf)

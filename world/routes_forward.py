@@ -31,7 +31,7 @@ from curiosity_bt.world.routes_space import Array, NoRouteError, Point, holds, r
 _LEG_COST_M = 2.0
 _LEAST_TURN_RAD = math.radians(2)
 _BATCH = 200
-_MOST_BATCHES = 170
+_MOST_BATCHES = 140
 _BETTERING_BATCHES = 12
 _GREED = 1.3
 _JOINS = 12
@@ -89,15 +89,16 @@ class _Goal:
         Such a leg and a small miss are worth a detour: they leave room for a turn that comes out wider.
         """
         arcs, ends = self._arcs, np.vstack([self._all_round(), self._in_two_legs(start)])
+        ends = np.unique(ends, axis=0)
         ends = ends[(self.misses(ends) < 0.95) & holds(arcs.space.allowed, ends[:, 0])]
         if needs_way_out and len(ends):
             ends = ends[
                 arcs.costs(ends, np.full(len(ends), STRAIGHT), np.full(len(ends), SPARE_M)) < math.inf
             ]
-            # The way out must not hang on an exact arrival.
-            for past_m, off_rad in ((SPARE_M, 0), (0, _LEAST_TURN_RAD), (0, -_LEAST_TURN_RAD), (0, 0)):
+            # The way out must be easy to find, and must not hang on an exact arrival.
+            for past_m, off_rad in ((SPARE_M, 0), (0, _LEAST_TURN_RAD), (0, -_LEAST_TURN_RAD)):
                 inexact = poses_of(ends[:, 0] + past_m * ends[:, 1], ends[:, 1] * np.exp(1j * off_rad))
-                ends = ends[arcs.have_ways_out(inexact)]
+                ends = ends[arcs.have_ways_out(inexact, widest=8)]
             if not len(ends):
                 raise NoRouteError("the rover would have no way out from there")
         last_m = np.repeat([0.0, 0.3 * arcs.radius_m, 0.8 * arcs.radius_m], len(ends))
@@ -109,7 +110,7 @@ class _Goal:
 
     def _headings(self) -> Array:
         if self._heading_rad is None:
-            return round_about(36)
+            return round_about(24)
         shares = np.array([0, -0.4, 0.4, -0.9, 0.9])
         headings: Array = np.exp(1j * (self._heading_rad + self._within_rad * shares))
         return headings

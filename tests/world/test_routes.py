@@ -6,7 +6,7 @@ import shapely
 
 from curiosity_bt.world.arcs import Arcs
 from curiosity_bt.world.routes import find_polyline
-from curiosity_bt.world.routes_dubins import LEFT, RIGHT, STRAIGHT
+from curiosity_bt.world.routes_dubins import LEFT, RIGHT, STRAIGHT, as_array, connections
 from curiosity_bt.world.routes_forward import find_legs
 from curiosity_bt.world.routes_space import NoRouteError, Space
 from support.fields import SIDE_M, Field, along, driven, followed, random_field, walked
@@ -38,6 +38,11 @@ def test_routes_keep_the_wanted_clearance_where_there_is_room():
     assert len(legs) <= 6 and sum(leg.length_m for leg in legs) < 21
     for poses in (lines, driven(CRATER, (0, 0, 0), legs, RADIUS_M)[0]):
         assert CRATER.clearance_m(*np.array(poses)[:, :2].T).min() > 0.5
+
+
+def test_poses_that_are_all_but_parallel_are_joined_by_no_endless_line():
+    lengths_m = connections(as_array((0, 0, 0)), as_array((10, 9, math.pi - 1e-12)), RADIUS_M).sum(-1)
+    assert lengths_m[np.isfinite(lengths_m)].max() < 100
 
 
 def test_a_narrow_gap_is_used():
