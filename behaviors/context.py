@@ -103,6 +103,7 @@ class Context:
         self.trace = trace
         self.limit = TravelLimit(config)
         self.limit.origin = carryover.home
+        pilot.guards.scoped["travel limit"] = [self.limit]
         self.progress = Progress(
             places=places_of(config, carryover),
             turning_radius=TurningRadius(carryover.turn_radius_m),

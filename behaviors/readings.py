@@ -12,7 +12,8 @@ from curiosity_bt.world.places import Place, Places
 
 def places_of(config: Config, carryover: Carryover | None = None) -> Places:
     """Those that are known when a mission begins."""
-    places = Places({name: Place(**vars(each)) for name, each in config.places.items()})
+    marks = {name: Place(*point) for name, point in carryover.marks.items()} if carryover else {}
+    places = Places({name: Place(**vars(each)) for name, each in config.places.items()}, marks)
     return places.with_start(Place(*carryover.home)) if carryover and carryover.home else places
 
 

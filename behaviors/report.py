@@ -64,7 +64,10 @@ class Mark(BaseLeaf):
     def step(self, state: RoverState) -> Status:
         progress, place = self.context.progress, Place(round(state.x_m, 3), round(state.y_m, 3))
         progress.places = progress.places.with_mark(self._place_name, place)
-        return self.succeed(f"marked '{self._place_name}' at {pose_text(state)}")
+        name = progress.places.name_of(self._place_name)
+        data = {"mark": {"name": name, "x_m": place.x_m, "y_m": place.y_m}}
+        self.context.trace.emit("OBSERVE", "rover", "", data, tool_name="mark")
+        return self.succeed(f"marked '{name}' at {pose_text(state)}")
 
 
 class Finish(Behaviour, Attached):

@@ -31,6 +31,7 @@ from curiosity_bt.trees.approval import Approver
 from curiosity_bt.trees.execution import PLAN, Execution
 from curiosity_bt.trees.phases import TRANSITIONS, Phase
 from curiosity_bt.trees.step import StepResult
+from curiosity_bt.world.places import START
 
 _EARLIER_GOALS = 3
 
@@ -92,12 +93,14 @@ class Mission:
         line = f"{self.spec.goal.text:.100} -> {self.ending.outcome if self.ending else 'unfinished'}"
         if not self._pilot.state.stale:
             line += f", ended at {pose_text(self._pilot.state)}"
+        marked = self.context.progress.places.marked.items()
         return Carryover(
             last_score=self.context.progress.last_score,
             last_error=self.context.progress.last_error,
             earlier=(*self.spec.carryover.earlier, line)[-_EARLIER_GOALS:],
             turn_radius_m=self.context.progress.turning_radius.radius_m,
             home=self.context.limit.origin,
+            marks={name: place.point for name, place in marked if place and name != START},
         )
 
     @property
@@ -177,11 +180,6 @@ class Mission:
             if ending := self._ending_after(chosen.execution):
                 self.end(ending)
         return result
-
-    def violation(self) -> BaseGuard | None:
-        """A limit of this mission that the rover is passing, with no leaf to stop it."""
-        pilot, limit = self._pilot, self.context.limit
-        return limit if not (pilot.driving or pilot.stopping) and limit.violated(pilot.state) else None
 
     def stop_for(self, guard: BaseGuard) -> None:
         """Safe stop has stopped the rover. That fails the step, and the mission goes on."""

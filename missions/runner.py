@@ -221,4 +221,5 @@ class MissionRunner:
 
     def _close(self, mission: Mission, unconfirmed: str) -> None:
         self.mission = self._supervisor.mission = self.pilot.on_command = self._held_at = None
+        self.pilot.guards.scoped.clear()
         mission.close(Reason("standstill_unconfirmed", unconfirmed))

@@ -3,7 +3,8 @@
 A new guard is one more entry in `guards_for`. The pilot, Safe stop, the adapter and the prompt all read that.
 """
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.reason import Reason
@@ -63,6 +64,8 @@ class Guards:
         self.hazards = [
             guard for guard in guards if guard.hazard and not (guard.name == without and guard.reason.guard)
         ]
+        self.scoped: dict[str, Sequence[BaseGuard]] = {}
+        """Those of the present mission alone, by who has set them. They are asked after the others."""
         self._refusing = [guard for guard in guards if guard.name != without]
         self._asked: dict[Request, list[BaseGuard]] = {}  # Those that may refuse each request.
         self._known = _SAFE_WHILE_MOVING.union(*(guard.requests or () for guard in guards))
@@ -75,13 +78,27 @@ class Guards:
             asked = self._asked[request] = [
                 g for g in self._refusing if g.requests is None or request in g.requests
             ]
-        for guard in asked:
+        scoped = (each for each in self._of_the_mission if each.requests is None or request in each.requests)
+        for guard in (*asked, *scoped):
             if guard.refuses(request, state):
                 return guard.reason
         return NEED_TO_STOP_ROVER if request not in self._known and state.may_be_moving else None
 
     def violation(self, state: RoverState) -> BaseGuard | None:
-        return next((guard for guard in self.hazards if guard.violated(state)), None)
+        return next(
+            (guard for guard in self.hazards if guard.violated(state)), None
+        ) or self.scoped_violation(state)
+
+    def scoped_violation(self, state: RoverState) -> BaseGuard | None:
+        return next((guard for guard in self._of_the_mission if guard.hazard and guard.violated(state)), None)
+
+    @property
+    def in_force(self) -> list[BaseGuard]:
+        return [*self._refusing, *self._of_the_mission]
+
+    @property
+    def _of_the_mission(self) -> Iterator[BaseGuard]:
+        return itertools.chain.from_iterable(self.scoped.values())
 
     def reason_to_stop(self, state: RoverState) -> str | None:
         """For the adapter, which has no leaf that asks again on each tick whether a drive may go on."""

@@ -23,6 +23,7 @@ class TravelLimit(BaseGuard):
     name = "travel limit"
     reason = Reason("travel_limit", "Travel limit reached")
     hazard = "past the travel limit"
+    requests: frozenset[Request] | None = frozenset()
 
     def __init__(self, config: Config) -> None:
         self.config = config
@@ -49,8 +50,7 @@ class TravelLimit(BaseGuard):
 
     def violated(self, state: RoverState) -> bool:
         """For a drive that no leaf watches. It has no way back, so it may only head inwards."""
-        is_a_turn = state.drive in (Command.TURN_LEFT, Command.TURN_RIGHT)
-        if state.drive is None or (is_a_turn and self.config.robot.is_differential):
+        if state.drive in (None, Command.TURN_LEFT, Command.TURN_RIGHT) or state.told_to_move:
             return False
         return self._is_outside(state) and self._faces_out(state) != (state.drive is Command.MOVE_BACKWARD)
 

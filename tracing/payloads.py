@@ -72,6 +72,8 @@ class Carryover:
     turn_radius_m: float | None = None
     home: tuple[float, float] | None = None
     """Where the first of those missions began."""
+    marks: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    """The places that were marked, by name."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -88,7 +88,7 @@ class _Halt(_Stage):
 
     def initialise(self) -> None:
         pilot, mission = self._supervisor.pilot, self._supervisor.mission
-        guard = pilot.guards.violation(pilot.state) or (mission.violation() if mission else None)
+        guard = pilot.guards.violation(pilot.state)
         pilot.halt()
         if mission and guard:
             mission.stop_for(guard)
@@ -114,7 +114,7 @@ class Supervisor:
         self._causes = causes = [_Condition("Aborted or over?", self._is_over)]
         for guard in pilot.guards.hazards:
             causes.append(_Condition(f"Moving {guard.hazard}?", functools.partial(self._is_violated, guard)))
-        causes.append(_Condition("Moving past a limit?", lambda: self.mission and self.mission.violation()))
+        causes.append(_Condition("Moving past a limit?", lambda: pilot.guards.scoped_violation(pilot.state)))
         stages = [
             _Condition("Has a goal?", lambda: self.mission is not None),
             _Decide("Decide", self),
