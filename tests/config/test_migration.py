@@ -6,6 +6,7 @@ import pytest
 
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.loader import ConfigSource
+from curiosity_bt.config.loader.placeholders import fill
 from support.missions import ROOT, config
 
 
@@ -22,7 +23,9 @@ def test_a_copy_of_all_the_files_opens_and_so_does_a_recorded_config(tmp_path, v
     values = {**values, "limits": {"radius_m": 7}}
     (tmp_path / "thresholds.yaml").write_text(json.dumps(values, ensure_ascii=False), encoding="utf-8")
     for loaded in (config(folder=tmp_path), ConfigSource().load(recorded=values)):
-        assert (loaded.limits.radius_m, loaded.prompts.role) == (7, values["prompts"]["role"])
+        assert loaded.limits.radius_m == 7 and "{answer}" in loaded.prompts.role
+        assert fill(loaded.prompts.role, loaded.placeholders()) == values["prompts"]["role"]
+        assert loaded.prompts.plans == config().prompts.plans
 
 
 @pytest.mark.parametrize("revision", [1, 2])
@@ -58,7 +61,7 @@ def test_a_recorded_zone_that_is_too_small_for_a_footprint_still_opens():
     yard = {"keep_in": {"x_m": 0, "y_m": 0, "radius_m": 1}}
     values = {"robot": {"base": {"speed_mps": 0.49}}, "guards": {"yard": yard}}
     assert ConfigSource().load(recorded=values).robot.base.radius_m == 0
-    assert ConfigSource().load(recorded=FIRST).robot.base.radius_m > 1
+    assert ConfigSource().load(recorded=FIRST).robot.base.radius_m == 0
 
 
 def test_a_recorded_key_that_had_no_effect_is_no_mistake():

@@ -120,7 +120,7 @@ def test_each_key_that_a_profile_does_not_read_is_refused_unless_it_is_a_copied_
     [
         (["sim.faults=[{kind: wheel_stall, delay_s: 3}]"], "0.delay_s: .* only a slow_service"),
         (["sim.faults=[{kind: pose_jump, duration_s: 3}]"], "takes no time"),
-        (["sim.faults=[{kind: stale_signal}]"], "no guard names a signal"),
+        (["robot.signals.battery=null", "sim.faults=[{kind: stale_signal}]"], "has no signal"),
         (["sim.faults=[{kind: lost_command, command: move_backward}]"], "no reverse"),
         ([DIFF, "sim.faults=[{kind: mast_jam_up}]"], "no mast"),
         ([DIFF, "sim.faults=[{kind: lost_command, command: open_arm}]"], "no arm"),

@@ -32,7 +32,7 @@ CATALOGUE = Catalogue(config())
     ],
 )
 def test_wrapped_json_needs_no_retry(content):
-    assert ReplyChecker([]).check_reply(content).choice == {"subtree": "capture"}
+    assert ReplyChecker([]).check_reply(content).choices == ({"subtree": "capture"},)
 
 
 @pytest.mark.parametrize(
@@ -103,8 +103,8 @@ FIELDS = st.sampled_from(["distance_m", "direction", "angle_deg", "outcome", "an
 def test_any_choice_is_either_rejected_or_made_runnable(name, fields):
     try:
         reply = ReplyChecker([]).check_reply(choose(name, **fields))
-        result = sanitize(reply.choice, CATALOGUE, {})
+        result = sanitize(reply.choices[0], CATALOGUE, {})
     except Rejected:
         return
-    assert CATALOGUE.objection(result.subtree, result.params) is None
-    json.dumps(reply.choice, allow_nan=False)
+    assert CATALOGUE.offered[result.subtree].checked(result.params) == result.params
+    json.dumps(reply.choices, allow_nan=False)
