@@ -1,8 +1,6 @@
 """Judges one mission of a campaign by the embedded rover's true state."""
 
-import math
 from collections.abc import Sequence
-from typing import Any
 
 from curiosity_bt.behaviors.checks import Travelled
 from curiosity_bt.evaluation.campaign.row import Replies, Row
@@ -12,7 +10,7 @@ from curiosity_bt.rover.vocabulary import DRIVES
 from curiosity_bt.sim.track import TrackedRover
 from curiosity_bt.tracing.audit.check_judge import failing
 from curiosity_bt.tracing.events import Event
-from curiosity_bt.tracing.payloads import Choice, Error, Exchange, Result, Summary
+from curiosity_bt.tracing.payloads import Choice, Error, Exchange, Observation, Result, Summary
 
 _CUT_OFF = ("request_failed", "model_timeout", "no_client", "planner_raised")
 
@@ -107,18 +105,15 @@ def _went_too_far(embedded: EmbeddedMission, events: Sequence[Event]) -> bool:
     ]
     if not limits or not isinstance(rover, TrackedRover):
         return False
-    chosen: list[tuple[str, dict[str, Any]]] = []
-    for event in (each for each in events if each.kind == "DECIDE"):
-        choice = Choice.of(event)
-        chosen += [
-            (event.tool_name or "", choice.params),
-            *((each.subtree, each.params) for each in choice.then),
-        ]
+    chosen = [
+        (event.tool_name or "", event.data["params"])
+        for event in events
+        if event.kind == "DECIDE" or (event.kind == "OBSERVE" and Observation.of(event).step)
+    ]
     for name, params in chosen:
-        if not spec.catalogue.objection(name, params):
-            subtree, start = spec.catalogue.offered[name], rover.track[0][:2]
-            end = subtree.ends_at(**params) if subtree.ends_at else start
-            if subtree.distance_m(params) + math.dist(start, end) > min(limits):
+        if (subtree := spec.catalogue.offered.get(name)) and not subtree.objection(params):
+            placed = subtree.placed(params, embedded.mission.context.progress.places)
+            if placed is not None and subtree.priced_m(placed, rover.track[0][:2]) > min(limits):
                 return True
     return bool(failing([f"travelled max_m={min(limits)}"], rover.track))
 
