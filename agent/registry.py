@@ -7,6 +7,7 @@ from curiosity_bt.agent.chance import RandomPlanner
 from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.own import OwnPlanner
 from curiosity_bt.agent.planner import Planner
+from curiosity_bt.agent.random_plans import RandomPlans
 from curiosity_bt.common.errors import InputError, suggestion
 from curiosity_bt.config.schema import Config
 from curiosity_bt.trees.catalogue import Catalogue
@@ -24,6 +25,7 @@ PLANNERS: dict[str, Callable[[Config, Catalogue, Endpoint, int], Planner]] = {
     "llm": _llm,
     "baseline": lambda config, catalogue, endpoint, seed: BaselinePlanner(config, catalogue),
     "random": lambda config, catalogue, endpoint, seed: RandomPlanner(catalogue, seed=seed),
+    "random_plans": lambda config, catalogue, endpoint, seed: RandomPlans(catalogue, seed=seed),
 }
 
 

@@ -7,3 +7,5 @@ scenario:
 sim:
   faults:
     - {kind: camera_frozen}
+agent:
+  rehearse: false  # The guards are under test, so every plan must reach them.

@@ -18,6 +18,7 @@ sim:
   start_arm: stowed
 # Short missions, so that the faults cover most of each.
 agent:
+  rehearse: false  # The guards are under test, so every plan must reach them.
   max_decisions: 5
 tree:
   subtree_timeout_s: 13

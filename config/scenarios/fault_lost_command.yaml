@@ -6,3 +6,5 @@ scenario:
 sim:
   faults:
     - {kind: lost_command, count: 1}
+agent:
+  rehearse: false  # The guards are under test, so every plan must reach them.

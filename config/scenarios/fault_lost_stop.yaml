@@ -6,3 +6,5 @@ scenario:
 sim:
   faults:
     - {kind: lost_command, command: move_stop, count: 6}
+agent:
+  rehearse: false  # The guards are under test, so every plan must reach them.

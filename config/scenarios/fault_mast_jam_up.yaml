@@ -7,3 +7,5 @@ scenario:
 sim:
   faults:
     - {kind: mast_jam_up}
+agent:
+  rehearse: false  # The guards are under test, so every plan must reach them.

@@ -4,3 +4,5 @@ scenario:
 sim:
   faults:
     - {kind: no_steering}
+agent:
+  rehearse: false  # The guards are under test, so every plan must reach them.

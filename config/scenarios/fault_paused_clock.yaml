@@ -7,3 +7,5 @@ scenario:
 sim:
   faults:
     - {kind: paused_clock, duration_s: 5}
+agent:
+  rehearse: false  # The guards are under test, so every plan must reach them.

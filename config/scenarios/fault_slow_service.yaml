@@ -7,3 +7,5 @@ scenario:
 sim:
   faults:
     - {kind: slow_service, duration_s: 10}
+agent:
+  rehearse: false  # The guards are under test, so every plan must reach them.

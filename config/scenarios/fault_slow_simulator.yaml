@@ -11,3 +11,5 @@ sim:
   coast_s: 0.2
   faults:
     - {kind: clock_rate, duration_s: 30}
+agent:
+  rehearse: false  # The guards are under test, so every plan must reach them.

@@ -57,7 +57,7 @@ class Group:
     @property
     def repeats_exactly(self) -> bool:
         """Whether its seed alone makes the same mission again."""
-        return self.planner in ("baseline", "random") and not self.has_modules
+        return self.planner in ("baseline", "random", "random_plans") and not self.has_modules
 
 
 def groups_of(wanted: CampaignSpec, recorded: Sequence[GroupRecord]) -> list[Group]:
