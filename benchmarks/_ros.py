@@ -104,7 +104,10 @@ def idle_load(rig):
     """The share of a core that the four nodes use, all threads counted, and that of one bare node."""
     bare = rig.run(sys.executable, "-c", BARE_NODE)
     rig.hears(bare, "up")
-    nodes = [*rig.start_all(without=["rover_sim"]).values(), rig.start("visualizer", use_sim_time=True)]
+    nodes = [
+        *rig.start_all(without=["rover_sim"], hosted=()).values(),
+        rig.start("visualizer", use_sim_time=True),
+    ]
     rig.hears(nodes[0], "Waiting for a goal")
     rig.hears(nodes[-1], "Drawing on")
     rig.spin(3)
@@ -142,7 +145,7 @@ def idle_cpu():
 def stop_time(name, number, profile="curiosity"):
     with new_rig() as rig:
         rig.configure(sim=STOWED, ros={"discovery_s": 0}, robot={"profile": profile})
-        nodes = rig.start_all(speed=1.0)
+        nodes = rig.start_all(speed=1.0, hosted=())
         rig.send_goal(choice="drive distance_m=10")
         rig.until_moving()
         rig.spin(0.5)

@@ -32,7 +32,7 @@ ACTS_IN = {
 """How the keys begin that each node acts on."""
 _NOT_THE_SUPERVISORS = ("sim.", "ros.font")
 _READ_AGAIN = ("rules.", "prompts.", "the code of")  # For each mission, so an edit needs no restart.
-_WHOLE = ("guards.", "llm.extra_body")
+_WHOLE = ("guards.", "belief.", "places.", "skills.", "llm.extra_body")
 _PRIVATE = (*_READ_AGAIN, "llm.extra_body")  # They may hold a credential.
 _MOST_NAMED = 8
 _DIGEST = "#"
@@ -119,7 +119,7 @@ class Agreement:
         more = f"; and {len(keys) - _MOST_NAMED} more" if len(keys) > _MOST_NAMED else ""
         return (
             f"The settings differ: {'; '.join(named[key] for key in keys[:_MOST_NAMED])}{more}. "
-            "Start every node with the same config_dir, and restart them all after an edit"
+            "Start every node with the same config_dir:=FOLDER, and restart them all after an edit"
         )
 
     def _is_running(self, name: str) -> bool:
@@ -131,9 +131,10 @@ class Agreement:
             if (message := inbox.newest()) is not None:
                 with contextlib.suppress(ValidationError):
                     self._heard[name] = Settings.model_validate_json(message.data)
+                heard = [self._heard[each] for each in (CLIENT, *ACTS_IN) if each in self._heard]
                 self._unmet = {
                     (one.holder, other.holder): dict(one.unmet_by(other))
-                    for one, other in itertools.permutations(self._heard.values(), 2)
+                    for one, other in itertools.permutations(heard, 2)
                 }
 
 

@@ -11,10 +11,10 @@ from support.puppet import FORWARD, STILL, Puppet
 from support.ros import STOWED
 
 
-def driving(rig):
+def driving(rig, hosted=("capture", "adapter")):
     """At a quarter of real speed, 10 m outlast a test's patience: only a stop can end this drive."""
     rig.configure(sim=STOWED, ros={"lease_s": 2}, safety={"silence_s": 1.5})
-    nodes = rig.start_all(speed=0.25, out=str(rig.folder / "run"))
+    nodes = rig.start_all(speed=0.25, hosted=hosted, out=str(rig.folder / "run"))
     handle = rig.send_goal(choice="drive distance_m=10")
     rig.until_moving()
     return nodes, handle
@@ -43,7 +43,7 @@ def test_the_rover_stops_when_the_supervisor_freezes_and_the_subtree_learns_why(
 
 
 def test_the_supervisor_stops_the_rover_itself_when_the_adapter_is_killed(rig):
-    nodes, handle = driving(rig)
+    nodes, handle = driving(rig, hosted=["capture"])
 
     nodes["adapter"].kill()
 
@@ -67,7 +67,7 @@ def test_sigterm_to_the_supervisor_aborts_its_mission_and_hands_over_the_result(
 
 
 def test_sigint_to_all_nodes_at_once_ends_each_cleanly(rig):
-    nodes, _ = driving(rig)
+    nodes, _ = driving(rig, hosted=())
 
     for node in nodes.values():
         node.signal(signal.SIGINT)

@@ -200,14 +200,14 @@ def test_a_second_publisher_of_our_joints_is_named_and_nothing_moves_until_it_en
 
 def test_a_second_publisher_that_starts_during_a_slow_drive_raises_no_false_alarm(rig):
     rig.configure(sim=STOWED)
-    nodes = rig.start_all(speed=0.05)
+    nodes = rig.start_all(speed=0.05, hosted=["capture"])
     rig.send_goal(choice="drive distance_m=10")
     rig.until_moving()
 
     publish_joints(rig, rig.config.topics.joint_names, period_s=0.05)
 
     rig.hears(nodes["supervisor"], "More than one publisher sends mast_p_joint")
-    assert not [name for name, node in nodes.items() if "mast up" in node.output]
+    assert "mast up" not in nodes["supervisor"].output + nodes["adapter"].output
 
 
 def test_after_a_drive_that_stalled_the_supervisor_leaves_a_drive_by_hand_alone(rig):

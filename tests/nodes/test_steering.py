@@ -59,7 +59,7 @@ def test_an_mcp_client_plans_on_ros_and_a_planner_that_falls_silent_is_aborted(r
             await call(client, "open_mast")
             return cancelled, await call(client, "capture")
 
-    cancelled, taken = asyncio.run(plan())
+    cancelled, taken = rig.beside(lambda: asyncio.run(plan()))
     assert_sound(cancelled["folder"], "aborted")
     assert (
         len(taken["pictures"]) == 1

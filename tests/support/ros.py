@@ -198,7 +198,7 @@ class Rig(contextlib.AbstractContextManager):
 
         assert self.beside(look)
 
-    def start_all(self, *, speed=4.0, without=(), **supervisor):
+    def start_all(self, *, speed=4.0, without=(), hosted=("capture", "adapter"), **supervisor):
         """rover_sim, the adapter, the capture node and a supervisor, which waits by default. By name."""
         parameters = {
             "supervisor": {"goal": "none", **supervisor},
@@ -207,7 +207,7 @@ class Rig(contextlib.AbstractContextManager):
             "rover_sim": {"speed": speed},
         }
         return {
-            name: self.start(name, use_sim_time=True, **each)
+            name: (self.host if name in hosted else self.start)(name, use_sim_time=True, **each)
             for name, each in parameters.items()
             if name not in without
         }
