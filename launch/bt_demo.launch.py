@@ -34,6 +34,7 @@ ARGUMENTS = {
     ),
     "goal": ("", None, "The first mission's goal. The default is the survey, and none waits."),
     "require": ("", None, "Its checks, between semicolons, such as 'at x_m=8 y_m=4'."),
+    "plan": ("", None, "A file with a plan, which the first mission runs with no planner."),
     "planner": (
         "auto",
         None,
@@ -60,7 +61,7 @@ def start(context):
     given = {name: context.launch_configurations[name] for name in ARGUMENTS}
     given.update({name: given[name].lower() == "true" for name in ARGUMENTS if ARGUMENTS[name][1] is SWITCH})
     common = {name: given[name] for name in ("config_dir", "use_sim_time")}
-    mission = {name: given[name] for name in ("goal", "require", "planner", "out", "approve")}
+    mission = {name: given[name] for name in ("goal", "require", "plan", "planner", "out", "approve")}
     others = [
         *(node(name, common, respawn=True) for name in ("adapter", "capture", "visualizer")),
         # It is given the time to confirm a standstill before it is pressed.

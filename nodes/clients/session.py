@@ -26,6 +26,7 @@ from curiosity_bt.nodes.common.agreement import CLIENT, REBUILD, Agreement, Sett
 from curiosity_bt.nodes.common.inbox import Inbox, latched, reliable
 from curiosity_bt.nodes.common.velocity import VelocityPublisher
 from curiosity_bt.nodes.supervisor.broadcast import TRACE_DEPTH, sendable
+from curiosity_bt.plans.parser import parse_plan
 from curiosity_bt.srv import Approve
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.payloads import Approval, Observation, Start
@@ -149,9 +150,11 @@ class RosSession:
             raise InputError(f"{objection}.")
 
     def _send(self, request: MissionRequest, goal_id: uuid.UUID) -> Any:
-        texts = {"goal": request.goal, "kind": request.kind, "choice": request.choice}
+        texts = {"goal": request.goal, "kind": request.kind, "choice": request.choice, "plan": request.plan}
         if request.choice == "":
             raise InputError(f"Name a subtree: {', '.join(self._catalogue.offered)}.")
+        if request.plan == "":  # On ROS that would mean no plan, and so the survey.
+            raise InputError("The plan is empty.")
         goal = Mission.Goal(**{name: sendable(text or "") for name, text in texts.items()})
         if not self._client.wait_for(self._missions.server_is_ready):
             raise InputError(_LOST)
@@ -195,14 +198,9 @@ class RosSession:
             return asked
         decision, choice = proposal.decision or 0, Observation.of(proposal).proposal
         if decision != asked:
-            calls = [choice, *choice.get("then", ())]
-            for name in (call["subtree"] for call in calls if call["subtree"] not in self._catalogue.known):
-                raise InputError(f"'{name}' is unknown here. Use the supervisor's --config folder.")
-            (subtree, params), *then = (
-                (self._catalogue.known[call["subtree"]], call["params"]) for call in calls
-            )
-            more = {"then": then, "cost": choice.get("cost", 0), "checks": choice.get("checks", ())}
-            approver.ask(Proposal(decision=decision, subtree=subtree, params=params, **more))
+            shown = {"prediction": choice["prediction"], "checks": choice["checks"]}
+            plan = parse_plan(choice["plan"])
+            approver.ask(Proposal(decision=decision, plan=plan, catalogue=self._catalogue, **shown))
         if ruling := approver.poll(proposal.tick):
             request = Approve.Request(line=sendable(_line_of(ruling)), decision=decision)
             if self._client.call(self._approve, request) is None:

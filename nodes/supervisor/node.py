@@ -18,6 +18,7 @@ from curiosity_bt.agent.external import ExternalPlanner
 from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.registry import planner_name
 from curiosity_bt.common.errors import InputError
+from curiosity_bt.common.text import read_text
 from curiosity_bt.missions.plugins import load_catalogue
 from curiosity_bt.missions.runner import ABORTED, MissionRunner
 from curiosity_bt.missions.session import MissionRequest, Series
@@ -51,12 +52,13 @@ class SupervisorNode(Program):
         config, topics = self.config, self.config.topics
         goal = self.parameter("goal", "", "The first mission's goal. Empty is the survey, and none waits")
         require = self.parameter("require", "", "The first mission's checks, between semicolons")
+        plan = self.parameter("plan", "", "A file with a plan, which the first mission runs with no planner")
         planner = self.parameter("planner", "auto", "auto, llm, baseline, random, or FILE.py:Class")
         seed = self.parameter("seed", 0, "The planner's seed")
         out = self.parameter("out", "", "The first run folder, which also holds the later ones")
         approve = self.parameter("approve", False, "Whether a subtree that drives waits for the operator")
-        if require.strip() and goal.strip().lower() == "none":
-            raise InputError("require needs a first mission, but goal is none. Leave one of them out.")
+        if (require.strip() or plan) and goal.strip().lower() == "none":
+            raise InputError("require and plan need a first mission, but goal is none. Leave one out.")
         self._out = Path(out).expanduser().absolute() if out else None
         self._endpoint = Endpoint.from_environment()
         load_catalogue(config)
@@ -66,7 +68,11 @@ class SupervisorNode(Program):
         self._series = Series(
             source=self.source, config=config, planner=planner, endpoint=self._endpoint, seed=seed
         )
-        first = MissionRequest(goal=goal, require=(require,) if require.strip() else ())
+        first = MissionRequest(
+            goal=goal,
+            require=(require,) if require.strip() else (),
+            plan=read_text(Path(plan).expanduser()) if plan else None,
+        )
         self._served = self._first = None if goal.strip().lower() == "none" else ServedMission()
         if self._served is not None:
             self._prepare(self._served, first)
@@ -282,6 +288,8 @@ class SupervisorNode(Program):
         try:
             if goal.choice and goal.require:
                 raise InputError("A choice takes no checks. Give require with a goal, or alone.")
+            if goal.plan and (goal.choice or goal.external):
+                raise InputError("A plan takes the place of a choice, and of any planner. Give one of them.")
             choice = self._endpoint.scrub(goal.choice)
             request = (
                 MissionRequest.of_choice(choice)
@@ -290,6 +298,7 @@ class SupervisorNode(Program):
                     goal=goal.goal,
                     kind=goal.kind or None,
                     require=tuple(goal.require),
+                    plan=self._endpoint.scrub(goal.plan) or None,
                     planner=ExternalPlanner() if goal.external else None,
                 )
             )

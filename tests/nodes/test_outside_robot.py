@@ -152,6 +152,15 @@ def test_its_pictures_are_scored_by_their_pixels_and_kept_as_they_are(rig):
     assert read_run(result.folder).start.data["config"]["quality"]["scorer"] == "image"
 
 
+def test_a_plan_from_a_file_or_a_goal_runs_with_no_planner(rig):
+    robot = Wheeled(rig)
+    (rig.folder / "plan.py").write_text("capture()\ndrive(0.1)\n")
+    supervisor = nodes(rig, goal="", plan=str(rig.folder / "plan.py"))
+    rig.until(lambda: supervisor.exit_status() == 0)
+
+    assert rig.fly(plan="capture(); drive(0.1)").ok and robot.x_m >= 0.2
+
+
 def test_scoring_it_by_position_is_refused(rig):
     Wheeled(rig)
     rig.configure(quality={"scorer": "position"})

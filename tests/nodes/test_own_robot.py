@@ -47,7 +47,7 @@ def test_the_arm_its_guard_a_signal_and_own_leaves(rig):
         "cancel_callback": cancel,
     }
     server = ActionServer(rig.node, Mission, "/dock", lambda _: Mission.Result(), **options)
-    rig.start_all(speed=2.0)
+    supervisor = rig.start_all(speed=2.0)["supervisor"]
     for name in ("move_forward", "get_status"):  # A client that is only just found can lose its reply.
         rig.client(f"/adapter/{name}")
 
@@ -64,6 +64,7 @@ def test_the_arm_its_guard_a_signal_and_own_leaves(rig):
     rig.until(lambda: cancels)
     assert rig.outcome(handle).outcome == "aborted"
 
+    supervisor.kill()  # So that only the adapter is left to stop the next drive.
     rig.until(lambda: rig.call("/adapter/move_forward").success)
     rig.until(lambda: "battery" in rig.adapter_status()["last_stop"])
     server.destroy()
