@@ -41,4 +41,6 @@ class ExternalWord(BaseModel):
     """That of the latest decision, from 1. Each number is taken once."""
     subtree: str = ""
     params: dict[str, Any] = {}
+    plan: str | None = None
+    """The text of a plan, in place of `subtree` and `params`."""
     hypothesis: str = ""

@@ -1,6 +1,7 @@
 """A user's own planner, behind the checks that it cannot be trusted to make."""
 
 import json
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -36,10 +37,18 @@ class OwnPlanner(Planner):
         decision = self._own.decide(briefing if briefing.tells_checks else replace(briefing, checks=()))
         if not isinstance(decision, Decision):
             raise TypeError(f"decide must return a Decision, and not {decision!r:.60}")
-        (subtree, params), *then = map(_call, [(decision.subtree, decision.params), *decision.then])
+        subtree, params = Call("", {})
+        then: list[Call] = []
+        if decision.plan is None:
+            (subtree, params), *then = _calls(decision)
+        elif not isinstance(decision.plan, str):
+            raise TypeError(f"a Decision's plan must be text, and not {decision.plan!r:.60}")
+        elif decision.subtree or decision.params or decision.then:
+            raise TypeError("a Decision with a plan takes no subtree, params or then")
         return Decision(
             subtree=subtree,
             params=params,
+            plan=decision.plan,
             then=tuple(then),
             require=tuple(map(str, parse_checks(decision.require))),
             observation=str(decision.observation)[:_LONGEST_TEXT],
@@ -65,7 +74,18 @@ class OwnPlanner(Planner):
         )
 
 
+def _calls(decision: Decision) -> list[Call]:
+    if not isinstance(decision.then, Iterable) or isinstance(decision.then, str | Mapping):
+        raise TypeError(f"a Decision's then must be a list of steps, and not {decision.then!r:.60}")
+    return [_call(step) for step in (decision, *decision.then)]
+
+
 def _call(step: Any) -> Call:
     """With plain values, as the Trace must hold them. NumPy's numbers become Python's."""
-    subtree, params = (step.subtree, step.params) if isinstance(step, Decision) else step
-    return Call(str(subtree), json.loads(json.dumps(dict(params), allow_nan=False, default=float)))
+    match (step.subtree, step.params) if isinstance(step, Decision) else step:
+        case (str() as subtree, Mapping() as params) if subtree:
+            return Call(str(subtree), json.loads(json.dumps(dict(params), allow_nan=False, default=float)))
+        case other:
+            raise TypeError(
+                f"a Decision needs a plan, or for each step a subtree's name and a dict (found {other!r:.60})"
+            )

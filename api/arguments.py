@@ -15,6 +15,7 @@ _PLANNER = "a name, 'FILE.py:Class', or a Planner"
 # For a union, pydantic would name only its first side.
 _FORMS = {
     "require": "a check such as 'at x_m=8 y_m=4', or a list of them",
+    "plan": "the text of a plan, such as Path(FILE).read_text() gives",
     "planner": _PLANNER,
     "planners": f"a list, each {_PLANNER}",
     "scenario": "a name or a path",

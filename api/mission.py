@@ -7,6 +7,7 @@ from typing import Annotated
 from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.planner import Planner
 from curiosity_bt.api.arguments import SEVERAL, assignments_of, checked, listed
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.missions.embedded import EmbeddedMission
 from curiosity_bt.missions.operator.interrupts import DeferredInterrupts
@@ -20,6 +21,7 @@ from curiosity_bt.tracing.reader import Run
 def run_mission(
     goal: str | None = None,
     *,
+    plan: str | None = None,
     require: Annotated[str | Sequence[str] | None, SEVERAL] = None,
     planner: str | Planner | type[Planner] = "auto",
     scenario: str | Path | None = None,
@@ -35,6 +37,8 @@ def run_mission(
     before anything runs, and a folder that fills up raises `OSError`. A failed mission raises nothing.
     Ctrl-C, and an error in `on_event`, are raised once the rover is stopped and the run folder is complete.
     """
+    if plan is not None and planner != "auto":
+        raise InputError("A plan asks no planner. Leave out one of plan and planner.")
     source = ConfigSource(
         folder=Path(config) if config else None,
         scenario=str(scenario) if scenario else None,
@@ -45,6 +49,7 @@ def run_mission(
         goal,
         source.load(seed=seed),
         require=listed(require) or None,
+        plan=plan,
         planner=planner,
         endpoint=endpoint,
         seed=seed,

@@ -19,8 +19,10 @@ from curiosity_bt.config.schema.world import LightModel
 from curiosity_bt.missions.prediction import Prediction, Rehearsal
 from curiosity_bt.missions.spec import MissionSpec
 from curiosity_bt.missions.twin import config_at
+from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import TURN_RADIUS_M
 from curiosity_bt.sim.rover import EmbeddedRover
+from curiosity_bt.tracing.folder import RunFolder
 from curiosity_bt.trees.step import CANNOT_REHEARSE
 
 if TYPE_CHECKING:
@@ -58,19 +60,24 @@ class Twin:
             coast_s=0.0,
         )
         planner = ScriptedPlanner([replace(decision, require=(), details={}, due_tick=0)])
-        self._spec = replace(spec, config=config, planner=planner, overrides={}, seed=0)
+        planner.info, details = spec.planner.info, {**spec.details, "rover": "twin"}
+        self._spec = replace(spec, config=config, planner=planner, overrides={}, seed=0, details=details)
 
-    def rehearse(self, is_cancelled: Callable[[], bool] = lambda: False) -> Rehearsal:
-        """Once with every picture passing. If a picture was taken, once more with none."""
-        bright, took_a_picture = self._run(1.0, is_cancelled)
+    def rehearse(
+        self, is_cancelled: Callable[[], bool] = lambda: False, folder: RunFolder | None = None
+    ) -> Rehearsal:
+        """Once with every picture passing, which `folder` records. If one was taken, once more with none."""
+        bright, took_a_picture = self._run(1.0, is_cancelled, folder)
         dark = self._run(0.0, is_cancelled)[0] if took_a_picture else bright
         return Rehearsal(bright, None if dark == bright else dark)
 
-    def _run(self, score: float, is_cancelled: Callable[[], bool]) -> tuple[Prediction, bool]:
+    def _run(
+        self, score: float, is_cancelled: Callable[[], bool], folder: RunFolder | None = None
+    ) -> tuple[Prediction, bool]:
         config = _lit(self._spec.config, score)
         rover = EmbeddedRover(config, seed=0)
         runner = self._runner(rover, config, without_guard=self._spec.details.get("without_guard"))
-        mission = runner.start(replace(self._spec, config=config), ticks=False)
+        mission = runner.start(replace(self._spec, config=config), folder, ticks=folder is not None)
         context, before, body = mission.context, self._progress, rover.body
         context.is_twin, context.progress, context.limit.origin = True, copy.deepcopy(before), self._home
         path, is_whole = [(body.x_m, body.y_m)], False
@@ -86,6 +93,11 @@ class Twin:
                 if (result := mission.last_result) and result.error is CANNOT_REHEARSE:
                     break
                 is_whole = mission.has_run_its_decision
+            if folder is not None:  # A record needs its end.
+                runner.abort(Reason(CANNOT_REHEARSE.code, "The twin cannot go on from here"))
+                while mission.summary is None:
+                    runner.tick()
+                    rover.step(1 / _RATE_HZ)
         finally:
             runner.discard()
         progress, state = context.progress, runner.pilot.state

@@ -96,7 +96,7 @@ def test_a_node_that_raises_when_it_is_stopped_still_leaves_a_still_rover_and_a_
     ("source", "cause"),
     [
         ("A = Subtree(name='a', description='', moves=False, build=OpenMast)", "moves=False"),
-        ("A = Subtree(name='drive', description='', moves=True, build=OpenMast)", "two subtrees"),
+        ("A, B = (Subtree(name='a', description='', moves=True, build=Stop) for _ in 'ab')", "Two subtrees"),
         ("A = Subtree(name='A b', description='', moves=True, build=OpenMast)", "names take only"),
         ("A = Subtree(name='a', description='', moves=True, build=lambda: 3)", "must return a behaviour"),
         ("A = Subtree(name='a', description='', moves=True, build=Stop, travel_m=lambda far: 1)", "far"),

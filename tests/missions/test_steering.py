@@ -188,7 +188,8 @@ def test_a_pause_cancels_a_leaf_that_drives_by_its_own_means():
             cancelled.append(True)
 
     flight = Flight(do("own"), sets=STOWED)
-    flight.mission.spec.catalogue.offered["own"] = Subtree(
+    catalogue = flight.mission.spec.catalogue
+    catalogue.known["own"] = catalogue.offered["own"] = Subtree(
         name="own", description="", moves=True, build=lambda: Own("Own", moves=True)
     )
     steps(flight, 10)
