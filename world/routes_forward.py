@@ -26,7 +26,7 @@ from curiosity_bt.world.routes_dubins import (
     connections,
     poses_of,
 )
-from curiosity_bt.world.routes_space import Array, NoRouteError, Point, holds, round_about
+from curiosity_bt.world.routes_space import Array, NoRouteError, Point, cut, holds, round_about
 
 _LEG_COST_M = 2.0
 _LEAST_TURN_RAD = math.radians(2)
@@ -36,6 +36,7 @@ _BETTERING_BATCHES = 12
 _GREED = 1.3
 _JOINS = 12
 _MOST_STOPS = 20
+_PROOF_M = 0.5
 Legs = list[tuple[int, float]]
 
 
@@ -61,10 +62,20 @@ def find_legs(
     batches = iter(range(_MOST_BATCHES))
     for step_m in (arcs.step_m, arcs.step_m / 2, arcs.step_m / 4):  # A search that dies out was too coarse.
         if found := _search(arcs, start, ends, costs, step_m, batches):
-            return _as_legs(start, _shortened(arcs, start, *found, ends, costs, last_m), arcs.radius_m)
+            legs = _as_legs(start, _shortened(arcs, start, *found, ends, costs, last_m), arcs.radius_m)
+            if has_way_out and not _keeps_a_way_out(arcs, legs):
+                raise NoRouteError("the way there is so tight that it leaves no way out")
+            return legs
     raise NoRouteError(
         "no way there has room to turn and a way out" if has_way_out else "the rover has no way out"
     )
+
+
+def _keeps_a_way_out(arcs: Arcs, legs: list[Leg]) -> bool:
+    """The rest of the route is one in theory, but not if the least error would close it."""
+    whose, back_m, _ = cut(np.array([leg.length_m for leg in legs]), _PROOF_M)
+    ends, sides = np.array([as_array(leg.end) for leg in legs]), np.array([leg.side for leg in legs])
+    return bool(arcs.have_ways_out(advanced(ends[whose], sides[whose], -back_m, arcs.radius_m)).all())
 
 
 class _Goal:
@@ -76,11 +87,11 @@ class _Goal:
 
     def misses(self, poses: Array) -> Array:
         """As shares of the tolerance."""
-        misses: Array = abs(poses[..., 0] - self._place) / self._within_m
-        if self._heading_rad is None:
-            return misses
-        off_rad = abs(np.angle(poses[..., 1] * np.exp(-1j * self._heading_rad)))
-        misses = np.maximum(misses, off_rad / self._within_rad)
+        off_rad = (
+            0.0 if self._heading_rad is None else np.angle(poses[..., 1] / np.exp(1j * self._heading_rad))
+        )
+        off_m = abs(poses[..., 0] - self._place)
+        misses: Array = np.maximum(off_m / self._within_m, abs(off_rad) / self._within_rad)
         return misses
 
     def run_ins(self, start: Array, *, needs_way_out: bool) -> tuple[Array, Array, Array]:
@@ -222,14 +233,14 @@ def _shortened(
     costs = _joins(arcs, poses[a[each]], WORDS[word], ways_m[each, word])
 
     edges: list[tuple[int, int, float, Legs]] = [
-        (int(a[i]), int(b[i]), cost, list(zip(WORDS[w].tolist(), ways_m[i, w].tolist(), strict=True)))
+        (int(a[i]), int(b[i]), float(cost), list(zip(WORDS[w].tolist(), ways_m[i, w].tolist(), strict=True)))
         for i, w, cost in zip(each, word, costs, strict=True)
         if cost < math.inf
     ]
     step_costs = arcs.costs(way[:-1], np.array([s for s, _ in steps], int), np.array([m for _, m in steps]))
-    for index, (i, j) in enumerate(itertools.pairwise(stops), 1):
+    for index, (i, j) in enumerate(itertools.pairwise(stops.tolist()), 1):
         edges.append((index, index + 1, step_costs[i:j].sum(), steps[i:j]))
-    edges += [(count - 1, count + end, 0.0, []) for end in own]
+    edges += [(count - 1, count + int(end), 0.0, []) for end in own]
     edges += [
         (end, len(poses), end_costs[end - count], [(STRAIGHT, last_m[end - count])])
         for end in sorted({edge[1] for edge in edges if edge[1] >= count})
