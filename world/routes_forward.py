@@ -75,7 +75,8 @@ def _keeps_a_way_out(arcs: Arcs, legs: list[Leg]) -> bool:
     """The rest of the route is one in theory, but not if the least error would close it."""
     whose, back_m, _ = cut(np.array([leg.length_m for leg in legs]), _PROOF_M)
     ends, sides = np.array([as_array(leg.end) for leg in legs]), np.array([leg.side for leg in legs])
-    return bool(arcs.have_ways_out(advanced(ends[whose], sides[whose], -back_m, arcs.radius_m)).all())
+    poses = advanced(ends[whose], sides[whose], -back_m, arcs.radius_m)
+    return all(arcs.have_ways_out(pose[None])[0] for pose in poses[~arcs.have_ways_out(poses, widest=8)])
 
 
 class _Goal:
