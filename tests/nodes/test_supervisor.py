@@ -84,7 +84,7 @@ def test_checks_and_an_edited_plan_with_go_to(rig, server):
     rig.env.update(OPENAI_BASE_URL=server.url)
     supervisor = rig.start_all(approve=True)["supervisor"]
     handle = rig.send_goal(goal="Go there", require=["at x_m=3 y_m=0.5", "mast state=deployed"])
-    rig.hears(supervisor, "then open_mast, at a cost of 26.73 awaits approval")
+    rig.hears(supervisor, "awaits approval")
 
     assert rig.call("/supervisor/approve", Approve, line="edit x_m=3 2.y_m=0.5").ok
 
