@@ -33,7 +33,7 @@ ACTS_IN = {
 _NOT_THE_SUPERVISORS = ("sim.", "ros.font")
 _READ_AGAIN = ("rules.", "prompts.", "the code of")  # For each mission, so an edit needs no restart.
 _WHOLE = ("guards.", "belief.", "places.", "skills.", "llm.extra_body")
-_PRIVATE = (*_READ_AGAIN, "llm.extra_body")  # They may hold a credential.
+_PRIVATE = (*_READ_AGAIN, "llm.")  # They may hold a credential.
 _MOST_NAMED = 8
 _DIGEST = "#"
 
