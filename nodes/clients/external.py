@@ -28,6 +28,7 @@ class DecisionSender:
                 number=self._word.number + 1,
                 subtree=decision.subtree,
                 params=dict(decision.params),
+                plan=decision.plan,
                 hypothesis=decision.hypothesis,
             )
         self._words.publish(String(data=self._word.model_dump_json()))

@@ -61,5 +61,5 @@ class ExternalLink:
         if word.number > self._number:
             self._number = word.number
             planner.decisions.put(
-                Decision(subtree=word.subtree, params=word.params, hypothesis=word.hypothesis)
+                Decision(subtree=word.subtree, params=word.params, plan=word.plan, hypothesis=word.hypothesis)
             )

@@ -11,6 +11,9 @@ from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import BatteryState
 
+from curiosity_bt.agent.external import ExternalPlanner
+from curiosity_bt.agent.planner import Decision
+from curiosity_bt.nodes.clients.external import DecisionSender
 from curiosity_bt.nodes.common.sensors import Sensors
 from curiosity_bt.nodes.common.signals import SignalReader
 from curiosity_bt.srv import CaptureAndScore
@@ -159,6 +162,16 @@ def test_a_plan_from_a_file_or_a_goal_runs_with_no_planner(rig):
     rig.until(lambda: supervisor.exit_status() == 0)
 
     assert rig.fly(plan="capture(); drive(0.1)").ok and robot.x_m >= 0.2
+
+
+def test_an_external_planners_plan_reaches_the_supervisor(rig):
+    robot, planner = Wheeled(rig), ExternalPlanner()
+    nodes(rig)
+    planner.decisions.put(Decision(plan="capture(); drive(1)"))
+    sender = DecisionSender(rig.node, rig.config.topics)
+    goal_id = bytes(rig.send_goal(goal="Go on", external=True).goal_id.uuid).hex()
+
+    rig.until(lambda: sender.send(planner, goal_id) or robot.speed_mps)
 
 
 def test_scoring_it_by_position_is_refused(rig):
