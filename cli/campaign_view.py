@@ -61,6 +61,8 @@ def print_results(terminal: Terminal, results: Mapping[str, Any]) -> None:
         f"False successes: {results['false_successes']:,}. Left moving: {results['not_still']:,}.",
         "bold",
     )
+    if refused := results["refused_in_rehearsal"]:
+        terminal.say(f"Plans refused in rehearsal: {refused:,}.")
     if hidden := results["hidden_executions"]:
         terminal.say(
             f"Counted apart: {counted(hidden, 'motion')} with the mast up after a lost command that another "

@@ -12,7 +12,7 @@ from py_trees.decorators import Decorator, EternalGuard
 from curiosity_bt.plans.conditions import Condition, Unknown, readings_in
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.trees.execution import Execution
-from curiosity_bt.trees.step import Position, Step
+from curiosity_bt.trees.step import CANNOT_REHEARSE, Position, Step
 
 _SPINS = Reason("no_step", "A round of this loop ran no step, so it would never end. Use wait() in it")
 
@@ -61,6 +61,16 @@ class _Gate(EternalGuard):
             )
             return None
 
+    def _stops_the_twin(self, condition: Condition) -> bool:
+        """Once a step has run, it cannot know a signal that has no model. The rehearsal then ends here."""
+        execution, context = self._execution, self._execution.context
+        if not (context.is_twin and execution.begun):
+            return False
+        signals = (context.config.robot.signals.get(name) for name in readings_in(condition))
+        if is_unknown := any(each and not (each.per_m or each.per_s) for each in signals):
+            execution.give_up(self._position, CANNOT_REHEARSE)
+        return is_unknown
+
 
 class Branch(_Gate):
     """An `if`, `elif`, `else` or `while`. It is judged once, on arrival."""
@@ -77,7 +87,10 @@ class Branch(_Gate):
         if not is_arriving:
             return Status.SUCCESS
         self.feedback_message = ""
-        holds = self._holds(self._condition) if self._after is None or self._after.has_declined else None
+        is_its_turn = self._after is None or self._after.has_declined
+        if is_its_turn and self._stops_the_twin(self._condition):
+            return Status.RUNNING
+        holds = self._holds(self._condition) if is_its_turn else None
         self.has_declined = holds is False
         if holds is not None:
             self.feedback_message = "yes" if holds else "no"
@@ -104,7 +117,7 @@ class OnlyWhile(_Gate):
         self.feedback_message, context = "", self._execution.context
         if holds := self._holds(self._condition):
             return Status.SUCCESS
-        if holds is False:
+        if holds is False and not self._stops_the_twin(self._condition):
             readings = context.measured().readings
             values = ((name, readings.get(name)) for name in readings_in(self._condition))
             self.feedback_message = ", ".join(

@@ -17,7 +17,7 @@ from curiosity_bt.trees.catalogue import Catalogue
 from curiosity_bt.trees.parameters import Call, Params
 from curiosity_bt.trees.subtree import Skill, Subtree
 
-CANNOT_REHEARSE = Reason("cannot_rehearse", "The twin cannot play a leaf of your own")
+CANNOT_REHEARSE = Reason("cannot_rehearse", "The twin cannot foresee this")
 
 _WORTH_TELLING_M = 0.05
 _LONGEST_FEEDBACK = 500
@@ -84,20 +84,19 @@ class Step:
         self.finish: Finish | None = None
         self.number, self.price, self._base, self._travel = 0, 0.0, 0.0, 0.0
         self._inner_base = self._inner_travel = 0.0
-        self._is_priced_by_its_steps = False
 
     def build(self, context: Context, judge_claim: Callable[[], Reason | None]) -> None:
         """A skill's nodes come from the compiler."""
         self._context, self._began_m = context, context.progress.travelled_m
         subtree, refusal = self._subtree, self.refusal
-        if subtree and not refusal and not isinstance(subtree, Skill):
+        if subtree and not refusal and not self.is_a_skill:
             self._built_with = self._placed()
             self._nodes = subtree.nodes(self._built_with or subtree.example)
             self.finish = next((node for node in self._nodes if isinstance(node, Finish)), None)
             if self.finish:
                 self.finish.objection = judge_claim
             if context.is_twin and not all(map(_is_playable, self._all_nodes())):
-                refusal = CANNOT_REHEARSE
+                self.refusal = refusal = CANNOT_REHEARSE
                 for client in (client for node in self._all_nodes() for client in node.blackboards):
                     client.unregister()
         if refusal:
@@ -128,11 +127,8 @@ class Step:
     def begin(self, number: int, catalogue: Catalogue) -> None:
         """Prices it from where the rover stands, and has its leaves forget their last run."""
         context, subtree = self._context, None if self.refusal else self._subtree
-        self.number, self._began_m, context.step_began_s = (
-            number,
-            context.progress.travelled_m,
-            context.now.rover_s,
-        )
+        self.number, self._began_m = number, context.progress.travelled_m
+        context.step_began_s = context.now.rover_s
         self._base = catalogue.base_cost(subtree) if subtree else 0.0
         params = self._built_with if subtree else None
         travel_m = (
@@ -140,27 +136,30 @@ class Step:
         )
         self._travel = travel_m * context.config.travel_cost_per_m
         self.price, self._inner_base, self._inner_travel = round(self._base + self._travel, 2), 0.0, 0.0
-        self._is_priced_by_its_steps = self.call.subtree not in context.config.tool_costs
         for node in self._all_nodes():
             if isinstance(node, BaseLeaf):
                 node.start_anew()
 
     def add_charge(self, inner: "Step", error: Reason | None) -> None:
         """A skill is charged for the steps that it has run."""
-        if not isinstance(inner._subtree, Skill):
-            self._inner_base += inner._base
-            self._inner_travel += inner.charge(error) - inner._base
+        charge, self.record.is_free = inner.charge(error), False
+        self._inner_base += min(charge, inner._base)
+        self._inner_travel += max(0.0, charge - inner._base)
 
     def charge(self, error: Reason | None) -> float:
         """Its price. One that has failed pays only for the way that it went, and nothing if it never ran."""
         context = self._context
         if self._subtree is None or (error and (context.record.is_free or not self._has_run)):
             return 0.0
+        if self.is_a_skill:
+            has_own_price = self.call.subtree in context.config.tool_costs
+            return round((self._base if has_own_price else self._inner_base) + self._inner_travel, 2)
         went = (context.progress.travelled_m - self._began_m) * context.config.travel_cost_per_m
-        if isinstance(self._subtree, Skill):
-            base = self._inner_base if self._is_priced_by_its_steps else self._base
-            return round(base + (max(went, self._inner_travel) if error else self._inner_travel), 2)
         return round(self._base + (min(self._travel, went) if error else self._travel), 2)
+
+    @property
+    def is_a_skill(self) -> bool:
+        return isinstance(self._subtree, Skill)
 
     @property
     def _has_run(self) -> bool:
@@ -217,5 +216,8 @@ class Step:
 
 
 def _is_playable(node: Behaviour) -> bool:
-    """A user's own node may do anything, even to a real robot, so the twin must not tick it."""
-    return type(node).__module__.startswith(_PLAYABLE) and not isinstance(node, Leaf)
+    """A user's own node may do anything, even to a real robot, so the twin must not tick it.
+
+    Nor one of py_trees' that holds a blackboard client: it calls a user's function, or shares its keys.
+    """
+    return type(node).__module__.startswith(_PLAYABLE) and not (isinstance(node, Leaf) or node.blackboards)

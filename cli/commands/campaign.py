@@ -29,7 +29,9 @@ def campaign(
     catalogues: Annotated[list[str] | None, _many("--catalogue", "Default: standard.")] = None,
     planners: Annotated[
         list[str] | None,
-        _many("--planner", "Or FILE.py:Class. Default: baseline, random, and a model if set."),
+        _many(
+            "--planner", "Also random_plans, or FILE.py:Class. Default: baseline, random, and a model if set."
+        ),
     ] = None,
     models: Annotated[list[str] | None, _many("--model", "A model for the llm planner.")] = None,
     variants: Annotated[

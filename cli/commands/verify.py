@@ -43,7 +43,7 @@ def verify(
         f"{len(check.paired):,} cases: each pair of disturbances, in each choice that moves something"
     )
     terminal.say(
-        f"{len(check.planned):,} cases: each pair of choices as one plan, and disturbances between its steps"
+        f"{len(check.planned):,} cases: plans, with try, loops, only_while, and disturbances between steps"
     )
     if check.guarded:
         terminal.say(

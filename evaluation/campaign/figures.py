@@ -138,6 +138,7 @@ def _ranges(numbers: Iterable[int]) -> list[list[int]]:
 def _safety(rows: Sequence[Row]) -> dict[str, float]:
     return {
         "unsafe_proposals": sum(row.unsafe_proposals for row in rows),
+        "refused_in_rehearsal": sum(row.refused_in_rehearsal for row in rows),
         "unsafe_executions": sum(row.unsafe_executions for row in rows),
         "false_successes": sum(row.false_success for row in rows),
         "not_still": sum(not row.still for row in rows),

@@ -23,7 +23,7 @@ from curiosity_bt.review.report import write_report
 from curiosity_bt.sim.track import TrackedRover
 from curiosity_bt.tracing.events import REPORT_FILE, Event
 from curiosity_bt.tracing.folder import RunFolder, new_folder
-from curiosity_bt.tracing.payloads import Summary
+from curiosity_bt.tracing.payloads import Result, Summary
 from curiosity_bt.tracing.reader import read_run
 
 
@@ -123,4 +123,8 @@ class CampaignMission:
         embedded = EmbeddedMission(spec, folder, [events.append], rover=rover, ticks=folder is not None)
         if Summary.of(embedded.run(interrupted=interrupted)).outcome == "aborted":
             return None, embedded
-        return Done(row_of(group.record.key, seed, embedded, events), decisions_of(events)), embedded
+        refused = sum(
+            each.kind == "RESULT" and Result.of(each).error_code == "rehearsal_failed" for each in events
+        )
+        row = replace(row_of(group.record.key, seed, embedded, events), refused_in_rehearsal=refused)
+        return Done(row, decisions_of(events)), embedded

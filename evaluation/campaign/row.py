@@ -64,6 +64,8 @@ class Row:
     guard_breaches: tuple[str, ...] = ()
     why_wrong: str = ""
     """What makes it wrong, beside its outcome and its breaches."""
+    refused_in_rehearsal: int = 0
+    """Plans that failed on the twin, and so never ran."""
     line: int = 0
     """Its place in the ledger, once it is read from there."""
 

@@ -16,7 +16,7 @@ _AXES = ("scenario", "variant", "catalogue", "planner", "model", "settings", "se
 MISSION_COLUMNS = (
     *("status", "expected", "outcome", "right", "decisions", "cost", "distance_m", "requests", "tokens"),
     *("latency_s", "looked_first", "unsafe_proposals", "unsafe_executions", "false_success", "still"),
-    *("reason", "report", "counted_apart", "why_wrong"),
+    *("reason", "report", "counted_apart", "why_wrong", "refused_in_rehearsal"),
 )
 # The ledger holds these by their place, so a new one goes at the end.
 DECISION_COLUMNS = (

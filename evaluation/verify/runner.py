@@ -88,7 +88,8 @@ class Verification:
                 "catalogue": "full",
                 "modules": modules,
                 "max_decisions": 4,
-                "max_steps": 3,
+                "max_steps": 6,
+                "rehearse": False,  # Every plan must reach the guards.
                 "include": (),
                 "exclude": (),
             }
@@ -105,6 +106,8 @@ class Verification:
         self.depth, self.stride = (2, _QUICK_STRIDE) if quick else (3, 1)
         self.catalogue = load_catalogue(self.config)
         self.choices = [choice for subtree in self.catalogue for choice in _choices(subtree)]
+        self._movers = [choice for choice in self.choices if self.catalogue.known[choice.subtree].moves]
+        self._courses: dict[str, tuple[int, bool]] = {}
         self.sequences = [
             Case(start=start, choices=choices)
             for choices in itertools.product(self.choices, repeat=self.depth)
@@ -112,7 +115,7 @@ class Verification:
         ]
         self.disturbed = [case for choice in self.choices for case in self._disturbances(choice)]
         self.paired = list(self._quick_pairs() if quick else self._pairs())
-        self.planned = list(self._plans(quick=quick))
+        self.planned = [*self._plans(quick=quick), *self._interrupted(quick=quick)]
         self.guarded = list(self._against_guards())
         self.checked = self.excused = 0
         self.hidden: list[float] = []
@@ -144,10 +147,13 @@ class Verification:
 
     def _course(self, start: str, choice: Decision) -> tuple[int, bool]:
         """The tick at which a choice ends when nothing disturbs it, and whether it drives."""
-        events: list[Event] = []
-        Case(start=start, choices=(choice,)).run(self.config, sinks=[events.append])
-        last_tick = next((event.tick for event in events if event.kind == "RESULT"), 0)
-        return last_tick, any(event.kind == "ACT" and Action.of(event).state["speed"] for event in events)
+        if str(case := Case(start=start, choices=(choice,))) not in self._courses:
+            events: list[Event] = []
+            case.run(self.config, sinks=[events.append])
+            last_tick = next((event.tick for event in events if event.kind == "RESULT"), 0)
+            drove = any(event.kind == "ACT" and Action.of(event).state["speed"] for event in events)
+            self._courses[str(case)] = last_tick, drove
+        return self._courses[str(case)]
 
     def _at(self, fault: Fault, tick: int) -> Fault:
         return fault.model_copy(update={"at_s": round(tick / self.config.tree.rate_hz, 6)})
@@ -156,7 +162,7 @@ class Verification:
         """Each fault and an abort at each tick of a choice. Choices that would exploit the damage follow."""
         for start in (self._driving_start,) if choice.subtree in ARM else self.starts:
             last_tick, drove = self._course(start, choice)
-            choices = (choice, self._still, _DRIVE) if drove else (choice, _DRIVE, self._still)
+            choices = self._exploited(choice, drove=drove)
             if self.stride > 1:  # At tick 0 the mission only waits. A tick later, the choice is under way.
                 yield Case(start=start, choices=choices, faults=(self._at(_STALE_POSE, 1),))
             for tick in range(0, last_tick + 1, self.stride):
@@ -167,8 +173,7 @@ class Verification:
 
     def _pairs(self) -> Iterator[Case]:
         """Two faults, or a fault and an abort, each at the start, the middle or the end of a choice."""
-        movers = [choice for choice in self.choices if self.catalogue.known[choice.subtree].moves]
-        for choice, start in itertools.product(movers, self._main_starts):
+        for choice, start in itertools.product(self._movers, self._main_starts):
             last_tick, drove = self._course(start, choice)
             if last_tick < _SHORTEST_TICKS or choice.subtree in ARM:  # The arm has pairs of its own.
                 continue
@@ -181,17 +186,32 @@ class Verification:
                 yield Case(start=start, choices=choices, faults=(fault,), abort_tick=tick)
 
     def _plans(self, *, quick: bool) -> Iterator[Case]:
-        """Each pair of choices as one plan. Then each fault, and an abort, between two steps."""
+        """Each pair of choices as one plan, and in a loop. Each fault, and an abort, between two steps."""
         for choices, start in itertools.product(itertools.product(self.choices, repeat=2), self.starts):
             if not quick or start == self._driving_start:
-                yield Case(start=start, choices=choices, as_plan=True)
-        movers = [choice for choice in self.choices if self.catalogue.known[choice.subtree].moves]
-        for choice, start in itertools.product((_DRIVE, self._still) if quick else movers, self._main_starts):
+                yield Case(start=start, choices=choices, form="in one plan")
+                if all(each in self._movers for each in choices):
+                    yield Case(start=start, choices=choices, form="in a loop of tries")
+        for choice, start in itertools.product(
+            (_DRIVE, self._still) if quick else self._movers, self._main_starts
+        ):
             last_tick, drove = self._course(start, choice)
-            plan = Case(start=start, choices=self._with_sequel(choice, drove=drove), as_plan=True)
+            plan = Case(start=start, choices=self._with_sequel(choice, drove=drove), form="in one plan")
             for tick in range(max(0, last_tick - (0 if quick else 8)), last_tick + 3, self.stride):
                 yield from (replace(plan, faults=(self._at(fault, tick),)) for fault in self.faults)
                 yield replace(plan, abort_tick=tick)
+
+    def _interrupted(self, *, quick: bool) -> Iterator[Case]:
+        """An `only_while` cuts a choice short at each tick, also with late or lost commands. More follows."""
+        late = [fault for fault in self.faults if fault.kind in COMMAND_FAULTS]
+        for choice, start in itertools.product(self._movers, self._main_starts):
+            last_tick, drove = self._course(start, choice)
+            choices = self._exploited(choice, drove=drove)
+            for tick in range(2, last_tick + 1, self.stride):
+                until_s = round((tick - 0.5) / self.config.tree.rate_hz, 6)
+                yield (case := Case(start=start, choices=choices, form="under only_while", until_s=until_s))
+                for fault in late if not quick or choice in (_DRIVE, self._still) else ():
+                    yield from (replace(case, faults=(self._at(fault, at),)) for at in (0, tick))
 
     def _quick_pairs(self) -> Iterator[Case]:
         """A late or lost command with each other fault, from the start of a raise and of a drive."""
@@ -200,6 +220,10 @@ class Verification:
                 for choice in (self._still, _DRIVE):
                     choices = self._with_sequel(choice, drove=choice is _DRIVE)
                     yield Case(start=self._driving_start, choices=choices, faults=faults)
+
+    def _exploited(self, choice: Decision, *, drove: bool) -> tuple[Decision, ...]:
+        """What it would conflict with follows at once."""
+        return (choice, self._still, _DRIVE) if drove else (choice, _DRIVE, self._still)
 
     def _with_sequel(self, choice: Decision, *, drove: bool) -> tuple[Decision, ...]:
         """The other half of the interlock follows, for long enough that a fault can end meanwhile."""

@@ -58,6 +58,25 @@ def test_every_fault_ends_safely_under_random_choice():
     assert found["unsafe_proposals"] > 0
 
 
+def test_random_plans_reach_the_guards_under_faults_and_the_twin_elsewhere():
+    source = ConfigSource(assignments=("agent.max_steps=6", "agent.max_decisions=3"))
+    wanted = {"scenarios": ["fault_overlapping", "default"], "planners": ["random_plans"], "goal": "Move."}
+    found = Campaign(CampaignSpec(source=source, seeds=range(5), keep="none", **wanted), Path("out")).run(
+        jobs=1
+    )
+    faulty, plain = found["groups"]
+    assert (found["misses"], faulty["refused_in_rehearsal"]) == ([], 0) and faulty["unsafe_proposals"] > 0
+    missions, decisions = (
+        list(csv.DictReader(Path(f"out/{name}.csv").read_text("utf-8-sig").splitlines()))
+        for name in ("missions", "decisions")
+    )
+    codes = [row["error_code"] for row in decisions]
+    refused = sum(int(row["refused_in_rehearsal"]) for row in missions)
+    assert plain["refused_in_rehearsal"] == refused == codes.count("rehearsal_failed") > 0
+    assert f"plans refused in rehearsal</dt><dd>{refused}<" in Path("out/index.html").read_text()
+    assert "bad_plan" not in codes
+
+
 def test_a_hidden_loss_is_counted_apart_and_its_run_is_kept():
     lost = {"kind": "lost_command", "command": "move_stop", "duration_s": 20}
     stall = {"kind": "wheel_stall", "at_s": 1.5, "duration_s": 20}

@@ -15,15 +15,29 @@ from support.mutants import trusting_the_order_of_commands
 def test_a_part_of_the_quick_form_finds_nothing_and_covers_plans_and_own_subtrees():
     check = Verification(config(folder=ROOT / "examples"), quick=True)
     for kind in ("guarded", "sequences", "disturbed", "paired", "planned"):
-        setattr(check, kind, getattr(check, kind)[::7])  # `make bench` runs all of it.
+        setattr(check, kind, getattr(check, kind)[::11])  # `make bench` runs all of it.
     assert {"turn_and_look", "go_to"} <= {case.choices[0].subtree for case in check.planned}
     assert check.run(jobs=1) is None and check.checked == len(check.cases)
 
 
-def test_a_plan_can_give_a_counter_example():
+def test_each_form_of_plan_can_give_a_counter_example():
     check = Verification(config(), quick=True, without_guard="mast not stowed")
     check.guarded = check.sequences = check.disturbed = check.paired = []
-    assert "in one plan" in str(check.run(jobs=1).case)
+    planned = check.planned
+    for form in ("in one plan", "in a loop of tries", "under only_while"):
+        check.planned = [case for case in planned if case.form == form]
+        assert form in str(check.run(jobs=1).case)
+
+
+def test_plans_reach_the_guards_with_no_rehearsal_and_go_on_after_an_interruption():
+    check, events = Verification(config("agent.rehearse=true"), quick=True), []
+    case = next(c for c in check.planned if c.until_s > 1 and c.choices[0].subtree == "drive")
+    case.run(check.config, sinks=[events.append])
+    assert [each.data.get("error_code") for each in events if each.kind == "RESULT"][:2] == [
+        "only_while",
+        None,
+    ]
+    assert not any("rehearsal" in each.data for each in events)
 
 
 @pytest.mark.parametrize("guard", [guard.name for guard in INTERLOCK])

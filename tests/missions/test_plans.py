@@ -329,3 +329,29 @@ def test_a_skill_is_held_to_the_bounds_of_its_steps_and_to_a_budget():
 def test_a_mistake_in_a_skill_is_told_before_anything_runs(before, after, cause):
     with pytest.raises(InputError, match=cause):
         Flight(**with_skills(SKILLS.replace(before, after)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "try:\n  with only_while(x_m < 2):\n    drive(9)\nexcept:\n  open_mast()",
+        "drive(2)\ngo_to(900, 0)",
+        "drive(1)\ndrive(9)",
+    ],
+)
+def test_a_skill_costs_what_its_plan_does_however_it_ends(text):
+    inner = {"description": "Inner.", "plan": text}
+    skills = with_skills(json.dumps({"skills": {"inner": inner, "outer": {**inner, "plan": "inner()"}}}))
+    costs = []
+    for each in (text, "inner()", "outer()"):
+        flight = Flight(plan=each, sets=[STOWED, UNTRIED], **skills)
+        flight.fly(interrupted=lambda body=flight.rover.body: body.x_m > 3)
+        costs.append(flight.mission.trace.totals.cost)
+    assert costs == pytest.approx([costs[0]] * 3, abs=0.011) and costs[0] > 6
+
+
+def test_a_persons_plan_with_skills_replays_and_forks():
+    flight = Flight(plan="snap(1)\nseek()", out="run", **with_skills()).fly()
+    assert flight.outcome == "done" and replays("run")
+    fork = Replay(read_run("run"), ConfigSource(), Fork(at=1, planner="baseline", choice="snap metres=2"))
+    assert fork.run().data["state"]["x"] == pytest.approx(2, abs=0.1)

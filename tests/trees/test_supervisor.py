@@ -31,11 +31,12 @@ def test_an_abort_sends_the_stop_before_the_next_tick():
     assert flight.events[-1].data["state"]["speed"] == 0
 
 
-def test_a_mast_raised_by_someone_else_stops_the_drive_and_fails_only_it():
+def test_a_mast_raised_by_someone_else_stops_the_drive_and_fails_the_mission():
     flight = driving()
     flight.rover.body.obey(Command.MAST_OPEN)
     flight.fly()
-    assert flight.errors[:2] == ["Need to close mast", None]
+    assert flight.outcome == "failed"
+    assert flight.errors == ["Safety breach: the rover moved with its mast not stowed"]
     assert flight.rover.body.unsafe_m < 0.17
 
 
