@@ -22,7 +22,7 @@ from support.missions import config, do, written
 
 _TICKS = 150  # All within one drive, in which every tick changes the state and is written.
 _PLAN = """
-for distance in [10, 9, 8, 7, 6, 5, 4, 3, 2]:
+for distance in [10, 9, 8, 7, 6, 5, 4, 3, 2, 1]:
     try:
         with only_while(battery > 0.1 and not at(50, 50)):
             for _ in range(2):

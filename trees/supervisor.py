@@ -132,11 +132,18 @@ class Supervisor:
     def tick(self, *, is_held: bool) -> None:
         """While a pause holds the mission, the tree is ticked only if Safe stop has work to do."""
         self._branch.feedback_message = "paused by the operator" if is_held else ""
-        if not is_held or self._safe_stop.status is Status.RUNNING or any(e.holds() for e in self._causes):
-            self.tree.tick()
-        else:
-            for publish in self.tree.post_tick_handlers:
-                publish(self.tree)
+        tree = self.tree
+        if (
+            is_held
+            and self._safe_stop.status is not Status.RUNNING
+            and not any(e.holds() for e in self._causes)
+        ):
+            for publish in tree.post_tick_handlers:
+                publish(tree)
+        elif tree.visitors or tree.pre_tick_handlers or tree.post_tick_handlers:
+            tree.tick()
+        else:  # The tree's own tick walks every node for its viewers, which is most of a long plan's time.
+            tree.root.tick_once()
 
     def running_leaves(self) -> list[BaseLeaf]:
         nodes = self.slot.iterate()
