@@ -2,7 +2,8 @@
 
 from curiosity_bt.agent.planner import Briefing, Decision, Planner
 from curiosity_bt.api.campaign import run_campaign
-from curiosity_bt.api.mission import run_mission
+from curiosity_bt.api.handle import MissionHandle
+from curiosity_bt.api.mission import run_mission, start_mission
 from curiosity_bt.behaviors.capture import CaptureAndScore, SweepAndCapture
 from curiosity_bt.behaviors.go_to import GoTo
 from curiosity_bt.behaviors.move import Drive, Reverse, Stop, Turn
@@ -14,6 +15,7 @@ from curiosity_bt.rover.vocabulary import TURN_RADIUS_M, RoverState
 from curiosity_bt.safety.own_guards import Guard
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.reader import Run, read_run
+from curiosity_bt.trees.approval import Proposal
 from curiosity_bt.trees.parameters import Amount, Option, Text
 from curiosity_bt.trees.subtree import Subtree
 
@@ -33,10 +35,12 @@ __all__ = [
     "Guard",
     "InputError",
     "Leaf",
+    "MissionHandle",
     "OpenArm",
     "OpenMast",
     "Option",
     "Planner",
+    "Proposal",
     "ReportStatus",
     "Reverse",
     "RotateMast",
@@ -50,4 +54,5 @@ __all__ = [
     "read_run",
     "run_campaign",
     "run_mission",
+    "start_mission",
 ]

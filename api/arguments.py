@@ -24,6 +24,7 @@ _FORMS = {
     "catalogues": "a list of names",
     "config": "a path",
     "out": "a path",
+    "approve": "True, False, or a function that is given each proposal",
     "settings": "a mapping from dotted keys to values",
     "variants": "a mapping from names to config folders, or to settings",
 }

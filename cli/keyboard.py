@@ -135,8 +135,9 @@ class Lines(Protocol):
 class KeyboardApprover:
     """Asks on the terminal. What was typed before the question is no answer to it, and silence is no yes."""
 
-    def __init__(self, keyboard: Lines, say: Callable[[str, str], None]) -> None:
-        """`say` takes a text and its style."""
+    def __init__(self, keyboard: Lines, say: Callable[[str, str], None], *, lists: bool = False) -> None:
+        """`say` takes a text and its style. With `lists` it shows a plan too, which else the story does."""
+        self._lists = lists
         self._keyboard = keyboard
         self._say = say
         self.proposal: Proposal | None = None
@@ -157,7 +158,7 @@ class KeyboardApprover:
         if not self._has_asked:
             self._has_asked = True
             plan_help = " 2.KEY=VALUE edits the second step." if self.proposal.lines else ""
-            for number, text in enumerate(self.proposal.lines, start=1):
+            for number, text in enumerate(self.proposal.lines if self._lists else (), start=1):
                 self._say(f"{number:3}  {text.expandtabs(4)}", "")
             self._say(f"Run {self.proposal.text}? {RULING_HELP}{plan_help}", "bold")
         try:

@@ -7,14 +7,15 @@ from rich.console import Group, RenderableType
 from rich.live import Live
 from rich.segment import SegmentLines
 from rich.table import Table
-from rich.tree import Tree
 
+from curiosity_bt.cli.plan_view import PlanView
 from curiosity_bt.cli.terminal import Terminal
+from curiosity_bt.cli.tree_view import fitted_tree
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.grouping import Line, LineMerger
 from curiosity_bt.tracing.last_known import LastKnown
 from curiosity_bt.tracing.reader import UNFINISHED, Run
-from curiosity_bt.tracing.snapshot import STATUS_MARKS, Snapshot
+from curiosity_bt.tracing.snapshot import Snapshot
 from curiosity_bt.tracing.story import StoryLine, tell
 
 _TONES = {
@@ -26,10 +27,10 @@ _TONES = {
     "warn": "yellow",
     "bad": "red",
 }
-_STATUS_STYLES = {"SUCCESS": "green", "FAILURE": "red", "RUNNING": "bold blue", "INVALID": "dim"}
 _LABEL_WIDTH = 12
 _NARROWEST_TABLE = 40
 _NARROWEST_SPLIT = 76
+_TALLEST_TREE = 60
 
 
 def story_view(terminal: Terminal, story: Iterable[StoryLine]) -> RenderableType:
@@ -41,26 +42,6 @@ def story_view(terminal: Terminal, story: Iterable[StoryLine]) -> RenderableType
     for told in story:
         grid.add_row(terminal.text(f"{told.label}:"), terminal.text(told.text, _TONES[told.tone]))
     return grid
-
-
-def tree_view(terminal: Terminal, snapshot: Snapshot, *, brief: bool = False) -> RenderableType:
-    """With `brief`, each node takes one line, and only leaves show their messages."""
-    branches: list[Tree] = []
-    for node in snapshot.nodes:
-        # A hazard that is absent is good news, though its condition fails.
-        is_calm = node.status == "FAILURE" and node.watch
-        style = "dim" if is_calm else _STATUS_STYLES[node.status]
-        label = terminal.text("")
-        label.append(terminal.text(f"{'○' if is_calm else STATUS_MARKS[node.status]} {node.name}", style))
-        if not brief:
-            label.append(f" [{node.status}]", "dim")
-        if node.feedback and (not brief or (node.type == "leaf" and node.status != "INVALID")):
-            label.append(terminal.text(f"  {node.feedback}", "italic"))
-        label.no_wrap, label.overflow = (True, "ellipsis") if brief else (False, "fold")
-        branches.append(
-            Tree(label, guide_style="dim") if node.parent is None else branches[node.parent].add(label)
-        )
-    return branches[0] if branches else terminal.text("(no tick yet)", "dim")
 
 
 def say_if_unfinished(terminal: Terminal, run: Run) -> None:
@@ -92,7 +73,7 @@ class StoryPrinter:
 
 
 class LiveStory(StoryPrinter):
-    """Shows the live tree beside the end of the story, and leaves the whole story when it closes."""
+    """Shows the live tree beside the end of the story, and any plan below. It leaves the whole story."""
 
     def __init__(self, terminal: Terminal, footer: Callable[[], RenderableType] = Group) -> None:
         super().__init__(terminal)
@@ -100,6 +81,9 @@ class LiveStory(StoryPrinter):
         self._story: list[StoryLine] = []
         self._at_result = Snapshot()
         self._result_tick = -1
+        self._plan = PlanView(terminal)
+        self._has_plans = False
+        self._is_asking = False  # Whether a plan awaits approval. The live tree would push it out of sight.
         self._lock = threading.Lock()
         self._live = Live(console=terminal, transient=True, get_renderable=self._frame, refresh_per_second=10)
 
@@ -117,10 +101,20 @@ class LiveStory(StoryPrinter):
             return
         with self._lock:
             super().__call__(event)
+            self._plan.add(event)
+            self._has_plans |= len(self._plan.lines) > 1
+            self._is_asking &= not (event.kind == "RESULT" or "approval" in event.data)
             if event.kind == "RESULT":
                 self._result_tick = event.tick
             elif self._result_tick in (event.tick, -1):
                 self._at_result.nodes = list(self.snapshot.nodes)
+
+    def lay_out_for_approval(self) -> None:
+        """Prints the story so far, which ends with the whole plan, and shows only the footer below it."""
+        with self._lock:
+            story, self._story, self._is_asking = self._story, [], True
+        self._live.refresh()
+        super().show(story)
 
     def open(self) -> None:
         self._live.start()
@@ -132,7 +126,11 @@ class LiveStory(StoryPrinter):
         if self._live.is_started:
             self._live.stop()
             super().close()
-            self.terminal.print(self._beside(story_view(self.terminal, self._story), self._at_result))
+            story = story_view(self.terminal, self._story)
+            # A plan's lines need the whole width, and they tell what its tree would.
+            self.terminal.print(
+                story if self._has_plans else self._beside(story, self._at_result, _TALLEST_TREE)
+            )
             self.terminal.print()
 
     def _tree_width(self) -> int:
@@ -144,19 +142,26 @@ class LiveStory(StoryPrinter):
     def _frame(self) -> RenderableType:
         terminal = self.terminal
         footer = terminal.render_lines(self._footer())
-        height = max(terminal.height - 5 - len(footer), 5)
+        if self._is_asking:
+            return SegmentLines(footer, new_lines=True)
         with self._lock:
-            story = story_view(terminal, self._story[-height:])
+            plan = self._plan.rows(max(terminal.height // 3, 2))
+            footer = [*terminal.render_lines(Group("", *plan)), *footer] if plan else footer
+            room = max(terminal.height - 1 - len(footer), 3)
+            height = room if plan else max(room - 4, 5)
+            told = [each for each in self._story[-height - len(self._plan.lines) :] if each.label != "plan"]
             options = terminal.options.update_width(self._story_width())
-            lines = terminal.render_lines(story, options)[-height:]
-            both = terminal.render_lines(self._beside(SegmentLines(lines, new_lines=True), self.snapshot))
+            lines = terminal.render_lines(story_view(terminal, told[-height:]), options)[-height:]
+            both = terminal.render_lines(
+                self._beside(SegmentLines(lines, new_lines=True), self.snapshot, room)
+            )
         # In a low window, the top of the tree gives way to the footer.
         return SegmentLines([*both, *footer][-max(terminal.height - 1, 1) :], new_lines=True)
 
-    def _beside(self, story: RenderableType, snapshot: Snapshot) -> RenderableType:
+    def _beside(self, story: RenderableType, snapshot: Snapshot, height: int) -> RenderableType:
         grid = Table.grid()
         grid.add_column(width=self._story_width())
         grid.add_column(width=2)
         grid.add_column(width=self._tree_width(), vertical="bottom")
-        grid.add_row(story, "", tree_view(self.terminal, snapshot, brief=True))
+        grid.add_row(story, "", fitted_tree(self.terminal, snapshot, width=self._tree_width(), height=height))
         return grid

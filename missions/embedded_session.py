@@ -17,7 +17,11 @@ from curiosity_bt.trees.approval import Approver
 class EmbeddedSession:
     """Each mission's config says where the last one left the rover, so each run replays on its own."""
 
-    def __init__(self, series: Series, *, runs: Path, speed: float | None, approve: bool) -> None:
+    def __init__(
+        self, series: Series, *, runs: Path, speed: float | None, approve: bool, out: Path | None = None
+    ) -> None:
+        """Run folders are made in `runs`. A session of one mission may name its folder, as `out`."""
+        self._out = out
         self._series, self._runs, self._speed, self._approve = series, runs, speed, approve
         self._folder: Path | None = None
 
@@ -31,7 +35,7 @@ class EmbeddedSession:
         steering: Steering = tuple,
     ) -> str | None:
         spec = self._series.spec_for(request)
-        folder = RunFolder(new_folder(None, parent=self._runs))
+        folder = RunFolder(new_folder(self._out, parent=self._runs))
         self._folder = folder.path
         embedded = EmbeddedMission(spec, folder, [sink], approver=approver if self._approve else None)
         embedded.run(speed=self._speed, interrupted=interrupted, steering=steering)

@@ -7,7 +7,9 @@ from typing import Any, Protocol
 from curiosity_bt.agent.external import ExternalPlanner
 from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.planner import Planner
+from curiosity_bt.agent.registry import Named
 from curiosity_bt.agent.scripted import ScriptedPlanner
+from curiosity_bt.behaviors.readings import places_of
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.config.schema import Config
@@ -21,6 +23,8 @@ from curiosity_bt.tracing.writer import Sink
 from curiosity_bt.trees.approval import Approver
 from curiosity_bt.trees.builtin import ARM
 from curiosity_bt.trees.catalogue import Catalogue
+from curiosity_bt.trees.compiler import compile_choice
+from curiosity_bt.trees.parameters import Call
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +45,11 @@ class MissionRequest:
     def of_choice(cls, line: str) -> "MissionRequest":
         return cls(goal=f"run {line}", choice=line)
 
+    @property
+    def is_by_hand(self) -> bool:
+        """Whether the operator has chosen its steps, so that no planner is asked."""
+        return self.choice is not None or self.plan is not None
+
 
 @dataclass(kw_only=True)
 class Series:
@@ -48,18 +57,23 @@ class Series:
 
     source: ConfigSource
     config: Config
-    planner: str
+    planner: Named
     endpoint: Endpoint
     seed: int
     carryover: Carryover = field(default_factory=Carryover)
+
+    def __post_init__(self) -> None:
+        self.endpoint = self.endpoint.hiding(self.config.llm)
 
     def spec_for(self, request: MissionRequest, *, has_arm: bool = True, **details: str) -> MissionSpec:
         """Rules and prompts are read anew each time. Raises `InputError`."""
 
         def given(_: Config, catalogue: Catalogue) -> Planner:
-            return request.planner or ScriptedPlanner(
-                [parse_choice(request.choice or "", catalogue)], name="operator"
-            )
+            if request.planner:
+                return request.planner
+            choice = parse_choice(self.endpoint.scrub(request.choice or ""), catalogue)
+            compile_choice(Call(choice.subtree, choice.params), catalogue, places_of(config, self.carryover))
+            return ScriptedPlanner([choice], name="operator")
 
         if request.kind == OperatorsPlan.kind and request.plan is None and not request.choice:
             raise InputError("A goal of the kind 'plan' needs a plan.")

@@ -23,6 +23,7 @@ def console(
     from curiosity_bt.agent.llm.endpoint import Endpoint
     from curiosity_bt.cli.console import OperatorConsole
     from curiosity_bt.cli.session import open_session
+    from curiosity_bt.missions.live import LiveSession
     from curiosity_bt.missions.session import Series
     from curiosity_bt.missions.spec import make_spec
 
@@ -33,5 +34,5 @@ def console(
     ).catalogue
     series = Series(source=source, config=settings, planner=planner, endpoint=endpoint, seed=seed)
     session = open_session(series, ros=ros, out=out, speed=options.pace_of(realtime, speed), approve=approve)
-    with contextlib.closing(session):
-        raise typer.Exit(OperatorConsole(session, catalogue, settings, endpoint=endpoint).run())
+    with contextlib.closing(LiveSession(session, settings)) as live:
+        raise typer.Exit(OperatorConsole(live, series, catalogue, ros=ros).run())

@@ -21,6 +21,7 @@ def mcp(
     from curiosity_bt.agent.llm.endpoint import Endpoint
     from curiosity_bt.cli.mcp.server import protocol_stdout, serve
     from curiosity_bt.cli.session import open_session
+    from curiosity_bt.missions.live import LiveSession
     from curiosity_bt.missions.session import Series
 
     with protocol_stdout() as stdout:
@@ -29,5 +30,5 @@ def mcp(
             source=source, config=source.load(seed=seed), planner="auto", endpoint=endpoint, seed=seed
         )
         session = open_session(series, ros=ros, out=out, speed=options.pace_of(realtime, speed))
-        with contextlib.closing(session):
-            serve(session, series, stdout)
+        with contextlib.closing(LiveSession(session, series.config)) as live:
+            serve(live, series, stdout)

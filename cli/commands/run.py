@@ -90,7 +90,7 @@ def run_one(
         seed=seed,
     )
     view = LiveStory(terminal) if LiveStory.fits(terminal) and not approve else StoryPrinter(terminal)
-    approver = KeyboardApprover(Keyboard(), Terminal(stderr=as_json).say) if approve else None
+    approver = KeyboardApprover(Keyboard(), Terminal(stderr=as_json).say, lists=as_json) if approve else None
     with Interrupts() as interrupted, contextlib.closing(view):
         folder = RunFolder(new_folder(out))
         embedded = EmbeddedMission(spec, folder, [] if as_json else [view], approver=approver)

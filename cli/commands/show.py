@@ -24,7 +24,8 @@ def show(
     ] = Format.TEXT,
 ) -> None:
     """Tell a run's story, or print its tree at one tick."""
-    from curiosity_bt.cli.views import StoryPrinter, say_if_unfinished, tree_view
+    from curiosity_bt.cli.tree_view import tree_view
+    from curiosity_bt.cli.views import StoryPrinter, say_if_unfinished
     from curiosity_bt.tracing.reader import read_run
     from curiosity_bt.tracing.snapshot import Snapshot
     from curiosity_bt.tracing.story import state_text

@@ -3,19 +3,24 @@
 import contextlib
 import unicodedata
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable
 
 from rich.console import Group, RenderableType
 
 from curiosity_bt.cli.keyboard import Keyboard, KeyboardApprover
 from curiosity_bt.cli.terminal import Terminal
-from curiosity_bt.cli.views import LiveStory, StoryPrinter, tree_view
+from curiosity_bt.cli.tree_view import tree_view
+from curiosity_bt.cli.views import LiveStory, StoryPrinter
 from curiosity_bt.common.errors import InputError
-from curiosity_bt.missions.operator.steering import LONGEST_HINT, Steer, is_stop, mentions_stop, steer_of
+from curiosity_bt.missions.live import LiveMission
+from curiosity_bt.missions.operator.steering import Steer, is_stop, mentions_stop, steer_of
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.payloads import Observation, Summary
 from curiosity_bt.tracing.story import state_text
+from curiosity_bt.trees.approval import Proposal
 
+_POLL_S = 0.02
+_BATCH = 200  # The keyboard is heard after this many events, however far the mission has run ahead.
 _HELP = "stop, :pause, :resume, :status, or a hint for the next decision"
 
 
@@ -28,58 +33,66 @@ class Watch:
     """Only a terminal steers. Lines from a pipe wait their turn, unless a proposal needs a ruling."""
 
     def __init__(
-        self,
-        terminal: Terminal,
-        keyboard: Keyboard,
-        *,
-        is_interactive: bool,
-        is_by_hand: bool,
-        is_brief: bool,
+        self, terminal: Terminal, keyboard: Keyboard, mission: LiveMission, *, is_interactive: bool
     ) -> None:
-        self._terminal, self._keyboard = terminal, keyboard
-        self._is_interactive, self._is_by_hand = is_interactive, is_by_hand
-        self.approver = KeyboardApprover(self if is_interactive else keyboard, self._say)
+        self._terminal, self._keyboard, self._mission = terminal, keyboard, mission
+        self._is_interactive = is_interactive
+        self._approver = KeyboardApprover(self if is_interactive else keyboard, self._say)
         self.summary: Event | None = None
-        self._steers: list[Steer] = []
         self._rulings: deque[str] = deque()
         self._notices: deque[tuple[str, str]] = deque(maxlen=2)
-        self._is_paused = self._has_ended_input = False
+        self._has_ended_input = False
         self._choice = self._begun = ""
+        is_brief = (mission.request.choice or "").partition(" ")[0] in ("capture", "report_status", "mark")
         is_live = is_interactive and not is_brief and LiveStory.fits(terminal)
         self.story = LiveStory(terminal, self._footer) if is_live else StoryPrinter(terminal)
 
-    @contextlib.contextmanager
-    def opened(self) -> Iterator[None]:
-        is_live = isinstance(self.story, LiveStory)
+    def follow(self, interrupted: Callable[[], bool]) -> str | None:
+        """Returns the run folder once the mission is over. Raises `InputError` if it cannot run."""
+        mission, count, is_live = self._mission, 0, isinstance(self.story, LiveStory)
         with (
             self._keyboard.without_echo() if is_live else contextlib.nullcontext(),
             contextlib.closing(self.story),
         ):
-            yield
+            while True:
+                proposal, is_over = mission.proposal, mission.result.done()
+                events = mission.events_after(count, _POLL_S, most=_BATCH)
+                count += len(events)
+                for event in events:
+                    self._show(event)
+                if is_over and not events:
+                    return mission.result.result()
+                if len(events) < _BATCH:  # A question comes only when all that leads up to it is shown.
+                    self._consult(proposal)
+                self._listen()
+                if interrupted() or self._approver.wants_stop:
+                    mission.abort()
 
-    def __call__(self, event: Event) -> None:
-        """The mission's sink."""
+    def _show(self, event: Event) -> None:
         self.summary = event if event.kind == "SUMMARY" else self.summary
         self._choice = event.message if event.kind == "DECIDE" else self._choice
         if event.kind == "OBSERVE" and event.actor == "operator":
             self._notices.clear()
-            if (steer := Observation.of(event).steer) in ("pause", "resume"):
-                self._is_paused = steer == "pause"
-            elif steer == "hint" and mentions_stop(event.message):
+            if Observation.of(event).steer == "hint" and mentions_stop(event.message):
                 self._say("That was a hint, and stops nothing. To stop, type only: stop", "bold yellow")
-            self.approver.ask_again()
-        if not (self._is_by_hand and _is_noise(event)):
+            self._approver.ask_again()
+        if "proposal" in event.data or (self._mission.request.choice is not None and _is_noise(event)):
+            if event.kind == "START" and isinstance(self.story, LiveStory):
+                self.story.open()
+        else:
             self.story(event)
-        elif event.kind == "START" and isinstance(self.story, LiveStory):
-            self.story.open()
 
-    def wants_stop(self) -> bool:
-        self._listen()
-        return self.approver.wants_stop
-
-    def steering(self) -> list[Steer]:
-        steers, self._steers = self._steers, []
-        return steers
+    def _consult(self, proposal: Proposal | None) -> None:
+        """Puts an open proposal to the operator, and passes on the ruling."""
+        if proposal is None or not self._mission.is_open:
+            self._approver.cancel()
+            return
+        if proposal is not self._approver.proposal:
+            self._approver.ask(proposal)
+            if proposal.lines and isinstance(self.story, LiveStory):
+                self.story.lay_out_for_approval()
+        if approval := self._approver.poll(0):
+            self._mission.answer(proposal, approval)
 
     def line(self) -> str | None:
         """The next line that was meant for the approver."""
@@ -102,7 +115,7 @@ class Watch:
         try:
             while self._is_interactive and (line := self._keyboard.line()) is not None:
                 was_begun, self._begun = bool(self._begun) and line.startswith(self._begun), ""
-                self._obey(line, is_asked=self.approver.proposal is not None and not was_begun)
+                self._obey(line, is_asked=self._approver.proposal is not None and not was_begun)
         except EOFError:
             self._has_ended_input = True
         except InputError as error:
@@ -111,29 +124,30 @@ class Watch:
     def _obey(self, line: str, *, is_asked: bool) -> None:
         command, steer = plain(line).lower(), steer_of(line)
         if is_stop(line) or command == ":quit":
-            self.approver.wants_stop = True
+            self._approver.wants_stop = True
         elif command == ":tree":
             self._terminal.print(tree_view(self._terminal, self.story.snapshot))
         elif command == ":status":
             state = self.story.snapshot.state
-            doing = f"{'Paused' if self._is_paused else 'Running'}: {self._choice or 'no choice yet'}"
+            doing = f"{'Paused' if self._mission.is_paused else 'Running'}: {self._choice or 'no choice yet'}"
             self._say(f"{doing}. {state_text(state) if state else 'No state yet'}.", "bold")
-        elif steer.kind == "resume" and not self._is_paused and Steer("pause") not in self._steers:
-            self._say("The mission is not paused.", "yellow")
         elif steer.kind != "hint":
-            self._steers.append(steer)
+            self._steer(steer)
         elif command.startswith(":"):
             self._say(f"A mission is running. Type {_HELP}.", "yellow")
-        elif is_asked and self._is_paused:
+        elif is_asked and self._mission.is_paused:
             self._say("The mission is paused. Type :resume, and then answer the question.", "yellow")
         elif is_asked:
             self._rulings.append(line)
-        elif len(line) > LONGEST_HINT:
-            self._say(f"A hint has {LONGEST_HINT} characters at most. That one was not passed on.", "red")
-        elif line and self._is_by_hand:
-            self._say("You chose this step, so no planner would read a hint. Type stop to end it.", "yellow")
         elif line:
-            self._steers.append(steer)
+            self._steer(steer)
+
+    def _steer(self, steer: Steer) -> None:
+        try:
+            if why_not := self._mission.steer(steer):
+                self._say(f"{why_not}{' Type stop to end it.' if steer.kind == 'hint' else ''}", "yellow")
+        except InputError as error:
+            self._say(f"{error} It was not passed on.", "red")
 
     def _say(self, text: str, style: str) -> None:
         if isinstance(self.story, LiveStory):
@@ -145,9 +159,9 @@ class Watch:
         text = self._terminal.text
         advice = (
             text("PAUSED. Type :resume to go on, or stop.", "bold yellow")
-            if self._is_paused
+            if self._mission.is_paused
             else text(
-                "Answer the question, or type stop." if self.approver.proposal else f"Type {_HELP}.", "dim"
+                "Answer the question, or type stop." if self._approver.proposal else f"Type {_HELP}.", "dim"
             )
         )
         notices = [text(*notice) for notice in list(self._notices)]
@@ -155,7 +169,7 @@ class Watch:
 
 
 def _is_noise(event: Event) -> bool:
-    """A choice made by hand needs no reasoning, and its closing `finish` says nothing new."""
+    """A choice made by hand needs no reasoning, and its result says how it ended."""
     if event.kind == "SUMMARY":
         return Summary.of(event).outcome in ("done", "gave_up")
     is_last_stop = event.decision is None and event.kind == "ACT"

@@ -1,8 +1,6 @@
-"""One mission whose planner is the client. It runs on the session's thread, and the server watches it."""
+"""One mission whose planner is the client. It runs on a thread of its own, and the server watches it."""
 
 import asyncio
-from collections.abc import Callable
-from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Any
 
@@ -10,32 +8,38 @@ from curiosity_bt.agent.external import ExternalPlanner
 from curiosity_bt.agent.planner import Decision
 from curiosity_bt.behaviors.report import status_text
 from curiosity_bt.missions.goals import Question
-from curiosity_bt.missions.session import MissionRequest, Session
+from curiosity_bt.missions.live import LiveSession
+from curiosity_bt.missions.session import MissionRequest
 from curiosity_bt.tracing.events import Event
-from curiosity_bt.tracing.payloads import Approval, Observation, Result, Summary, payload_of
+from curiosity_bt.tracing.payloads import Observation, Result, Summary, payload_of, tick_of
 from curiosity_bt.tracing.snapshot import Snapshot
-from curiosity_bt.trees.approval import Approver, Proposal
+from curiosity_bt.tracing.story import place_text
+
+_MISSED = {"ok": False, "result": "The mission ended before this step could run."}
 
 
-class _OthersApprove(Approver):
-    """The client may not approve its own steps. On ROS, an operator does that through the service."""
-
-    def ask(self, proposal: Proposal) -> None:
-        return
-
-    def poll(self, tick: int) -> Approval | None:
-        return None
+def _without_paths(foreseen: dict[str, Any]) -> dict[str, Any]:
+    """A path has hundreds of points, which would fill the client's context."""
+    return {
+        key: _without_paths(value) if key == "dark" else value
+        for key, value in foreseen.items()
+        if key != "path"
+    }
 
 
 class ClientMission:
-    """Make and use it in the event loop. Making it starts the mission."""
+    """Make and use it in the event loop. Making it starts the mission.
 
-    def __init__(self, session: Session, request: MissionRequest, thread: Executor) -> None:
+    The client may not approve its own steps. On ROS, an operator does that through the service.
+    """
+
+    def __init__(self, session: LiveSession, request: MissionRequest) -> None:
         self._loop, self._planner = asyncio.get_running_loop(), ExternalPlanner()
         self.request = request
         self._snapshot = Snapshot()
         self._turn = asyncio.Event()  # Set while the client is asked, and once the mission is over.
-        self._is_aborted = False
+        self._ran_through = False  # Whether the latest decision is a plan that has come to its end.
+        self._rehearsal: dict[str, Any] = {}
         self._report: dict[str, Any] = {"goal": request.goal, "outcome": None}
         self._is_question = False
         self.results: list[dict[str, Any]] = []
@@ -45,13 +49,14 @@ class ClientMission:
         self.doing = "starting the mission"
         self.picture: str | None = None
         """The name of the last picture that the latest decision has kept."""
-        self.run = self._loop.run_in_executor(thread, self._runner(session, request))
+        self._live = session.start(replace(request, planner=self._planner))
+        self.run = asyncio.wrap_future(self._live.listen(self._hear))
         """Gives the run folder, or raises why the mission could not run."""
         self.run.add_done_callback(lambda _: self._turn.set())
 
     @property
     def is_open(self) -> bool:
-        return not (self.run.done() or self._is_aborted or self.outcome)
+        return self._live.is_open and not self.outcome
 
     @property
     def outcome(self) -> str | None:
@@ -71,47 +76,47 @@ class ClientMission:
 
     def decide(self, decision: Decision) -> None:
         self.results, self.picture, self.status_text = [], None, None
+        self._ran_through, self._rehearsal = False, {}
         if not self.run.done():
             self._turn.clear()
         if self.is_open:
             self._planner.decisions.put(decision)
 
     def abort(self) -> None:
-        self._is_aborted = True
+        self._live.abort()
 
     def step_report(self) -> dict[str, Any]:
-        """The last step's result, and the mission. It is `ok` only if neither has failed."""
-        report, missed = (
-            self.report(),
-            {"ok": False, "result": "The mission ended before this step could run."},
-        )
-        last = self.results[-1] if self.results else missed
-        steps = {"steps": self.results} if len(self.results) > 1 else {}
+        """The last step's result, and the mission. It is `ok` unless that or the decision failed."""
+        report, steps = self.report(), {"steps": self.results} if len(self.results) > 1 else {}
+        last = self.results[-1] if self.results else _MISSED
+        if self._ran_through and not last["ok"]:  # An `except` has caught it, or no step was due.
+            last, steps = {"ok": True, "result": "The plan ran to its end."}, {"steps": self.results}
         return {**last, **steps, **report, "ok": last["ok"] and report.get("ok", True)}
 
     def report(self) -> dict[str, Any]:
         """How the mission stands. While it is open, `outcome` is null and there is no `ok`."""
         state = {"state": self._snapshot.state} if self._snapshot.state else {}
         is_recorded = self.run.done() and self.run.exception() is None
-        return {**self._report, **state, **({"folder": self.run.result()} if is_recorded else {})}
+        return {
+            **self._report,
+            **self._rehearsal,
+            **state,
+            **({"folder": self.run.result()} if is_recorded else {}),
+        }
 
     def progress(self) -> str:
         running = [each for each in self._snapshot.nodes if each.type == "leaf" and each.status == "RUNNING"]
         return "; ".join([self.doing, *(f"{each.name}: {each.feedback}" for each in running)])
 
-    def _runner(self, session: Session, request: MissionRequest) -> Callable[[], str | None]:
-        def sink(event: Event) -> None:
-            if event.kind == "TICK":  # There are too many to wake the event loop for.
-                self._snapshot.add(event)
-            else:
-                self._loop.call_soon_threadsafe(self._take, event)
-
-        return lambda: session.run(
-            replace(request, planner=self._planner),
-            sink=sink,
-            approver=_OthersApprove(),
-            interrupted=lambda: self._is_aborted,
-        )
+    def _hear(self, event: Event) -> None:
+        """On the listener's thread. There are too many ticks to wake the event loop for."""
+        if event.kind != "TICK":
+            self._loop.call_soon_threadsafe(self._take, event)
+            return
+        self._snapshot.add(event)
+        changed = (self._snapshot.nodes[index] for index, *_ in tick_of(event).get("nodes", ()))
+        if any((each.name, each.status) == ("Plan", "SUCCESS") for each in changed):
+            self._loop.call_soon_threadsafe(setattr, self, "_ran_through", True)
 
     def _take(self, event: Event) -> None:
         match payload := payload_of(event):
@@ -119,6 +124,10 @@ class ClientMission:
                 self._report.update(checks=event.data["checks"], state=payload.status)
                 self.doing, self.status_text = "waiting for your next step", status_text(event.data["status"])
                 self._turn.set()
+            case Observation(rehearsal=dict() as foreseen):
+                self._rehearsal = {"rehearsal": {"text": event.message, **_without_paths(foreseen)}}
+            case Observation(line=int()):
+                self.doing = f"{place_text(payload)}: {event.message}"
             case Observation(image=str()):
                 self.picture = payload.image
             case Result():
@@ -127,7 +136,8 @@ class ClientMission:
                     "error_code": payload.error_code,
                     "score": event.score,
                     "cost": event.cost,
-                    "line": event.data.get("line"),
+                    "line": payload.line,
+                    "round": payload.round or None,
                 }
                 self.results.append(
                     {"ok": event.ok, "result": event.message, "refused": payload.refused}

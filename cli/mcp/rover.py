@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable, Mapping
-from concurrent.futures import Executor
+from concurrent.futures import Future
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -13,8 +13,10 @@ from curiosity_bt.agent.planner import Decision
 from curiosity_bt.cli.mcp.mission import ClientMission
 from curiosity_bt.cli.mcp.tools import MissionArguments, Tools
 from curiosity_bt.common.errors import InputError
+from curiosity_bt.missions.live import LiveSession
 from curiosity_bt.missions.plugins import load_catalogue
-from curiosity_bt.missions.session import MissionRequest, Series, Session
+from curiosity_bt.missions.session import MissionRequest, Series
+from curiosity_bt.trees.catalogue import Catalogue
 
 Progress = Callable[[str], Awaitable[None]]
 PATIENCE_S = 20.0
@@ -31,13 +33,10 @@ class Answer(NamedTuple):
 
 
 class Rover:
-    """The session is used on one thread only, since a ROS node needs that."""
-
-    def __init__(
-        self, session: Session, series: Series, thread: Executor, *, patience_s: float = PATIENCE_S
-    ) -> None:
-        self._session, self._series, self._thread, self._patience_s = session, series, thread, patience_s
+    def __init__(self, session: LiveSession, series: Series, *, patience_s: float = PATIENCE_S) -> None:
+        self._session, self._series, self._patience_s = session, series, patience_s
         self.tools = Tools(series.config, load_catalogue(series.config))
+        self._offered: Catalogue | None = None  # What the request's goal offers, if the client gave one.
         self._request = _FREE
         self._mission: ClientMission | None = None
         self._work: asyncio.Task[Answer] | None = None  # The latest step or start, until a call has told it.
@@ -76,11 +75,14 @@ class Rover:
         if tool == "start_mission":
             given = MissionArguments.of(arguments)
             request = MissionRequest(goal=given.goal, require=tuple(given.require))
-            self._series.spec_for(replace(request, planner=ExternalPlanner()))  # Bad input ends no mission.
+            # Bad input ends no mission.
+            spec = self._series.spec_for(replace(request, planner=ExternalPlanner()))
             await self._until_free()
-            self._request = request
+            self._request, self._offered = request, spec.catalogue
             return await self._begin(self._start, progress)
-        decision = self.tools.decision(tool, arguments)
+        goes_on = self._request is not _FREE and (self._was_cancelled or (mission and mission.is_open))
+        offered = self._offered if goes_on else None
+        decision = self.tools.decision(tool, arguments, self._session.known.places, offered)
         await self._until_free()
         return await self._step(decision, progress)
 
@@ -126,7 +128,7 @@ class Rover:
         await self._end_mission()
         if self._is_called_off:
             raise InputError("An abort came while this call waited for the last mission to end. Nothing ran.")
-        self._mission = mission = ClientMission(self._session, self._request, self._thread)
+        self._mission = mission = ClientMission(self._session, self._request)
         await mission.until_turn()
         return Answer({"ok": True, **mission.report()})
 
@@ -173,24 +175,31 @@ class Rover:
     async def _status(self) -> dict[str, Any]:
         mission, values = self._mission, {"ok": True, **self._standing()}
         if mission is None or mission.run.done():
-            values["state"] = await self._soon(self._session.state)
+            values["state"] = await _soon(self._session.state())
         if mission is not None and mission.results:
             values["previous_step"] = mission.results[-1]
+        values["places"] = {
+            name: {
+                key: value for key, value in vars(place).items() if value or isinstance(value, int | float)
+            }
+            for name, place in self._session.known.places
+        }
         return {"result": (mission.status_text if mission else None) or values["doing"], **values}
 
     async def _abort(self) -> dict[str, Any]:
         mission, self._was_cancelled = self._mission, False
         self._call_off()
         if mission is None or mission.run.done():
-            stopped = await self._soon(self._session.stop)
+            stopped = await _soon(self._session.stop())
             return {"result": stopped or "A stop is on its way, and is not confirmed."}
         await asyncio.wait([mission.run], timeout=_AT_ONCE_S)
         self._told = mission
         ending = "The mission is ending. Standstill is not yet confirmed."
         return {"result": "The mission has ended." if mission.outcome else ending, **mission.report()}
 
-    async def _soon(self, ask: Callable[[], Any]) -> Any:
-        """None if the answer takes long. The work then goes on."""
-        answer = asyncio.get_running_loop().run_in_executor(self._thread, ask)
-        done, _ = await asyncio.wait([answer], timeout=_AT_ONCE_S)
-        return answer.result() if done else None
+
+async def _soon(asked: Future[Any]) -> Any:
+    """None if the answer takes long. The work then goes on."""
+    answer = asyncio.wrap_future(asked)
+    done, _ = await asyncio.wait([answer], timeout=_AT_ONCE_S)
+    return answer.result() if done else None

@@ -8,7 +8,6 @@ import json
 import os
 import signal
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TextIO
 
 import anyio
@@ -19,7 +18,8 @@ from mcp.server.stdio import stdio_server
 from curiosity_bt.cli.mcp.rover import Answer, Rover
 from curiosity_bt.common.errors import suggestion
 from curiosity_bt.common.version import VERSION
-from curiosity_bt.missions.session import Series, Session
+from curiosity_bt.missions.live import LiveSession
+from curiosity_bt.missions.session import Series
 
 
 def _result(answer: Answer) -> types.CallToolResult:
@@ -47,10 +47,9 @@ def protocol_stdout() -> Iterator[TextIO]:
             wire.close()
 
 
-def serve(session: Session, series: Series, stdout: TextIO) -> None:
+def serve(session: LiveSession, series: Series, stdout: TextIO) -> None:
     """Returns when the client has gone, and the rover is stopped."""
-    with ThreadPoolExecutor(max_workers=1) as thread:
-        asyncio.run(_serve(Rover(session, series, thread), stdout))
+    asyncio.run(_serve(Rover(session, series), stdout))
 
 
 async def _serve(rover: Rover, stdout: TextIO) -> None:

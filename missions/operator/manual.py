@@ -22,7 +22,7 @@ def parse_choice(line: str, catalogue: Catalogue) -> Decision:
     if name not in catalogue:
         raise InputError(f"No subtree '{name:.80}' is offered. {suggestion(name, catalogue.offered)}")
     subtree = catalogue.offered[name]
-    given = dict(each.partition("=")[::2] for each in assignments)
+    given = _assigned(assignments)
     parameters = {parameter.name: parameter for parameter in subtree.parameters_for(given)}
     typed = {key: parameters[key].typed(text) if key in parameters else text for key, text in given.items()}
     try:
@@ -41,10 +41,18 @@ def parse_ruling(line: str, proposal: Proposal) -> Approval:
     if verb in _REJECT:
         return Approval(verdict="reject", reason="".join(rest).strip()[:_LONGEST_REASON])
     if "=" in verb or (verb in _EDIT and rest):
-        changes = dict(each.partition("=")[::2] for each in _words(rest[0] if verb in _EDIT else line))
+        changes = _assigned(_words(rest[0] if verb in _EDIT else line))
         proposal.edited(changes)
         return Approval(verdict="edit", params=changes)
     raise InputError(RULING_HELP)
+
+
+def _assigned(words: list[str]) -> dict[str, str]:
+    """A word with no `=` goes on with the value before it, so a name with spaces needs no quotes."""
+    pairs: list[str] = []
+    for word in words:
+        pairs.append(f"{pairs.pop()} {word}" if pairs and "=" in pairs[-1] and "=" not in word else word)
+    return dict(each.partition("=")[::2] for each in pairs)
 
 
 def _words(line: str) -> list[str]:

@@ -39,14 +39,57 @@ def test_a_mission_from_python():
         ({"seed": 1.5}, "seed must be a valid integer"),
         ({"planner": int}, "planner must be a name, 'FILE.py:Class', or a Planner"),
         ({"require": [{"x_m": 1}]}, "require must be a check such as"),
+        ({"plan": "stop()\nfly()"}, "line 2"),
+        ({"plan": Path("my.plan")}, "the text of a plan"),
+        ({"plan": "stop()", "planner": "random"}, "asks no planner"),
         ({"on_event": []}, "on_event must be callable"),
         ({"senario": "behind"}, "Did you mean 'scenario'"),
     ],
 )
-def test_bad_input_raises_before_anything_runs(given, cause):
+@pytest.mark.parametrize("function", [api.run_mission, api.start_mission])
+def test_bad_input_raises_before_anything_runs(function, given, cause):
     with pytest.raises(api.InputError, match=cause):
-        api.run_mission(**given)
+        function(**given)
     assert not Path("runs").exists()
+
+
+def test_a_plan_from_python():
+    run = api.run_mission(plan="close_mast()\ndrive(2)", require="at x_m=2 y_m=0")
+    assert (run.outcome, run.start.data["planner"]) == ("success", "operator")
+
+
+@pytest.mark.parametrize(
+    ("decision", "ending"),
+    [
+        ({"plan": "go_to('rock')"}, "Every check holds"),
+        ({"subtree": "close_mast", "then": [("go_to", {"place": "rock"})]}, "Every check holds"),
+        ({"plan": ["stop()"]}, "plan must be text"),
+        ({"plan": "stop()", "subtree": "stop"}, "takes no subtree"),
+        ({"subtree": "stop", "then": "stop"}, "must be a list"),
+        ({"subtree": "stop", "then": ["stop"]}, "name and a dict"),
+        ({}, "needs a plan"),
+    ],
+)
+def test_an_own_planner_knows_the_places_and_may_write_a_plan(decision, ending):
+    class Mine(api.Planner):
+        is_instant = True
+
+        def decide(self, briefing):
+            assert dict(briefing.places)["rock"].x_m == 2
+            return api.Decision(**decision)
+
+    settings = {"places": {"rock": {"x_m": 2, "y_m": 0}}}
+    assert (
+        ending in api.run_mission(require="at x_m=2 y_m=0", planner=Mine, settings=settings).summary.message
+    )
+
+
+def test_an_own_subtree_replaces_the_built_in_of_its_name():
+    Path("mine.py").write_text(
+        f"{HEAD}A = Subtree(name='capture', description='', moves=True, build=CloseMast)"
+    )
+    run = api.run_mission(plan="capture()", settings={"agent.modules": [Path("mine.py").resolve()]})
+    assert run.summary.data["state"]["mast"] == "stowed"
 
 
 def test_a_validation_error_of_the_users_own_is_passed_on():

@@ -12,15 +12,18 @@ from curiosity_bt.cli.console import COMMANDS
 from curiosity_bt.cli.line_editor import ConsoleCompleter, HiddenEditor
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.missions.operator.manual import parse_ruling
+from curiosity_bt.plans.parser import parse_plan
 from curiosity_bt.tracing.reader import read_run
 from curiosity_bt.trees.approval import Proposal
 from curiosity_bt.trees.catalogue import Catalogue
+from curiosity_bt.world.places import Place, Places
 from support.command import COMMAND, cli, start, wait_for
 from support.missions import config
 from support.model_server import GIVE_UP, choose
 from support.terminal import OnATerminal
 
 CATALOGUE = Catalogue(config())
+PLACES = Places({"north ridge": Place(4, 0, aliases=("尾根",))})
 
 
 def runs():
@@ -56,6 +59,27 @@ def test_a_bad_line_is_named_and_the_console_goes_on():
     ):
         assert part in said
     assert len(runs()) == 1
+
+
+def test_plans_skills_and_places_from_the_console():
+    Path("my hop.plan").write_text('close_mast()\nfor _ in range(2):\n    drive(1)  # 前へ\nfinish("done")\n')
+    lines = [
+        ":save hop",
+        ":plan my hop.plan",
+        "distance_m=0.5",
+        ":mark 赤い 岩",
+        *[":status"] * 3,
+        ":save hop",
+    ]
+    lines += [":run hop", "y", ":run go_to place=赤い石", ":places", ":run mark name=赤い 岩"]
+    said = cli("console", "--approve", stdin="\n".join(lines), status=2).stdout
+    for part in ("No plan has run yet", "add --config saved_skills", "nearest names are: 赤い 岩", "marked"):
+        assert part in said
+    assert said.count("# 前へ") == 1
+    assert [run.outcome for run in runs()] == ["done"] * 7
+    assert runs()[-1].summary.data["state"]["x"] == pytest.approx(2, abs=0.3)
+    assert runs()[-1].start.data["carryover"]["marks"]["赤い 岩"][0] == pytest.approx(1, abs=0.2)
+    assert "drive(distance_m=0.5)" in Path("saved_skills/skills.yaml").read_text()
 
 
 def test_edited_rules_apply_from_the_next_goal(server):
@@ -120,10 +144,16 @@ def test_on_a_terminal_stop_can_be_typed_during_a_mission_and_history_is_kept():
         ("sur", ["Survey the ground texture"]),
         (":run re", ["report_status", "relocate"]),
         (":run turn angle_deg=5 ", ["direction=left", "direction=right"]),
+        (":run go_to p", ["place="]),
+        (":run go_to place=north r", ["'north ridge'"]),
+        (":require at place=尾", ["尾根"]),
+        ("Go to no", ["north ridge"]),
+        (":plan ro", ["und.plan"]),
     ],
 )
 def test_completion(typed, offered):
-    completer = ConsoleCompleter(COMMANDS, CATALOGUE, config().goals)
+    Path("round.plan").touch()
+    completer = ConsoleCompleter(COMMANDS, config().goals, lambda: (CATALOGUE, PLACES))
     assert [each.text for each in completer.get_completions(Document(typed), None)] == offered
 
 
@@ -164,7 +194,7 @@ def test_with_nobody_to_approve_nothing_drives():
 
 @pytest.mark.parametrize("line", ["", "maybe", "y but slowly", "speed=1", "edit", "distance_m=-1"])
 def test_an_unclear_ruling_is_no_ruling(line):
-    proposal = Proposal(decision=1, subtree=CATALOGUE.known["drive"], params={"distance_m": 1})
+    proposal = Proposal(decision=1, plan=parse_plan("drive(1)"), catalogue=CATALOGUE)
     with pytest.raises(InputError):
         parse_ruling(line, proposal)
 

@@ -4,7 +4,6 @@ import json
 import signal
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -15,6 +14,7 @@ from curiosity_bt.cli import options
 from curiosity_bt.cli.mcp.rover import Rover
 from curiosity_bt.cli.session import open_session
 from curiosity_bt.config.loader import ConfigSource
+from curiosity_bt.missions.live import LiveSession
 from curiosity_bt.missions.replay import Replay
 from curiosity_bt.missions.session import Series
 from curiosity_bt.tracing.audit import audit
@@ -44,6 +44,8 @@ def test_a_client_plans_behind_the_tree_its_guards_and_its_checks():
             distance = tools["drive"].input_schema["properties"]["distance_m"]
             assert (distance["exclusiveMinimum"], distance["maximum"]) == (0, 10)
             assert None not in tools["go_to"].input_schema["properties"]["x_m"].values()
+            assert "only_while" in tools["run_plan"].description
+            assert tools["go_to"].input_schema["required"] == ["hypothesis"]
             harmless = {name for name, tool in tools.items() if tool.annotations.destructive_hint is False}
             assert {"status", "wait_for_step", "abort", "stop"} < harmless and "drive" not in harmless
             with pytest.raises(MCPError, match="no tool 'fly'") as unknown:
@@ -122,9 +124,9 @@ def in_process(plan, *sets, speed=None, patience_s=300):
         seed=0,
     )
 
-    async def run(thread):
+    async def run():
         session = open_session(series, ros=False, out=Path("out"), speed=speed)
-        rover = Rover(session, series, thread, patience_s=patience_s)
+        rover = Rover(LiveSession(session, series.config), series, patience_s=patience_s)
 
         async def ask(tool, **arguments):
             answer = await rover.call(tool, arguments, lambda _: asyncio.sleep(0))
@@ -135,8 +137,7 @@ def in_process(plan, *sets, speed=None, patience_s=300):
         finally:
             await rover.close()
 
-    with ThreadPoolExecutor(1) as thread:
-        asyncio.run(asyncio.wait_for(run(thread), 200))
+    asyncio.run(asyncio.wait_for(run(), 200))
 
 
 async def waited(ask, answer):
@@ -177,6 +178,34 @@ def test_a_cancel_keeps_the_goal_and_its_checks(cancelled):
         assert after["state"]["x"] < 9
 
     in_process(plan, speed=5)
+
+
+def test_a_client_runs_plans_and_skills_among_places():
+    async def plan(ask):
+        await ask("start_mission", goal="Go on", require=["at x_m=9 y_m=0"])
+        for text, cause in (
+            ("stop()\ndrvie(1)", "line 2 (drvie(1)): no step"),
+            ("go_to('rige')", "north ridge"),
+            (["stop()"], "one text"),
+        ):
+            bad = await ask("run_plan", plan=text)
+            assert bad["is_error"] and cause in bad["result"]
+        assert "either place" in (await ask("go_to", place="north ridge", x_m=1))["result"]
+        refused = await ask("run_plan", plan="open_mast()\ndrive(1)")
+        assert (refused["ok"], refused["error_code"]) == (False, "rehearsal_failed")
+        assert (refused["rehearsal"]["line"], refused["state"]["mast"]) == (2, "stowed")
+        caught = "hop()\nmark('ここ')\nopen_mast()\ntry:\n    drive(1)\nexcept:\n    pass"
+        ran = await ask("run_plan", plan=caught)
+        assert ran["ok"] and [step["ok"] for step in ran["steps"]] == [True, True, True, False]
+        assert ran["rehearsal"]["state"]["x"] == pytest.approx(ran["state"]["x"], abs=0.1)
+        assert list((await ask("status"))["places"]) == ["start", "ここ", "north ridge"]
+        assert (await ask("go_to", place="North_Ridge"))["state"]["x"] == pytest.approx(3, abs=0.5)
+        last = await ask("hop")
+        assert last["state"]["x"] == pytest.approx(4, abs=0.5)
+        assert assert_sound(last["folder"], "failed").totals["decisions"] == 4
+
+    places, skills = "{north ridge: {x_m: 3, y_m: 0}}", "{hop: {description: Hops., plan: drive(1)}}"
+    in_process(plan, f"places={places}", f"skills={skills}", "agent.max_decisions=4")
 
 
 def test_reading_the_status_uses_up_no_decision():
