@@ -180,7 +180,7 @@ def test_the_operator_rejects_edits_and_accepts_and_it_all_replays(server):
     assert rulings == [(2, "reject"), (3, "edit"), (4, "accept")]
     assert min(event.decision or 9 for event in run.events if event.kind == "ACT") == 3
     assert run.summary.data["state"]["x"] == pytest.approx(5.1, abs=0.15)
-    assert run.totals["cost"] == 1 + 19 + 12 + 13
+    assert run.totals["cost"] == 1 + 12 + 13  # What is rejected costs nothing.
     told = server.requests[3]["messages"][1]["content"]
     assert "Rejected by the operator: 岩がある" in told
     assert "to relocate(distance_m=2)" in told
