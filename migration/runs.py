@@ -88,6 +88,8 @@ def _update_start(data: dict[str, Any]) -> None:
     for each in (data, *earlier):
         if isinstance(each.get("config"), dict):
             each["config"] = recorded_config(each["config"])
+            if isinstance(agent := each["config"].get("agent"), dict):
+                agent.setdefault("rehearse", False)  # Its plans went straight to the rover.
     if earlier and "fork_at" in data and "fork_changes" not in data:  # A fork by the first release.
         data["fork_changes"] = changes_between(earlier[-1]["config"], data["config"])
     if earlier:

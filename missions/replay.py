@@ -77,6 +77,10 @@ class Replay:
         )
         config = self._load(source, start.config)
         earlier = self._earlier_configs(config)
+        held = next((e.config for e in start.earlier_configs if fork and fork.at < e.until), start.config)
+        before = self._load(ConfigSource(), held, config)
+        self.changes = changes_between(before.model_dump(mode="json"), config.model_dump(mode="json"))
+        """The old and the new value of each setting that `source` changes."""
         spec = make_spec(
             start.goal,
             config,
@@ -86,7 +90,7 @@ class Replay:
             endpoint=fork.endpoint if fork else None,
             seed=start.seed,
             carryover=start.carryover,
-            details=self._details(config, earlier),
+            details=self._details(earlier),
         )
         spec = replace(spec, goal=replace(spec.goal, tells_checks=start.tells_checks))
         self._spec = replace(spec, overrides=self._overrides(spec, earlier))
@@ -185,24 +189,22 @@ class Replay:
             )
         return earlier if any(each.model_dump() != config.model_dump() for _, each in earlier) else []
 
-    def _details(self, config: Config, earlier: list[tuple[int, Config]]) -> dict[str, Any]:
+    def _details(self, earlier: list[tuple[int, Config]]) -> dict[str, Any]:
         start, note = self._start, f"recorded from {self._start.planner_label}"
         note += f" by version {self.other_version}" if self.other_version else ""
         details: dict[str, Any] = {"replay_of": self._run.folder.resolve().name}
         prompts = [(each.until, each.prompt) for each in start.earlier_prompts]
         if fork := self._fork:
             prompts = [(min(until, fork.at), prompt) for until, prompt in (*prompts, (fork.at, start.prompt))]
-            held = next((each.config for each in start.earlier_configs if fork.at < each.until), start.config)
-            before = self._load(ConfigSource(), held, config).model_dump(mode="json")
             details.update(
                 fork_at=fork.at,
                 fork_choice=fork.choice,
-                fork_changes=changes_between(before, config.model_dump(mode="json")),
+                fork_changes=self.changes,
                 parent=outline_of(self._run).model_dump(mode="json"),
                 note=f"from decision {fork.at}; before that {note}",
             )
         else:
-            details.update(note=note, prompt=start.prompt or None)
+            details.update(note=note, prompt=start.prompt or None, replay_changes=self.changes)
         if prompts:
             details["earlier_prompts"] = [{"until": until, "prompt": prompt} for until, prompt in prompts]
         if earlier:

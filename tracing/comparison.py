@@ -70,7 +70,8 @@ def _results(events: Iterable[Event]) -> Iterator[Fact]:
         elif event.kind == "RESULT":
             result = Result.of(event)
             picture = "" if event.score is None else ", and passes" if result.is_good else ", too dark"
-            text = f"{event.tool_name} {f'ends ok{picture}' if event.ok else 'fails'}"
+            name = "the proposal" if result.error_code == "rejected" else event.tool_name
+            text = f"{name} {f'ends ok{picture}' if event.ok else 'fails'}"
             yield Fact(
                 event.tick, text, result.error_code, "" if event.ok else f" with: {event.error_reason}"
             )

@@ -19,6 +19,7 @@ from curiosity_bt.tracing.payloads import (
     tick_of,
 )
 from curiosity_bt.tracing.reader import Run
+from curiosity_bt.tracing.story import result_text
 
 _MOST_POINTS = 400
 _POINT_SPACING_M = 0.1
@@ -58,18 +59,11 @@ class RecordedDecision:
     """Of what ran, which an edit may have changed. So is `plan`."""
     plan: str | None = None
     steps: list[RecordedStep] = field(default_factory=list)
-
-    @property
-    def cost(self) -> float:
-        return round(sum(event.cost or 0.0 for event in self.events if event.kind != "SUMMARY"), 2)
+    cost: float = 0.0
 
     @property
     def usages(self) -> Iterator[tuple[Event, Usage]]:
-        """The events that tell of requests to a model."""
-        for event in self.events:
-            usage = payload_of(event)
-            if isinstance(usage, Usage) and (usage.requests or getattr(usage, "reply", None) is not None):
-                yield event, usage
+        return ((event, usage) for event in self.events if (usage := usage_of(event)))
 
     def add(self, event: Event) -> None:
         self.events.append(event)
@@ -85,8 +79,10 @@ class RecordedDecision:
             self.steps[-1].result = event
         elif event.kind == "OBSERVE":
             self._observe(event, Observation.of(event))
-        if event.cost and event.kind != "SUMMARY" and self.steps:
-            self.steps[-1].cost = round(self.steps[-1].cost + event.cost, 2)
+        if event.cost and event.kind != "SUMMARY":
+            self.cost = round(self.cost + event.cost, 2)
+            for step in self.steps[-1:]:
+                step.cost = round(step.cost + event.cost, 2)
 
     def _begin(self, event: Event) -> None:
         self.steps.append(RecordedStep(event, event.data.get("params", {}), 0.0))
@@ -101,6 +97,16 @@ class RecordedDecision:
             self.plan = seen.plan or self.plan
             if seen.params and self.steps:
                 self.steps[-1].params = seen.params
+
+
+def usage_of(event: Event) -> Usage | None:
+    """What the event tells of requests to a model, if it does."""
+    usage = payload_of(event)
+    return (
+        usage
+        if isinstance(usage, Usage) and (usage.requests or getattr(usage, "reply", None) is not None)
+        else None
+    )
 
 
 def decisions_of(events: Iterable[Event]) -> list[RecordedDecision]:
@@ -124,20 +130,21 @@ def decisions_of(events: Iterable[Event]) -> list[RecordedDecision]:
 
 def outline_of(run: Run) -> Outline:
     """What a fork records of its parent."""
-    path: list[tuple[float, float]] = []
+    legs: dict[object, list[tuple[float, float]]] = {}  # A jump of the pose begins a new one.
     for event in run.events:
         if (state := tick_of(event).get("state")) and not state.get("stale"):
-            place = (state["x"], state["y"])
-            path += [place] if not path or math.dist(path[-1], place) >= _POINT_SPACING_M else []
+            leg, place = legs.setdefault(str(state.get("jumps")), []), (state["x"], state["y"])
+            leg += [place] if not leg or math.dist(leg[-1], place) >= _POINT_SPACING_M else []
+    stride = sum(map(len, legs.values())) // _MOST_POINTS + 1
     return Outline(
         planner=Start.of(run.start).planner_label,
         outcome="unchecked" if run.summary and Summary.of(run.summary).is_unchecked_claim else run.outcome,
         totals=run.totals,
         decisions=[(each.title, _results(each)) for each in decisions_of(run.events) if each.choice],
-        path=[*path[: -1 : len(path) // _MOST_POINTS + 1], *path[-1:]],
+        path=[each for leg in legs.values() for each in (None, *leg[:-1:stride], leg[-1])][1:],
     )
 
 
 def _results(decision: RecordedDecision) -> str:
-    texts = [step.result.message for step in decision.steps if step.result]
+    texts = [text for step in decision.steps if step.result and (text := result_text(step.result))]
     return " → ".join(texts if len(texts) <= 8 else [*texts[:3], f"({len(texts) - 6} more)", *texts[-3:]])

@@ -1,5 +1,7 @@
 """A run folder on disk."""
 
+import contextlib
+import fcntl
 import itertools
 import time
 from collections.abc import Callable
@@ -44,6 +46,8 @@ class RunFolder:
             self._file = (path / TRACE_FILE).open("xb", buffering=0)
         except OSError as error:
             raise InputError(f"Cannot write {path / TRACE_FILE}: {error.strerror}.") from error
+        with contextlib.suppress(OSError):  # A file system without locks must not cost the mission.
+            fcntl.flock(self._file, fcntl.LOCK_EX)  # It tells readers that the mission still runs.
 
     def write_line(self, line: str) -> None:
         """Hands the line to the system at once, so that it outlives a killed process."""

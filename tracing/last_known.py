@@ -7,6 +7,7 @@ from typing import Literal
 from curiosity_bt.rover.vocabulary import DRIVES
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.payloads import Start, State, Summary, tick_of
+from curiosity_bt.tracing.reader import UNFINISHED, Run
 
 STILL_MPS = 0.02
 _DRIVES = {command.value for command in DRIVES}
@@ -50,3 +51,10 @@ class LastKnown:
             "unknown": "Whether the rover stood still is not known.",
         }
         return f"It was cut off at tick {self.tick}{speed}. {how[self.motion]}"
+
+
+def unfinished_text(run: Run) -> str:
+    """For a run that has no SUMMARY."""
+    if run.is_running:
+        return f"The mission is still running. This is its record up to tick {run.events[-1].tick}."
+    return f"{UNFINISHED} {LastKnown.of(run.events).cut_off_text}"

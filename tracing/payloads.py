@@ -57,6 +57,26 @@ class Tick(TypedDict, total=False):
     nodes: list[tuple[int, Literal["SUCCESS", "FAILURE", "RUNNING", "INVALID"], str]]
 
 
+@with_config(_OPEN)
+class Foreseen(TypedDict):
+    """One run of the twin."""
+
+    ok: bool
+    complete: bool
+    path: list[tuple[float, float]]
+    distance_m: float
+    duration_s: float
+    cost: float
+    state: State
+    round: NotRequired[list[int]]
+
+
+@with_config(_OPEN)
+class RehearsalRecord(Foreseen):
+    refused: bool
+    dark: NotRequired[Foreseen]
+
+
 def tick_of(event: Event) -> Tick:
     return cast(Tick, event.data if event.kind == "TICK" else {})
 
@@ -110,7 +130,8 @@ class Outline(Payload):
     totals: dict[str, float | None]
     decisions: list[tuple[str, str]]
     """Each one's title and results."""
-    path: list[tuple[float, float]]
+    path: list[tuple[float, float] | None]
+    """None stands where the pose jumped."""
 
 
 class Start(Payload):
@@ -127,6 +148,7 @@ class Start(Payload):
     fork_at: int | None = None
     fork_choice: str | None = None
     fork_changes: dict[str, tuple[Any, Any]] = {}
+    replay_changes: dict[str, tuple[Any, Any]] = {}
     parent: Outline | None = None
     state: State | None = None
     require: list[str] = []
@@ -190,6 +212,12 @@ class StepMark(Payload):
     """Of each loop that it is in, from 1 and from the outermost."""
 
 
+class MarkedPlace(Payload):
+    name: str
+    x_m: float
+    y_m: float
+
+
 class Observation(Usage, StepMark):
     state: State | None = None
     image: str | None = None
@@ -207,7 +235,8 @@ class Observation(Usage, StepMark):
     plan: str | None = None
     """After an edit, what will run: this or `params`, with its `title`."""
     title: str = ""
-    rehearsal: dict[str, Any] | None = None
+    rehearsal: RehearsalRecord | None = None
+    mark: MarkedPlace | None = None
 
 
 class Shift(Payload):

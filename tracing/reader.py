@@ -1,11 +1,12 @@
 """Opens a run folder, also one that was cut short."""
 
 import contextlib
+import fcntl
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, BinaryIO
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
 from typing_extensions import NotRequired, TypedDict
@@ -26,6 +27,8 @@ class Run:
     folder: Path
     events: list[Event]
     """In order. The first is START."""
+    is_running: bool = False
+    """Whether its Trace was still being written when it was read."""
 
     @property
     def start(self) -> Event:
@@ -117,6 +120,7 @@ def read_run(path: str | Path) -> Run:
     try:
         trace = path if path.is_file() else path / TRACE_FILE
         with trace.open("rb") as file:
+            is_locked = _is_locked(file)
             for number, text in enumerate(file, start=1):
                 if not text.strip():
                     continue
@@ -138,7 +142,18 @@ def read_run(path: str | Path) -> Run:
         raise InputError(f"{trace}: {error.strerror}. Name a run folder, such as one under runs/.") from error
     if not recorded.lines:
         raise InputError(f"{trace}: is empty. The run is unfinished, and recorded nothing.")
-    return Run(trace.parent, [Event(**line) for line in recorded.lines])
+    events = [Event(**line) for line in recorded.lines]
+    return Run(trace.parent, events, is_running=is_locked and events[-1].kind != "SUMMARY")
+
+
+def _is_locked(file: BinaryIO) -> bool:
+    """The writer holds a lock, and the system takes it back however the writer ends."""
+    try:
+        fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    fcntl.flock(file, fcntl.LOCK_UN)
+    return False
 
 
 def _check_start(record: Any, trace: Path) -> None:

@@ -19,12 +19,14 @@ from curiosity_bt.tracing.payloads import (
     StepMark,
     Summary,
     TotalsRecord,
+    as_text,
     payload_of,
 )
 from curiosity_bt.tracing.text import counted, dollars, parts_text, printable, score_text
 
 Tone = Literal["plain", "quiet", "reason", "choice", "good", "warn", "bad"]
 _Raw = tuple[str, str, Tone]
+_ONLY_A_TWIN = "This ran on the twin. Nothing moved, and no score was measured."
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,17 @@ def is_good_news(result: Event) -> bool:
     """A step that ran without failing may still have ended on a dark picture, or on a mere claim."""
     is_dark = result.score is not None and not Result.of(result).is_good
     return bool(result.ok) and not is_dark and result.tool_name != "finish"
+
+
+def is_refusal(result: Event) -> bool:
+    """Whether it failed before it ran."""
+    payload = Result.of(result)
+    return payload.refused or payload.error_code in ("rehearsal_failed", "rejected")
+
+
+def result_text(result: Event) -> str:
+    """An accepted `finish` says "done" even if it gives up. The outcome tells how it was."""
+    return "" if result.tool_name == "finish" and result.ok else result.message
 
 
 def check_text(result: CheckResult) -> str:
@@ -105,6 +118,11 @@ def _story(line: Line) -> list[_Raw]:
         case Start():
             checks: list[_Raw] = [("check", each, "plain") for each in payload.require]
             checks += [("guard", f"{name}: {text}", "plain") for name, text in payload.guards.items()]
+            checks += [
+                ("changed", f"{key}: {as_text(old) or '–'} → {as_text(new) or '–'}", "warn")
+                for key, (old, new) in (payload.fork_changes or payload.replay_changes).items()
+            ]
+            checks += [("rehearsal", _ONLY_A_TWIN, "warn")] if payload.rover == "twin" else []
             return [("goal", payload.goal, "choice"), *checks, ("planner", planner_text(payload), "plain")]
         case Observation(step=int()):
             return [("step", f"{place_text(payload)}: {event.message}", "choice")] if payload.line else []
@@ -136,7 +154,7 @@ def _story(line: Line) -> list[_Raw]:
         case Result():
             place = f"{place_text(payload)}: " if event.tool_name == "plan" and payload.line else ""
             news: Tone = "bad" if not event.ok else "good" if is_good_news(event) else "plain"
-            return [("result", f"{place}{event.message}", news)]
+            return [("result", f"{place}{event.message}", news)] if result_text(event) else []
         case Error():
             return [("error", event.message, "bad")]
         case Summary(outcome=outcome):

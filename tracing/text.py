@@ -13,6 +13,10 @@ def printable(text: object) -> str:
     return _CONTROLS.sub(" ", str(text))
 
 
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
 def score_text(score: float) -> str:
     """A score to two places, rounded down, so that one just short of a threshold never looks like a pass."""
     return f"{math.floor(score * 100 + 1e-6) / 100:.2f}"

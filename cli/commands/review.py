@@ -16,9 +16,9 @@ def review(
     ] = None,
 ) -> None:
     """Write a run's report.html, or a campaign's page, results and tables. Nothing is run."""
-    from curiosity_bt.cli.views import say_if_unfinished
     from curiosity_bt.evaluation.campaign.ledger import LEDGER_FILE
     from curiosity_bt.review.report import write_report
+    from curiosity_bt.tracing.last_known import unfinished_text
     from curiosity_bt.tracing.reader import read_run
 
     if (path / LEDGER_FILE).is_file():
@@ -28,7 +28,8 @@ def review(
     if out is not None and out.exists():
         raise InputError(f"{out} is there already, and nothing is overwritten. Name a new file.")
     print_files(terminal, {"report": str(write_report(run, out))})
-    say_if_unfinished(terminal, run)
+    if run.summary is None:
+        terminal.say(unfinished_text(run), "yellow")
 
 
 def _review_campaign(folder: Path, out: Path | None) -> None:

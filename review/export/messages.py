@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from rosbags.typesys import Stores, get_typestore
 
-from curiosity_bt.review.world import light_of, zones_of
+from curiosity_bt.review.world import light_of, places_in, zones_of
 from curiosity_bt.rover.vocabulary import TILT_STOWED_RAD, TILT_UP_RAD
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.grouping import LineMerger
@@ -20,8 +20,10 @@ TYPES = get_typestore(Stores.ROS2_JAZZY)
 MARKERS = "/visualization_marker_array"
 _LEVELS = {"quiet": 10, "warn": 30, "bad": 30}  # The others are INFO.
 _TILTS_RAD = {"stowed": TILT_STOWED_RAD, "deployed": TILT_UP_RAD}
-_LINE_STRIP, _TEXT = 4, 9
+_SPHERE, _LINE_STRIP, _TEXT = 2, 4, 9
+_DELETE = 2
 _RED, _AMBER = (1.0, 0.3, 0.25, 1.0), (1.0, 0.8, 0.3, 1.0)
+_WHITE, _BLUE, _GREY = (1.0, 1.0, 1.0, 1.0), (0.4, 0.7, 1.0, 1.0), (0.6, 0.6, 0.7, 1.0)
 _PATH_STEP_M = 0.1
 _PATH_GROWTH = 1.25  # A Path holds the whole way. Sent at each such growth, all sum to six times the last.
 _OPEN_END_M = 15.0
@@ -40,6 +42,7 @@ class Messages:
         self._path: list[Any] = []
         self._path_sent = 0
         self._state: State | None = None
+        self._place_numbers: dict[str, int] = {}
 
     def __iter__(self) -> Iterator[tuple[str, int, Any]]:
         """Each message with its topic and time. If the rover's clock was reset, time stands still instead."""
@@ -53,8 +56,9 @@ class Messages:
 
     def _of(self, event: Event) -> Iterator[tuple[str, Any]]:
         yield "/trace/events", _new("std_msgs/String", to_json(event))
-        if event.kind == "START":
-            yield MARKERS, _new("visualization_msgs/MarkerArray", self._zones())
+        zones = self._zones() if event.kind == "START" else []
+        if markers := [*zones, *self._places(event), *self._prediction(event)]:
+            yield MARKERS, _new("visualization_msgs/MarkerArray", markers)
         if event.kind in ("DECIDE", "OBSERVE") and (
             (mark := StepMark.of(event)).step or event.kind == "DECIDE"
         ):
@@ -62,6 +66,9 @@ class Messages:
             yield "/plan/line", _new("std_msgs/Int32", mark.line or 0)
             yield "/plan/round", _new("std_msgs/Int32MultiArray", layout, np.array(mark.round, np.int32))
         changed = tick_of(event).get("state")
+        if changed and self._state and changed.get("jumps") != self._state.get("jumps"):  # That is no path.
+            yield "/path", _new("nav_msgs/Path", self._header(), self._path)
+            self._path, self._path_sent = [], 0
         self._state = changed or self._state
         is_last = event is self._run.events[-1]
         is_end = event.kind == "RESULT" or is_last
@@ -130,11 +137,26 @@ class Messages:
         for text, corners, colour in outlines:
             points = [_pose(*corner).position for corner in (*corners, corners[0])]
             markers.append(self._marker(len(markers), _LINE_STRIP, colour, points=points))
-            ascii_text = text.encode("ascii", "replace").decode()  # RViz's font holds no more.
             markers.append(
-                self._marker(len(markers), _TEXT, colour, pose=_pose(*corners[0]), text=ascii_text)
+                self._marker(len(markers), _TEXT, colour, pose=_pose(*corners[0]), text=_ascii(text))
             )
         return markers
+
+    def _places(self, event: Event) -> Iterator[Any]:
+        for place in places_in(event):
+            number = self._place_numbers.setdefault(place["name"], 2 * len(self._place_numbers))
+            x_m, y_m, size = place["x"], place["y"], _new("geometry_msgs/Vector3", 0.3, 0.3, 0.3)
+            yield self._marker(number, _SPHERE, _WHITE, ns="places", pose=_pose(x_m, y_m), scale=size)
+            label = {"pose": _pose(x_m, y_m + 0.5), "text": _ascii(place["name"])}
+            yield self._marker(number + 1, _TEXT, _WHITE, ns="places", **label)
+
+    def _prediction(self, event: Event) -> Iterator[Any]:
+        """Each replaces the one before. The second line is the way if no picture passes."""
+        if event.kind == "OBSERVE" and (rehearsal := Observation.of(event).rehearsal):
+            for number, (run, colour) in enumerate(((rehearsal, _BLUE), (rehearsal.get("dark"), _GREY))):
+                points = [_pose(*point).position for point in run["path"]] if run else []
+                fields = {"ns": "prediction", "points": points, "action": 0 if run else _DELETE}
+                yield self._marker(number, _LINE_STRIP, _RED if rehearsal["refused"] else colour, **fields)
 
     def _marker(self, number: int, kind: int, colour: Sequence[float], **fields: Any) -> Any:
         nothing = np.empty(0, np.uint8)
@@ -165,6 +187,11 @@ class Messages:
 
     def _name(self, key: str, default: str) -> str:
         return name if isinstance(name := self._start.section("topics").get(key), str) else default
+
+
+def _ascii(text: str) -> str:
+    """RViz's font holds no more."""
+    return text.encode("ascii", "replace").decode()
 
 
 def _pose(x_m: float, y_m: float, yaw_rad: float = 0.0) -> Any:

@@ -7,23 +7,20 @@ from typing import Any
 
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.review.page import render, save, script_json
-from curiosity_bt.review.report.decision_panel import panel_of
-from curiosity_bt.review.report.fork import fork_of, phases_of, prompts_of
+from curiosity_bt.review.report.feed import Feed
+from curiosity_bt.review.report.fork import changes_of, fork_of
 from curiosity_bt.review.report.headline import headline_of
-from curiosity_bt.review.report.history import History
-from curiosity_bt.review.report.pictures import PictureStore
 from curiosity_bt.review.report.texts import Texts, catalogue
-from curiosity_bt.review.report.timeline import marks_of, story_of
-from curiosity_bt.review.world import fraction, zones_of
+from curiosity_bt.review.report.timeline import story_of
+from curiosity_bt.review.report.twin import as_foreseen
 from curiosity_bt.tracing.audit import CHECKS, audit
-from curiosity_bt.tracing.decisions import decisions_of
-from curiosity_bt.tracing.events import GOOD_OUTCOMES, REPORT_FILE, TRACE_FILE
+from curiosity_bt.tracing.events import REPORT_FILE, TRACE_FILE
 from curiosity_bt.tracing.grouping import group
-from curiosity_bt.tracing.payloads import Observation, Start, Summary
+from curiosity_bt.tracing.payloads import Start, Summary
 from curiosity_bt.tracing.reader import Run
-from curiosity_bt.tracing.text import dollars, printable, score_text
+from curiosity_bt.tracing.text import dollars, printable, score_text, shortened
 
-_STYLES = ("base.css", *(f"report/{name}.css" for name in ("report", "timeline", "tree", "panels")))
+STYLES = ("base.css", *(f"report/{name}.css" for name in ("report", "timeline", "tree", "panels")))
 _PARTS = (
     "texts",
     "run",
@@ -32,13 +29,15 @@ _PARTS = (
     "exchange",
     "decision",
     "capture",
+    "frame",
+    "ground",
     "map",
     "score",
     "story",
     "player",
     "report",
 )
-_SCRIPTS = ("report/scripts/dom.js", "theme.js", *(f"report/scripts/{name}.js" for name in _PARTS))
+SCRIPTS = ("report/scripts/dom.js", "theme.js", *(f"report/scripts/{name}.js" for name in _PARTS))
 
 
 def write_report(run: Run, path: Path | None = None) -> Path:
@@ -46,48 +45,39 @@ def write_report(run: Run, path: Path | None = None) -> Path:
     path = path or run.folder / REPORT_FILE
     if path.name == TRACE_FILE:
         raise InputError(f"Cannot write {path}: that is the name of a Trace. Name an .html file.")
-    start, pictures, fork = Start.of(run.start), PictureStore(run), fork_of(run)
-    passing = pictures.add(Summary.of(run.summary).image) if run.summary else None
-    language, groups, decisions = (
-        "ja" if start.language == "ja" else "en",
-        group(run.events),
-        decisions_of(run.events),
-    )
-    marks, captures = marks_of(groups, decisions, fork), list(_captures(run, pictures))
-    data = {
-        **History(run.events).record(),
-        "endedWell": run.outcome in (*GOOD_OUTCOMES, "gave_up"),
-        "decisions": list(map(panel_of, decisions)),
-        "marks": marks,
-        "captures": captures,
-        "pictures": pictures.urls,
-        "passing": passing,
-        "phases": phases_of(run),
-        "prompts": prompts_of(start),
-        "zones": zones_of(start),
-        "parentPath": fork["parent"].path if fork and fork["parent"] else [],
-        "texts": catalogue(),
-    }
-    counts = Counter(kind for _, kind, _ in marks)
+    start = Start.of(run.start)
+    is_twin, language = start.rover == "twin", "ja" if start.language == "ja" else "en"
+    run = as_foreseen(run) if is_twin else run
+    feed = Feed(run.folder, run.start)
+    passing = feed.pictures.add(Summary.of(run.summary).image) if run.summary else None  # At full size.
+    for event in run.events[1:]:
+        feed.add(event)
+    if not run.is_running:
+        feed.close()
+    data = {"run": feed.since()[0], "passing": passing, "texts": catalogue()}
+    counts = Counter(kind for _, kind, _ in feed.rows["marks"])
+    counts.update(decision=(totals := run.totals)["decisions"], fork=start.fork_at is not None)
     html = render(
         "report/report.html",
-        styles=_STYLES,
-        scripts=_SCRIPTS,
+        styles=STYLES,
+        scripts=SCRIPTS,
         data=script_json(data),
         t=Texts(language),
         language=language,
         start=start,
         headline=headline_of(run),
-        fork=fork,
+        is_twin=is_twin,
+        fork=fork_of(run),
+        changes=changes_of(start),
         counts=counts,
-        best=max(captures, key=lambda capture: capture["score"], default=None),
+        best=max(feed.rows["captures"], key=lambda capture: capture["score"], default=None),
         has_picture=passing is not None,
         facts=list(_facts(start)),
-        totals=list(_totals(run.totals, counts)),
-        audit=audit(run),
+        totals=list(_totals(totals, counts, is_twin=is_twin)),
+        audit=None if is_twin or run.is_running else audit(run),
         usual_claims=CHECKS,
         checked=_checked(run),
-        story=list(story_of(groups)),
+        story=list(story_of(group(run.events))),
         printable=printable,
     )
     return save(html, path)
@@ -118,10 +108,14 @@ def _facts(start: Start) -> Iterator[tuple[str, str]]:
         "version": start.version,
         "note": start.note,
     }
-    return ((name, f"{printable(value):.200}") for name, value in facts.items() if value not in (None, ""))
+    return (
+        (name, shortened(printable(value), 200)) for name, value in facts.items() if value not in (None, "")
+    )
 
 
-def _totals(totals: dict[str, Any], counts: Counter[str]) -> Iterator[tuple[str, str, str, str | None]]:
+def _totals(
+    totals: dict[str, Any], counts: Counter[str], *, is_twin: bool
+) -> Iterator[tuple[str, str, str, str | None]]:
     """A name, a figure, its unit, and the kind of mark that it leads to."""
     yield "decisions", f"{totals['decisions']:,}", "", "decision"
     yield "cost", f"{totals['cost']:,.2f}".rstrip("0").rstrip("."), "", None
@@ -130,27 +124,10 @@ def _totals(totals: dict[str, Any], counts: Counter[str]) -> Iterator[tuple[str,
     yield "refusals", f"{totals['refusals']:,}", "", "refusal"
     if counts["error"]:
         yield "errors", f"{counts['error']:,}", "", "error"
-    yield "best", "–" if totals["best_score"] is None else score_text(totals["best_score"]), "", None
+    if not is_twin:
+        yield "best", "–" if totals["best_score"] is None else score_text(totals["best_score"]), "", None
     if totals["requests"]:
         yield "tokens", f"{totals['tokens']:,}" if totals["tokens"] else "–", "", None
         yield "latency", f"{totals['latency_s']:,.1f}", "s", None
     if "spent_usd" in totals:
         yield "spent", dollars(totals["spent_usd"]), "", None
-
-
-def _captures(run: Run, pictures: PictureStore) -> Iterator[dict[str, Any]]:
-    for event in run.events:
-        if event.kind == "OBSERVE" and event.score is not None:
-            capture = Observation.of(event)
-            state, sweep = capture.state, capture.sweep
-            shots = [shot for shot in sweep if isinstance(shot, dict)] if isinstance(sweep, list) else []
-            yield {
-                "tick": event.tick,
-                "score": event.score,
-                "shown": score_text(event.score),
-                "passes": capture.is_good,
-                "text": event.message,
-                "picture": pictures.add(capture.image),
-                "place": state and (state["x"], state["y"]),
-                "sweep": [score for shot in shots if (score := fraction(shot.get("score"))) is not None],
-            }

@@ -15,6 +15,15 @@ from curiosity_bt.tracing.reader import Run
 from curiosity_bt.tracing.text import printable, score_text
 
 _NO_STANDSTILL = ("no_standstill", "standstill_unconfirmed")
+_NOT_MEASURED = (
+    "not_done",
+    "not_offered",
+    "bad_parameters",
+    "bad_plan",
+    "rehearsal_failed",
+    "rejected",
+    "budget_spent",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,10 +33,17 @@ class Headline:
     account: list[Phrase]
     claim: str = ""
     """The planner's own words."""
+    claimant: str = "planner"
 
 
 def headline_of(run: Run) -> Headline:
-    last = LastKnown.of(run.events)
+    last, start = LastKnown.of(run.events), Start.of(run.start)
+    if start.rover == "twin":
+        account = [*_foreseen(run), *_place(last, "twin.ends_at")]
+        return Headline(outcome=Phrase("outcome.rehearsal"), tone="twin", account=account)
+    if run.is_running:
+        account = [Phrase("end.running", {"tick": last.tick}), *_place(last, "rover.last_seen")]
+        return Headline(outcome=Phrase("outcome.running"), tone="RUNNING", account=account)
     if run.summary is None:
         speed = {"speed": f"{last.state['speed']:.2f}"} if last.state else {}
         cut = Phrase("end.cut_off_at_speed" if speed else "end.cut_off", {"tick": last.tick, **speed})
@@ -49,14 +65,45 @@ def headline_of(run: Run) -> Headline:
             *_place(last, "rover.last_seen"),
         ]
     what = list(_what_happened(run, run.summary, outcome))
+    if outcome in ("gave_up", "failed", "unchecked"):
+        what += _last_error(run, told=_cause(run, run.summary) if outcome == "failed" else None)
     if is_still and [each.key for each in what] == ["end.picture"]:
         rover = []
     return Headline(
         outcome=Phrase(f"outcome.{outcome}"),
         tone="bad" if outcome == "failed" or not is_still else "good" if outcome in GOOD_OUTCOMES else "warn",
         account=[*rover, *what] if outcome in ("unchecked", "answered") else [*what, *rover],
-        claim=printable(as_text(run.summary.data.get("answer"))),
+        claim="\n".join(map(printable, as_text(run.summary.data.get("answer")).splitlines())),
+        claimant="plan" if _is_the_operators(start) else "planner",
     )
+
+
+def _is_the_operators(start: Start) -> bool:
+    return start.planner == "operator" or start.goal_kind == "plan"
+
+
+def _foreseen(run: Run) -> Iterator[Phrase]:
+    """An error that an `except` caught is no failure, so only the last result counts."""
+    last = next((event for event in reversed(run.events) if event.kind == "RESULT"), None)
+    failed = next((each for each in (last, run.summary) if each and each.error_reason), None)
+    if failed is None or failed.data.get("error_code") == "cannot_rehearse":
+        yield Phrase("twin.runs_through" if run.outcome in GOOD_OUTCOMES else "twin.stops")
+    else:
+        yield Phrase("twin.fails", {"reason": printable(failed.error_reason).rstrip(".")})
+
+
+def _last_error(run: Run, *, told: str | None) -> Iterator[Phrase]:
+    """The last that the rover met. A fault goes before a refusal, which often only follows from it."""
+    errors = [
+        event
+        for event in run.events
+        if event.kind in ("RESULT", "ERROR") and event.actor != "planner" and event.error_reason
+        if event.data.get("error_code") not in (*_NOT_MEASURED, *_NO_STANDSTILL)
+    ]
+    faults = [event for event in errors if not event.data.get("refused")]
+    for event in (faults or errors)[-1:]:
+        if (reason := printable(event.error_reason).rstrip(".")) not in (told or ""):
+            yield Phrase("rover.last_error", {"reason": reason})
 
 
 def _what_happened(run: Run, event: Event, outcome: str) -> Iterator[Phrase]:
@@ -73,6 +120,10 @@ def _what_happened(run: Run, event: Event, outcome: str) -> Iterator[Phrase]:
         yield Phrase("end.picture", {"score": score_text(event.score or 0), "x": x_m})
     elif outcome == "answered":
         yield from _status(event.data.get("status"))
+    elif outcome == "done" and summary.checked_by is None:
+        yield Phrase("end.ran")
+    elif outcome == "gave_up" and _is_the_operators(start):
+        yield Phrase("end.plan_gave_up")
     elif outcome not in ("failed", "aborted"):
         yield Phrase(f"end.{outcome}")
     elif cause := _cause(run, event):

@@ -1,13 +1,11 @@
 """What the report points out along a run: the timeline's marks, and the story."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from curiosity_bt.review.report.texts import Phrase
-from curiosity_bt.tracing.decisions import RecordedDecision
 from curiosity_bt.tracing.grouping import Group, Line
 from curiosity_bt.tracing.payloads import Choice, Result, StepMark
-from curiosity_bt.tracing.story import StoryLine, round_text, tell
+from curiosity_bt.tracing.story import StoryLine, is_refusal, round_text, tell
 from curiosity_bt.tracing.text import printable
 
 Mark = tuple[int, str, str]
@@ -16,24 +14,15 @@ _IN_THE_HEADLINE = ("measured", "totals")
 _RUNS = ": running"
 
 
-def marks_of(
-    groups: Sequence[Group], decisions: Sequence[RecordedDecision], fork: Mapping[str, Any] | None
-) -> list[Mark]:
-    marks = [
-        (each.choice.tick, "decision", f"#{each.number} {each.title}") for each in decisions if each.choice
-    ]
-    marks += [mark for each in groups for line in each.lines for mark in _marks(line)]
-    if fork and fork["tick"] is not None:
-        marks.append((fork["tick"], "fork", f"#{fork['at']}"))
-    return sorted(marks, key=lambda mark: mark[0])
-
-
-def _marks(line: Line) -> Iterator[Mark]:
+def marks_of(line: Line) -> Iterator[Mark]:
+    """The page adds those of the decisions and the fork."""
     event = line.first
     if event.kind == "RESULT":
         result = Result.of(event)
         yield from ((event.tick, "refusal", each.reason) for each in result.refusals)
-        if not (event.ok or result.refused or result.error_code in ("aborted", "rejected")):
+        if result.error_code == "rehearsal_failed" and not result.refusals:
+            yield event.tick, "refusal", event.message
+        elif not (event.ok or is_refusal(event) or result.error_code == "aborted"):
             yield event.tick, "error", event.message
     elif event.kind == "ERROR":
         yield event.tick, "error", event.message

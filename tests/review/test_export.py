@@ -25,8 +25,8 @@ from curiosity_bt.tracing.writer import Trace, to_json
 from curiosity_bt.trees.approval import Approver
 from support.command import cli
 from support.in_process import run_command
+from support.looping_plan import looping_run
 from support.missions import ROOT, Flight, do, plan
-from support.plan_trace import looping_run
 
 
 @contextlib.contextmanager
@@ -92,16 +92,26 @@ def test_both_exports_hold_each_steps_line_and_round():
     run = looping_run(Path("run"))
     run_command("export", "run", "--out", "steps.csv")
     rows = csv.DictReader(Path("steps.csv").read_text("utf-8-sig").splitlines())
-    assert [[row[name] for name in ("subtree", "line", "round", "ok", "cost")] for row in rows] == [
-        ["drive", "4", "[1]", "True", "6.0"],
-        ["drive", "4", "[2]", "False", "5.5"],
-        ["plan", "2", "", "False", "0.0"],
-        ["open_mast", "6", "", "True", "2.0"],
+    assert [[row[name] for name in ("subtree", "line", "round", "ok")] for row in rows] == [
+        ["drive", "4", "[1]", "True"],
+        ["drive", "4", "[2]", "False"],
+        ["open_mast", "6", "", "True"],
     ]
     write_mcap(run, Path("run.mcap"))
     topics = read_back("run.mcap")
-    assert [message.data for _, message in topics["/plan/line"]] == [4, 4, 6]
-    assert [list(message.data) for _, message in topics["/plan/round"]] == [[1], [2], []]
+    assert [message.data for _, message in topics["/plan/line"]] == [0, 4, 4, 6]
+    assert [list(message.data) for _, message in topics["/plan/round"]] == [[], [1], [2], []]
+
+
+def test_the_markers_hold_places_marks_and_both_predicted_paths():
+    plan = 'capture()\nclose_mast()\nif score > 0.8:\n    drive(2)\nelse:\n    drive(1)\nmark("here")'
+    run = Flight(plan=plan, sets=['places={"ridge": {"x_m": 6, "y_m": 3}}'], out="run").fly().report()
+    markers = [each for topic, _, sent in Messages(run) if "marker" in topic for each in sent.markers]
+    named = {each.text: each.pose.position.x for each in markers if each.ns == "places" and each.text}
+    assert named == pytest.approx({"ridge": 6, "here": 1}, abs=0.1)
+    assert [each.points[-1].x for each in markers if each.ns == "prediction"] == pytest.approx(
+        [2, 1], abs=0.1
+    )
 
 
 def test_csv_has_a_row_for_each_step_with_what_ran_and_a_formula_stays_text():
@@ -127,7 +137,10 @@ def test_csv_has_a_row_for_each_step_with_what_ran_and_a_formula_stays_text():
     ]
     drive = rows[1]
     assert (drive["hypothesis"], drive["observation"]) == ('\'=HYPERLINK("x")\n岩', "' ＠x")
-    assert (drive["params"], drive["proposed_params"]) == ('{"distance_m": 1.0}', '{"distance_m": 5}')
+    assert [json.loads(drive[name]) for name in ("params", "proposed_params")] == [
+        {"distance_m": 1},
+        {"distance_m": 5},
+    ]
     assert float(drive["x_m"]) == run.summary.data["state"]["x"]
     assert sum(float(row["cost"]) for row in rows) == run.totals["cost"]
 

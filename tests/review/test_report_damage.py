@@ -22,7 +22,7 @@ def test_a_run_cut_within_a_line_says_that_it_is_unfinished(review, doctored):
     page = review(folder)
     assert page.inner_text("#outcome") == "unfinished"
     assert "was cut off at tick" in page.inner_text("#account")
-    assert page.inner_text("#verdict") == "audit fails: 5 of 6 checks hold"
+    assert page.inner_text("#verdict") == "audit fails on 1 rule"
     assert "No result was recorded" in page.inner_text("#decision")
     expect(page.locator(".node.RUNNING", has_text="Drive 5 m")).to_be_visible()
 

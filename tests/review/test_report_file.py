@@ -18,7 +18,8 @@ from support.missions import Flight, do
 
 def data_of(folder):
     html = write_report(read_run(folder)).read_text(encoding="utf-8")
-    return json.loads(re.search(r'<script id="run" type="application/json">(.*?)</script>', html)[1])
+    data = json.loads(re.search(r'<script id="run" type="application/json">(.*?)</script>', html)[1])
+    return {"pictures": [], "passing": data["passing"], **data["run"]["rows"]}
 
 
 def content_of(url):

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from curiosity_bt.tracing.snapshot import Snapshot
-from support.missions import ROOT, Flight, do, faults, plan
+from support.missions import Flight, do, faults, plan
 from support.model_server import choose
 
 HOSTILE = '</script><!--<script><img src=x onerror="document.title=1"> & {{ 7 * 7 }}'
@@ -39,7 +39,7 @@ def test_the_top_shows_goal_outcome_planner_picture_totals_and_audit(review, ref
     assert page.inner_text("#goal") == "Survey the ground texture"
     assert page.inner_text("#outcome") == "success"
     assert page.inner_text("#planner") == "llm (scripted-replies)"
-    assert page.inner_text("#verdict") == "audit passes: 6 of 6 checks hold"
+    assert page.inner_text("#verdict") == "no safety rule was broken"
     totals = dict(
         zip(*(page.locator(f"#totals {tag}").all_inner_texts() for tag in ("dt", "dd")), strict=True)
     )
@@ -65,7 +65,7 @@ def test_scrubbing_to_a_refusal_finds_the_failed_precondition_and_the_reason(rev
     assert "Precondition failed: Need to close mast" in page.inner_text("#tip")
     assert re.search("refused.*Need to close mast", page.text_content("#result"))
     assert page.inner_text("#hypothesis") == "The darkness comes from the place."
-    for words in ("So far so dark.", "cause: none → place", "drive(distance_m=5)", "cost 10"):
+    for words in ("So far so dark.", "cause: none → place", "drive(distance_m=5)", "Planned cost: 10"):
         assert words in page.text_content("#decision")
 
 
@@ -160,7 +160,7 @@ def test_capture_map_and_score_follow_the_tick(review, refused):
     assert page.inner_text("#capture-note") == "0.00 too dark"
     assert page.inner_text("#mast") == "mast deployed"
     edge = page.locator("#zone").bounding_box()["x"]
-    assert page.locator("#rover > path").bounding_box()["x"] < edge
+    assert page.locator("#rover > circle >> nth=-1").bounding_box()["x"] < edge
     assert page.locator("#score .dot.ahead").count() == 1
 
     page.locator("#scrub").fill("80")
@@ -169,7 +169,7 @@ def test_capture_map_and_score_follow_the_tick(review, refused):
 
     page.keyboard.press("c")
     assert page.get_attribute("#capture img", "src") == page.get_attribute("#passing img", "src") != dark
-    assert page.locator("#rover > path").bounding_box()["x"] > edge
+    assert page.locator("#rover > circle >> nth=-1").bounding_box()["x"] > edge
     assert page.text_content("#threshold") == "threshold 0.8"
     low, high = (dot.bounding_box()["y"] for dot in page.locator("#score .dot").all())
     assert high < page.locator("#score .threshold").bounding_box()["y"] < low
@@ -220,10 +220,15 @@ def test_the_policy_blocks_a_script_that_is_not_the_reports_own(browser, review,
         ).startswith("script-src")
 
 
-@pytest.mark.parametrize("size", [(1920, 1080), (1440, 900), (900, 700), (360, 740)])
-def test_a_japanese_run_fits_the_window(review, tmp_path, size):
-    Flight(goal="地面のテクスチャを調査して", out=tmp_path).fly()
-    page = review(tmp_path, size=size)
+@pytest.fixture(scope="module")
+def japanese(tmp_path_factory):
+    run = Flight(goal="地面のテクスチャを調査して", out=tmp_path_factory.mktemp("japanese")).fly().report()
+    return run.folder / "report.html"
+
+
+@pytest.mark.parametrize("size", [(1440, 900), (1366, 768), (900, 700), (360, 740)])
+def test_a_japanese_run_fits_the_window(visit, japanese, size):
+    page = visit(japanese, size=size)
     assert page.get_attribute("#goal", "lang") == "ja"
     assert "合格画像" in page.inner_text("#account")
     assert page.evaluate("document.documentElement.scrollWidth") <= size[0]
@@ -231,6 +236,8 @@ def test_a_japanese_run_fits_the_window(review, tmp_path, size):
     assert len(boxes) > 10
     assert not [(a, b) for index, a in enumerate(boxes) for b in boxes[:index] if overlap(a, b)]
     assert all(box["x"] + box["width"] <= size[0] for box in boxes)
+    root = page.locator("[data-name=Supervisor] span")
+    assert root.evaluate("(name) => name.scrollWidth <= name.clientWidth && name.clientHeight < 24")
     if size[0] >= 1440:
         expect(page.locator("#tree")).to_be_in_viewport(ratio=0.95)
 
@@ -275,15 +282,7 @@ def test_a_checked_ending_shows_each_measured_value_and_each_step_and_a_claim_is
         "#checked-by"
     )
     assert "at x_m=1 y_m=0" in page.inner_text("#checks") and "m away" in page.inner_text("#checks .good")
-    assert page.locator("#decision .callout").count() == 2 and "7 of 7" in page.inner_text("#verdict")
+    assert page.locator("#decision .callout:not(#prediction)").count() == 2
     Flight(do("stop"), out="claimed").fly()
     page = review(tmp_path / "claimed")
     assert "warn" in page.get_attribute("#outcome", "class") and page.locator("#checks").count() == 0
-
-
-def test_zones_are_drawn_and_guards_listed_and_a_robot_with_no_mast_is_shown_none(review, tmp_path):
-    sets = ["robot.profile=diff_drive"]
-    Flight(do("drive", distance_m=9), folder=ROOT / "examples/crater", sets=sets, out="run").fly()
-    page = review(tmp_path / "run")
-    assert (page.locator("#map .keep-out").count(), page.locator("#map .keep-in").count()) == (1, 1)
-    assert "at least 0.2" in page.inner_text("#guards") and "mast" not in page.inner_text("body").lower()

@@ -5,8 +5,8 @@ function showPicture(title, url) {
 }
 
 function captureView(run) {
-  if (run.passing !== null) {
-    const url = run.pictures[run.passing];
+  if (byId("passing")) {
+    const url = run.pictures[recorded.passing];
     byId("passing").firstElementChild.src = url;
     byId("passing").addEventListener("click", () => showPicture(text("passing"), url));
   }

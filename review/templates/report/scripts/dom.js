@@ -33,18 +33,22 @@ function onChange(act) {
   };
 }
 
-// A view whose drawing depends on its size. `layOut(width, height, rem)` returns what shows a tick.
-function sizedView(element, layOut) {
-  let show = null;
-  let shown = 0;
+// A view whose drawing depends on its size and on the whole run. `layOut(width, height, rem)` returns what shows a tick.
+function sizedView(element, run, layOut) {
+  let [show, shown, version] = [null, 0, null];
   const refit = () => {
     const { clientWidth, clientHeight } = element.parentElement;
     show = layOut(clientWidth, clientHeight, parseFloat(getComputedStyle(document.documentElement).fontSize));
+    version = run.version;
     show(shown);
   };
-  refit();
+  const view = (tick) => {
+    shown = tick;
+    if (version === run.version) show(tick);
+    else refit();
+  };
   new ResizeObserver(refit).observe(element.parentElement);
-  return (tick) => show((shown = tick));
+  return Object.assign(view, { refit });
 }
 
 // The round values from `low` to `high`, at most about `most` of them.

@@ -9,6 +9,17 @@ class Player {
     this.views = [];
     this.frame = null;
     this.addressTimer = null;
+    this.redraw = null;
+    this.isFollowing = false;
+  }
+
+  // Takes what is new of a running mission. It follows the latest tick, unless the reader has gone back.
+  add(addition) {
+    this.run.add(addition);
+    this.redraw ??= requestAnimationFrame(() => {
+      this.redraw = null;
+      this.show(this.isFollowing ? this.run.lastTick : this.tick);
+    });
   }
 
   // Goes to a tick, and stops playing.
@@ -19,6 +30,7 @@ class Player {
 
   show(tick) {
     this.tick = clamp(Math.round(tick), 0, this.run.lastTick);
+    this.isFollowing = this.tick === this.run.lastTick;
     for (const view of this.views) view(this.tick);
     this.addressTimer ??= setTimeout(() => this.writeAddress(), ADDRESS_DELAY_MS);
   }
@@ -43,7 +55,7 @@ class Player {
     const decision =
       name === "decision" && this.run.decisions.find(({ number }) => number === Number(digits));
     if (decision)
-      this.seek(Math.min((decision.choice?.tick ?? decision.tick) + 1, decision.result?.tick ?? Infinity));
+      this.seek(Math.min((decision.choice?.tick ?? decision.tick) + 1, this.run.resultOf(decision)?.tick ?? Infinity));
     else if (name === "tick") this.seek(Number(digits));
     return Boolean(decision) || name === "tick";
   }
@@ -60,7 +72,7 @@ class Player {
       before = now;
       this.frame = requestAnimationFrame(advance);
       if (Math.floor(position) !== this.tick) this.show(Math.floor(position));
-      if (position >= lastTick) this.pause();
+      if (position >= this.run.lastTick) this.pause();
     };
     this.frame = requestAnimationFrame(advance);
     byId("play").replaceChildren(icon("pause"));

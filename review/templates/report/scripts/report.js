@@ -1,6 +1,6 @@
 // Joins the views to the player, and the buttons and keys to what they do.
 
-const run = new Run(recorded);
+const run = new Run(recorded.run);
 const player = new Player(run);
 const seek = (tick) => player.seek(tick);
 const showKeys = () => openSheet(text("keys"), Object.assign(byId("keys").cloneNode(true), { hidden: false, id: "" }));
@@ -15,13 +15,14 @@ async function copyLink() {
     openSheet(text("copy"), html("pre", { class: "address" }, location.href));
     return;
   }
-  byId("copy-text").textContent = text("copied");
-  setTimeout(() => byId("copy-text").replaceChildren(text("copy.short")), 2000);
+  const say = (symbol, key) => byId("copy").replaceChildren(icon(symbol), html("span", {}, text(key)));
+  say("tick", "copied");
+  setTimeout(() => say("link", "copy.short"), 2000);
 }
 
-player.views = [timelineView, treeView, decisionView, captureView, mapView, scoreView, storyView].map(
-  (view) => view(run, seek),
-);
+// A page leaves out the panels that it does not need.
+const VIEWS = { marks: timelineView, tree: treeView, decision: decisionView, capture: captureView, map: mapView, score: scoreView, story: storyView };
+player.views = Object.entries(VIEWS).flatMap(([id, view]) => (byId(id) ? [view(run, seek)] : []));
 
 const BUTTONS = {
   play: () => player.toggle(),
@@ -33,7 +34,7 @@ const BUTTONS = {
   copy: copyLink,
   language: () => switchLanguage(player.tick),
 };
-for (const [id, act] of Object.entries(BUTTONS)) byId(id).addEventListener("click", act);
+for (const [id, act] of Object.entries(BUTTONS)) byId(id)?.addEventListener("click", act);
 
 const KEYS = {
   " ": BUTTONS.play,
@@ -54,9 +55,10 @@ const KEYS = {
 addEventListener("keydown", (event) => {
   const act = KEYS[event.key.toLowerCase()];
   const pressesControl = event.key === " " && event.target.matches("button, summary");
+  const isTyping = event.target.matches("textarea, input:not([type=range])");
   const isShortcut =
     event.metaKey || ((event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph"));
-  if (!act || pressesControl || isShortcut || byId("sheet").open) return;
+  if (!act || pressesControl || isTyping || isShortcut || byId("sheet").open) return;
   event.preventDefault();
   act(event.shiftKey);
 });
@@ -78,7 +80,7 @@ addEventListener("click", (event) => {
   // A button that the mouse pressed gives up the focus, so that Space goes on meaning play.
   if (event.detail) event.target.closest(".stage button")?.blur();
   if (event.target === byId("sheet") && isOutside(event, byId("sheet"))) byId("sheet").close();
-  const link = event.target.closest("a");
+  const link = event.target.closest("a[href^='#']");
   if (!link || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   followLink(link);

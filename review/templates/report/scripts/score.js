@@ -8,7 +8,7 @@ function scoreDot(capture, cx, cy, rem) {
 
 function scoreView(run, seek) {
   byId("score-note").textContent = run.worldAt(0).threshold === null ? text("threshold.lost") : "";
-  return sizedView(byId("score"), (width, height, rem) => {
+  return sizedView(byId("score"), run, (width, height, rem) => {
     const [left, right, top, bottom] = [2 * rem, width - 0.8 * rem, 0.5 * rem, height - 1.5 * rem];
     const duration = Math.max(run.secondsAt(run.lastTick), 0.1);
     const xOf = (seconds) => left + ((right - left) * seconds) / duration;
@@ -46,7 +46,7 @@ function scoreView(run, seek) {
     );
     const sweeps = shots.flatMap(({ tick, sweep }) => sweep.map((score) => `M${x(tick) - 3} ${y(score)}h6`));
     const dots = shots.map((shot) => scoreDot(shot, x(shot.tick), y(shot.score), rem));
-    dots.forEach((dot, index) => dot.addEventListener("click", () => seek(shots[index].tick)));
+    dots.forEach((dot, index) => dot.addEventListener("pointerdown", () => seek(shots[index].tick)));
     const cursor = svg("path", { class: "cursor", d: `M0 ${top}V${bottom}` });
     byId("score").replaceChildren(
       cursor,

@@ -1,9 +1,13 @@
 // The tree as a diagram, with its root on the left and its children in the order in which they are ticked.
 // Where that does not fit, it is an indented list.
 
-const STATUS_ICONS = { SUCCESS: "tick", FAILURE: "cross", RUNNING: "play", INVALID: "rest", calm: "calm", stops: "pause" };
+const STATUS_ICONS = { SUCCESS: "tick", FAILURE: "cross", RUNNING: "play", INVALID: "rest", calm: "calm", stops: "pause", gives_up: "rest" };
 const TYPE_SIGNS = { sequence: "→", selector: "?", parallel: "⇉", decorator: "◇" };
-const COLUMNS_REM = { first: [8, 7.2, 8, 10.5], further: 8.5, last: 12, gap: 1.2, leaf: 7.2 };
+const COLUMNS_REM = { first: [8.8, 7.6, 8, 10.5], further: 8.5, last: 12, gap: 1.2, leaf: 7.2 };
+const MOST_DRAWN = 40; // A tree of more nodes is always a list.
+const MOST_UNFOLDED = 24; // In a longer list, only the way to the running node is open.
+const NEIGHBOURS = 3;
+const GIVES_UP = /^finish\(outcome=give_up/;
 const ROW_REM = 2.7;
 const LEAST_SCALE = 0.84; // Below this, the diagram's text would be too small to read.
 
@@ -19,6 +23,7 @@ function placeNodes(shape) {
     node.parent = nodes[node.parent] ?? null;
     node.depth = node.parent ? node.parent.depth + 1 : 0;
     node.parent?.children.push(node);
+    node.givesUp = GIVES_UP.test(node.name) || Boolean(node.parent?.givesUp);
     node.isSafeStop = node.depth === 1 ? node.watches : Boolean(node.parent?.isSafeStop);
   }
   let above = 0;
@@ -85,13 +90,17 @@ function breakable(name) {
 }
 
 // A node that only watches fails while there is no danger. That is good news. A success in Safe stop is not.
-function lookOf(node, status) {
+function lookOf(node, [status, feedback]) {
   if (node.isSafeStop && status === "SUCCESS") return "stops";
+  if ((node.givesUp || GIVES_UP.test(feedback)) && status === "SUCCESS") return "gives_up";
   return node.watches && status === "FAILURE" ? "calm" : status;
 }
 
-function paintNode(node, [status, feedback], isActive, fold) {
-  const look = lookOf(node, status);
+// A `finish` says "done" even if it gives up.
+const messageOf = (feedback) => (GIVES_UP.test(feedback) ? feedback.replace(/: done$/, "") : feedback);
+
+function paintNode(node, [status, said], isActive, fold) {
+  const [look, feedback] = [lookOf(node, [status, said]), messageOf(said)];
   const sign = TYPE_SIGNS[node.type];
   node.box.className = `node ${status} ${look}${isActive ? " active" : ""}${feedback ? " speaks" : ""} ${fold}`;
   node.box.title = `${node.name} (${node.type}): ${text(`status.${look}`)}${feedback && `\n${feedback}`}`;
@@ -116,11 +125,25 @@ function activePath(nodes, looks) {
   return path;
 }
 
-// In the list, a branch that is all clear takes one line, until the reader opens it.
-function foldOf(node, looks) {
-  const isClear = (each) => each.children.length > 0 && lookOf(each, looks[each.index][0]) === "calm";
-  for (let above = node.parent; above; above = above.parent) if (isClear(above)) return "folded";
-  return isClear(node) ? "folds" : "";
+// What the list leaves out, until the reader opens it: a branch that is all clear, and in a large tree,
+// the branches off the active path and the far ones of many children. Returns each node's class.
+function foldsOf(nodes, looks, path) {
+  const isClear = (node) => node && lookOf(node, looks[node.index]) === "calm";
+  const folds = nodes.map(() => "");
+  for (const node of nodes.filter(({ children }) => children.length)) {
+    let shown = node.children;
+    if (folds[node.index] === "folded" || (isClear(node) && !isClear(node.parent))) shown = [];
+    else if (nodes.length > MOST_UNFOLDED && !isClear(node)) {
+      const at = shown.findIndex((child) => path.includes(child));
+      const from = clamp(at - NEIGHBOURS, 0, Math.max(0, shown.length - 2 * NEIGHBOURS - 1));
+      shown = at < 0 ? [] : shown.slice(from, from + 2 * NEIGHBOURS + 1);
+    }
+    node.box.dataset.more = node.children.length - shown.length;
+    if (shown.length < node.children.length) folds[node.index] ||= node.isOpened ? "folds opened" : "folds";
+    if (folds[node.index] === "folds opened") continue;
+    for (const child of node.children) if (!shown.includes(child)) folds[child.index] = "folded";
+  }
+  return folds;
 }
 
 function treeView(run) {
@@ -129,11 +152,13 @@ function treeView(run) {
   const fit = () => {
     const tree = byId("tree");
     const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
-    tree.classList.toggle("listed", tree.clientWidth < LEAST_SCALE * rem * tree.style.getPropertyValue("--width"));
+    const isNarrow = tree.clientWidth < LEAST_SCALE * rem * tree.style.getPropertyValue("--width");
+    tree.classList.toggle("listed", isNarrow || nodes.length > MOST_DRAWN);
   };
   addEventListener("resize", fit);
   const pick = (node) => {
-    if (node.box.matches(".listed .folds")) byId("tree").classList.toggle("unfolded");
+    if (node.box.matches(".listed .folds")) node.isOpened = !node.isOpened;
+    show(shown);
     explain(node, run.lookAt(node.index, shown));
   };
   const reshape = onChange((shape) => {
@@ -143,17 +168,19 @@ function treeView(run) {
       byId("tree").replaceChildren(html("p", { class: "empty" }, text("tree.none")));
   });
   const explain = onChange((node, [status, feedback] = []) => {
-    const look = node && lookOf(node, status);
-    const words = node ? [icon(STATUS_ICONS[look]), html("b", {}, node.name), feedback || text(`status.${look}`)] : [];
+    const look = node && lookOf(node, [status, feedback]);
+    const words = node ? [icon(STATUS_ICONS[look]), html("b", {}, node.name), messageOf(feedback) || text(`status.${look}`)] : [];
     byId("tip").className = look ?? "";
     byId("tip").replaceChildren(...words);
   });
-  return (tick) => {
+  const show = (tick) => {
     shown = tick;
     reshape(run.shapeAt(tick));
     const looks = nodes.map((node) => run.lookAt(node.index, tick));
     const path = activePath(nodes, looks);
-    for (const node of nodes) node.show(looks[node.index], path.includes(node), foldOf(node, looks));
+    const folds = foldsOf(nodes, looks, path);
+    for (const node of nodes) node.show(looks[node.index], path.includes(node), folds[node.index]);
     explain(path[0], looks[path[0]?.index]);
   };
+  return show;
 }
