@@ -18,5 +18,9 @@ class RandomPlanner(Planner):
 
     def decide(self, briefing: Briefing) -> Decision:
         subtree = self._random.choice(self._subtrees)
-        params = {parameter.name: parameter.draw(self._random) for parameter in subtree.parameters}
+        params = {
+            parameter.name: parameter.draw(self._random)
+            for parameter in subtree.parameters
+            if parameter.is_asked_for
+        }
         return Decision(subtree=subtree.name, params=params, hypothesis="Chosen at random.")

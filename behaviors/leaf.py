@@ -45,6 +45,9 @@ class BaseLeaf(Behaviour, Attached):
     def step(self, state: RoverState) -> Status:
         """Does one tick's work, with the precondition holding."""
 
+    def precondition(self) -> Reason | None:
+        return self.context.pilot.refusal(self.request)
+
     def must_finish(self) -> bool:
         """Whether its work is under way and cannot be stopped, so that a pause has to wait for it."""
         return False
@@ -68,7 +71,7 @@ class BaseLeaf(Behaviour, Attached):
         pilot = self.context.pilot
         if self.context.is_paused and not self.must_finish():
             return Status.RUNNING
-        if reason := pilot.refusal(self.request):
+        if reason := self.precondition():
             return self.refuse(reason)
         if self._commanded and pilot.rejection:
             return self.fail(pilot.rejection)
@@ -89,7 +92,7 @@ class BaseLeaf(Behaviour, Attached):
         self.context.record.add_failure(Failure(self.name, reason, advice=advice))
         return Status.FAILURE
 
-    def refuse(self, reason: Reason) -> Status:
+    def refuse(self, reason: Reason, *, advice: str | None = None) -> Status:
         self.feedback_message = f"Precondition failed: {reason}"
-        self.context.record.add_failure(Failure(self.name, reason, refused=True))
+        self.context.record.add_failure(Failure(self.name, reason, refused=True, advice=advice))
         return Status.FAILURE

@@ -2,6 +2,7 @@
 
 import abc
 import math
+from collections import deque
 from typing import Literal
 
 from py_trees.common import Status
@@ -9,9 +10,10 @@ from py_trees.common import Status
 from curiosity_bt.behaviors.leaf import BaseLeaf
 from curiosity_bt.behaviors.parts import DID_NOT_CLOSE
 from curiosity_bt.behaviors.travel import Travel, pose_text
+from curiosity_bt.behaviors.way_out import WayOut, open_ways, radius_of
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import Command, RoverState, distance_between, wrapped
-from curiosity_bt.safety.travel_limit import LEAST_TURN_DEG
+from curiosity_bt.safety.guard import SIDES
 
 STALLED = Reason("wheels_stalled", "Wheels stalled: no progress was measured")
 SLIPPING = Reason("wheels_slipping", "Wheels slipping: they turn, but the rover makes no progress")
@@ -20,7 +22,8 @@ NO_EFFECT = Reason(
 )
 
 _LEAST_PROGRESS_M = 0.05
-_WORKING_DEG = 10.0
+_LEAST_TURN_DEG = 4.0  # Over `tree.turn_check_m` of path.
+_MEASURED_DEG = 5.0
 
 
 class Motion(BaseLeaf):
@@ -28,6 +31,7 @@ class Motion(BaseLeaf):
 
     While no readings arrive, it stops the rover and waits for them. After an interruption it does only what
     is left, and so it does when it alone is retried. In each new round of a sequence it starts anew.
+    It ends early where going on would leave the rover no way out.
     """
 
     moves = drives = True
@@ -55,6 +59,7 @@ class Motion(BaseLeaf):
         elif self.context.mover is not self:  # What another leaf drove meanwhile does not count.
             self._before = None
         self._is_unfinished = True
+        self._way_out = WayOut(self.context, SIDES.get(self._command, 0))
         self._waited_from = self._began  # When the wait for the mast began.
         self._mark = (self._began, self._done, self.context.pilot.state)  # When progress was last seen.
 
@@ -70,13 +75,24 @@ class Motion(BaseLeaf):
                 return self._succeed()
             self.feedback_message = "stopping"
             return Status.RUNNING
-        holding = state.silent or pilot.stopping
+        may_go: bool | None = True
+        if not context.config.robot.is_differential and self._may_lose_its_way_out(state):
+            may_go = self._way_out.allows(state, self._left_m())
+        if may_go is False:
+            return self._end_early(*self._way_out.why_not(state, self._left_m()))
+        holding = state.silent or pilot.stopping or not may_go
         if holding or self._has_progressed(state):
             self._mark = (context.now, self._done, state)
         if holding:
             pilot.release(self)
             self._waited_from = context.now
-            self.feedback_message = "holding: the rover is silent" if state.silent else "waiting for a stop"
+            self.feedback_message = (
+                "holding: the rover is silent"
+                if state.silent
+                else "waiting for a stop"
+                if may_go
+                else "looking for a way out"
+            )
             return Status.RUNNING
         if (failure := self._failure(state)) is not None:
             return failure
@@ -93,6 +109,11 @@ class Motion(BaseLeaf):
         if new_status is Status.INVALID and self.status is Status.FAILURE:
             self._is_unfinished = False
 
+    def refuse(self, reason: Reason, *, advice: str | None = None) -> Status:
+        if advice is None and any(reason is guard.reason for guard in self.context.pilot.chart.guards):
+            advice = open_ways(self.context)
+        return super().refuse(reason, advice=advice)
+
     def start_anew(self) -> None:
         self._before, self._done = None, 0.0
         self._arrived = False
@@ -100,6 +121,15 @@ class Motion(BaseLeaf):
     def _measure(self, before: RoverState, state: RoverState) -> None:
         self._done += self.advance(before, state)
         self.context.record.travel.add(before, state)
+
+    def _left_m(self) -> float:
+        return self.amount - self._done
+
+    def _may_lose_its_way_out(self, state: RoverState) -> bool:
+        return True
+
+    def _end_early(self, reason: Reason, advice: str) -> Status:
+        return self.refuse(reason, advice=advice)
 
     def _succeed(self) -> Status:
         return self.succeed(self._result())
@@ -118,11 +148,6 @@ class Motion(BaseLeaf):
 
     def _failure(self, state: RoverState) -> Status | None:
         context = self.context
-        if context.limit.refuses(self._command, state):
-            ways = " or ".join(context.limit.ways_back(state))
-            return self.fail(
-                context.limit.reason, advice=f"a turn {ways} leads back" if ways else "turns have no effect"
-            )
         if context.now.since(self._mark[0]) > context.config.tree.stall_timeout_s:
             return self.fail(SLIPPING if state.moving else STALLED)
         return None
@@ -188,23 +213,35 @@ class Turn(Motion):
 
     def begin(self) -> None:
         super().begin()
-        self._turned = (self._done, self._travel.path_m)  # When the heading last followed.
-        self.context.limit.begin_turn(self.context.pilot.state)
+        self._course = deque([(self._travel.path_m, self._done)])  # Over the last `tree.turn_check_m`.
 
     def start_anew(self) -> None:
         super().start_anew()
-        self._travel = Travel()
+        self._travel, self._told = Travel(), (0.0, 0.0)  # What the measured radius holds of this turn.
+
+    def terminate(self, new_status: Status) -> None:
+        super().terminate(new_status)
+        if new_status is Status.SUCCESS and self.context.progress.turning_radius.radius_m is None:
+            self._tell_radius(self._travel.path_m, self._done)
 
     def _measure(self, before: RoverState, state: RoverState) -> None:
-        done_deg, path_m = self._done, self._travel.path_m
+        """A skid is made up for later. So the radius is read where a turn has just been at its tightest."""
+        done_deg, path_m, (told_m, told_deg) = self._done, self._travel.path_m, self._told
         super()._measure(before, state)
         self._travel.add(before, state)
-        if not self.context.config.robot.is_differential:
-            self.context.progress.turning_radius.add(
-                self._travel.path_m - path_m, math.radians(self._done - done_deg)
-            )
-        if self._done - self._turned[0] >= LEAST_TURN_DEG:
-            self._turned = (self._done, self._travel.path_m)
+        if (step_m := self._travel.path_m - path_m) > 0:
+            self._course.append((self._travel.path_m, self._done))
+            if (self._done - done_deg) * (path_m - told_m) <= 1.02 * step_m * (done_deg - told_deg):
+                self._tell_radius(path_m, done_deg)
+
+    def _tell_radius(self, path_m: float, done_deg: float) -> None:
+        told_m, told_deg = self._told
+        if done_deg - told_deg >= _MEASURED_DEG and not self.context.config.robot.is_differential:
+            self.context.progress.turning_radius.add(path_m - told_m, math.radians(done_deg - told_deg))
+            self._told = (path_m, done_deg)
+
+    def _left_m(self) -> float:
+        return math.radians(self.amount - self._done) * radius_of(self.context)
 
     def _result(self) -> str:
         return (
@@ -216,10 +253,14 @@ class Turn(Motion):
         return super()._has_progressed(state) or rolls
 
     def _failure(self, state: RoverState) -> Status | None:
-        # A turn that has worked so far may only be crossing bad ground, so it gets twice the path.
-        patience_m = self.context.config.tree.turn_check_m * (2 if self._done >= _WORKING_DEG else 1)
-        if self._travel.path_m - self._turned[1] > patience_m:
-            return self.fail(NO_EFFECT)
+        course, from_m = self._course, self._travel.path_m - self.context.config.tree.turn_check_m
+        while len(course) > 1 and course[1][0] <= from_m:
+            course.popleft()
+        if course[0][0] <= from_m and self._done - course[0][1] < _LEAST_TURN_DEG:
+            has_worked = self._done >= _LEAST_TURN_DEG
+            return self.fail(
+                NO_EFFECT, advice=f"it levelled off after {self._done:.0f} deg" if has_worked else None
+            )
         return super()._failure(state)
 
 

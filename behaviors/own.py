@@ -81,13 +81,11 @@ class Leaf(BaseLeaf):
 
     def _hold_the_wheels(self, state: RoverState) -> Status | None:
         """None once the guards, and any adapter, have allowed the drive for this tick."""
-        context, pilot = self.context, self.context.pilot
+        pilot = self.context.pilot
         if self._commanded and (state.silent or not pilot.driving):
             return self.fail(Reason("leaf_failed", "The rover fell silent, and was stopped"))
         if not self._commanded and (state.silent or pilot.stopping):
             return Status.RUNNING
-        if context.limit.refuses(Command.OWN_DRIVE, state):
-            return self.fail(context.limit.reason)
         if reason := pilot.drive(Command.OWN_DRIVE, self):
             return self.refuse(reason)
         self._commanded = True

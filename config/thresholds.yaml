@@ -58,7 +58,7 @@ tree:
   stall_timeout_s: 3.0
   subtree_timeout_s: 900.0  # Rover time.
   sweep_step_rad: 0.6       # look_around captures each time the pan has changed by this much.
-  turn_check_m: 4.0         # A turn fails if it gains under 2 degrees over this much path; after 10 degrees, twice that.
+  turn_check_m: 4.0         # A turn fails if it gains under 4 degrees over this much path.
 
 # The embedded rover.
 sim:

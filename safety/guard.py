@@ -1,16 +1,22 @@
 """What a guard is."""
 
 import abc
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import ARM_POSES, DRIVES, RAISES, Command, RoverState
+
+if TYPE_CHECKING:
+    from curiosity_bt.world.zones import Zone
 
 Request = str
 """A `Command`, or `capture` or `status`."""
 CODE = "guard"
 """The code of a refusal by a user's guard."""
+SIDES: dict[Request, int] = {Command.TURN_LEFT: 1, Command.TURN_RIGHT: -1}
 REQUESTS: dict[str, frozenset[Request]] = {
     "drive": DRIVES,
     "capture": frozenset({"capture"}),
@@ -30,6 +36,8 @@ class BaseGuard(abc.ABC):
     """What the adapter says when it stops the rover for that."""
     prompt: str = ""
     """What the model is told, unless rules.yaml says it."""
+    zone: "Zone | None" = None
+    """What routes must go round, or stay in."""
 
     @abc.abstractmethod
     def refuses(self, request: Request, state: RoverState) -> bool:
@@ -39,9 +47,9 @@ class BaseGuard(abc.ABC):
         """Whether the rover must be stopped now, whoever drives it."""
         return False
 
-    def excludes(self, x_m: float, y_m: float) -> bool:
-        """Whether it is known that the rover may never be at this place."""
-        return False
+    def clearance_m(self, x_m: float, y_m: float) -> float:
+        """How far from its edge the rover would be at this place. It is negative where that is forbidden."""
+        return self.zone.clearance_m(x_m, y_m) if self.zone else math.inf
 
     def reason_in(self, text: str) -> Reason | None:
         """The reason that this text stands for, if it is one of this guard's."""

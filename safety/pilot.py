@@ -8,9 +8,11 @@ from curiosity_bt.rover.protocol import Rover
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import DRIVES, Command, Instant, Pose, RoverState
 from curiosity_bt.safety.breaches import BreachWatch
+from curiosity_bt.safety.chart import Chart
 from curiosity_bt.safety.guard import Request
 from curiosity_bt.safety.guards import NEED_TO_CLOSE_MAST, NEED_TO_STOP_ROVER, Guards, guards_for
 from curiosity_bt.safety.monitor import Monitor
+from curiosity_bt.safety.travel_limit import TravelLimit
 
 NO_STANDSTILL = Reason("no_standstill", "STANDSTILL NOT CONFIRMED: the rover may still be moving. Check it.")
 
@@ -40,6 +42,7 @@ class Pilot:
         self._unanswered_s: deque[float] = deque(maxlen=32)  # When those commands were sent.
         self._has_driven = False
         self._stopped_stalled = False  # The wheels already stood when the last drive was stopped.
+        self._chart: tuple[object, Chart] | None = None
         self._measure()
 
     @property
@@ -79,6 +82,17 @@ class Pilot:
     def wheels_turning(self) -> bool:
         """Whether the wheels turn at this instant, without waiting for `safety.dwell_s`."""
         return abs(self.state.speed_mps) > self._safety.still_speed_mps
+
+    @property
+    def chart(self) -> Chart:
+        """Of the mission's guards in force. It is the same object until their zones change."""
+        guards = self.guards.in_force
+        limit = next(guard for guard in guards if isinstance(guard, TravelLimit))
+        zoned, centre = [guard for guard in guards if guard.zone], limit.origin or self.state[:2]
+        key = (limit, centre, limit.config.limits.radius_m, [guard.zone for guard in zoned])
+        if self._chart is None or self._chart[0] != key:
+            self._chart = (key, Chart(limit, zoned, centre))
+        return self._chart[1]
 
     def sense(self) -> None:
         """Takes in readings and replies, and keeps a stop in force."""

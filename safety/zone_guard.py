@@ -6,13 +6,12 @@ from collections.abc import Mapping
 
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.vocabulary import TURN_RADIUS_M, Command, RoverState
-from curiosity_bt.safety.guard import NamedGuard, Request
+from curiosity_bt.safety.guard import SIDES, NamedGuard, Request
 from curiosity_bt.world.zones import Point, Stretch, Zone
 
 _SIDE_MARGIN_M = 0.1
 _SAFE_STOP_SHARE = 0.6  # Of the margin. So a leaf is refused before Safe stop has to act.
 _TIGHTEST_TURN_M = TURN_RADIUS_M / 2  # A rover that has skidded catches up on a tighter arc.
-_SIDES: dict[Request, int] = {Command.TURN_LEFT: 1, Command.TURN_RIGHT: -1}
 _ARC_POINTS = 12
 _ALONGSIDE_M = 1e-3  # A way that comes this much nearer still runs along the edge.
 _OVER_M = 0.0019  # Less is the rounding of a pose.
@@ -25,12 +24,14 @@ class ZoneGuard(NamedGuard):
     That stretch is the stopping margin, and whatever the rover may have driven since its last pose.
     """
 
+    zone: Zone
+
     def __init__(self, name: str, zone: Zone, config: Config) -> None:
         rule, radius_m = config.guards[name], zone.footprint_m
         body = f", with the whole rover: it reaches {radius_m:g} m from its position" if radius_m else ""
         reason = rule.reason or f"Guard {name}: the way leads past its edge"
         super().__init__(name, reason=reason, prompt=f"{rule.text}{body}.", actions=rule.actions)
-        self._zone = zone
+        self.zone = zone
         self._margin_m, self._turns_in_place = config.safety.stop_margin_m, config.robot.is_differential
         self._allowed: tuple[Request, RoverState | None] = ("", None)  # A tick asks several times.
 
@@ -49,16 +50,13 @@ class ZoneGuard(NamedGuard):
             and self._leads_in(drive, state, _SAFE_STOP_SHARE * self._margin_m)
         )
 
-    def excludes(self, x_m: float, y_m: float) -> bool:
-        return self._zone.clearance_m(x_m, y_m) < 0
-
     def _leads_in(self, request: Request, state: RoverState, margin_m: float) -> bool:
-        zone, reach_m = self._zone, margin_m + state.unseen_m
+        zone, reach_m = self.zone, margin_m + state.unseen_m
         if zone.known_clearance_m(state.x_m, state.y_m) > reach_m + _SIDE_MARGIN_M:
             return False
         if request is Command.OWN_DRIVE:  # Its way is not known, so it must stay clear on all sides.
             return not zone.is_clear(state.x_m, state.y_m, reach_m + _SIDE_MARGIN_M)
-        if self._turns_in_place and request in _SIDES:
+        if self._turns_in_place and request in SIDES:
             return False
         stretch = _ahead(request, state.x_m, state.y_m, state.yaw_rad, reach_m)
         if zone.known_least_m(stretch) > _SIDE_MARGIN_M:
@@ -77,9 +75,9 @@ def _ahead(request: Request, x_m: float, y_m: float, yaw_rad: float, reach_m: fl
         return x_m + ahead_m * cos - left_m * sin, y_m + ahead_m * sin + left_m * cos
 
     straight = [(x_m, y_m), at(-reach_m if request is Command.MOVE_BACKWARD else reach_m, 0.0)]
-    if request not in _SIDES:
+    if request not in SIDES:
         return Stretch(straight)
-    radius_m, side = _TIGHTEST_TURN_M, _SIDES[request]
+    radius_m, side = _TIGHTEST_TURN_M, SIDES[request]
     angles = (min(reach_m / radius_m, math.tau) * index / _ARC_POINTS for index in range(_ARC_POINTS + 1))
     return Stretch(
         straight, [at(radius_m * math.sin(a), side * radius_m * (1 - math.cos(a))) for a in angles]

@@ -38,6 +38,7 @@ _STARTS = {
 _JAMS = {"mast_jam_up": TILT_UP_RAD, "mast_jam_halfway": _HALFWAY_RAD, "mast_jam_down": TILT_STOWED_RAD}
 _ACCELERATION_MPS2 = 2.5
 _SLIDE_MPS = 0.2
+_LEVEL_RAD = math.radians(22)  # As in Gazebo.
 _CLEAR_OF_STOWED_RAD = 0.1
 
 
@@ -111,6 +112,9 @@ class Body:
         if "wheel_slip" in faults:
             return 0.0
         turn_rad = 0.0 if "no_steering" in faults else distance_m * self._curvature * self._bite(dt_s)
+        if "turn_levels_off" in faults:  # The ground resists more, the further it is from its first heading.
+            off_rad = wrapped(self.yaw_rad - self._sim.start_yaw_rad) * math.copysign(1, turn_rad)
+            turn_rad *= max(0.0, min(1.0, 2 * (1 - off_rad / _LEVEL_RAD)))
         self._advance(distance_m, turn_rad)
         return distance_m
 

@@ -5,17 +5,18 @@ from dataclasses import replace
 from typing import Any
 
 from curiosity_bt.behaviors.capture import CaptureAndScore, SweepAndCapture, TurnAndCapture
-from curiosity_bt.behaviors.go_to import GoTo
+from curiosity_bt.behaviors.go_to import GoTo, stow_and_go_to
 from curiosity_bt.behaviors.move import Drive, Reverse, Stop, Turn
 from curiosity_bt.behaviors.parts import CloseArm, CloseMast, OpenArm, OpenMast, RotateMast
 from curiosity_bt.behaviors.report import Finish, Mark, ReportStatus, Wait
 from curiosity_bt.behaviors.seek import SeekLight
 from curiosity_bt.config.schema.robot import Robot
 from curiosity_bt.rover.vocabulary import TURN_RADIUS_M
-from curiosity_bt.trees.parameters import Amount, Coordinate, NewPlace, Option, Seconds, Text
+from curiosity_bt.trees.parameters import Amount, Coordinate, Heading, NewPlace, Option, Seconds, Text
 from curiosity_bt.trees.subtree import Subtree
 
 _DISTANCE = Amount("distance_m", maximum=10)
+_GOES = "Finds a way round the zones to within 0.5 m of a point, and ends on the heading if one is given."
 
 BUILTIN = (
     Subtree(
@@ -79,12 +80,12 @@ BUILTIN = (
     ),
     Subtree(
         name="go_to",
-        description="Stows the mast, then turns and drives to within 0.5 m of a point, at any heading.",
-        parameters=(Coordinate("x_m", sample=1.5), Coordinate("y_m", sample=0.4)),
+        description=f"Stows the mast. {_GOES}",
+        parameters=(Coordinate("x_m", sample=1.5), Coordinate("y_m", sample=0.4), Heading("heading_deg")),
         moves=True,
         cost=10,
-        build=lambda x_m, y_m: [CloseMast(), GoTo(x_m=x_m, y_m=y_m)],
-        ends_at=lambda x_m, y_m: (x_m, y_m),
+        build=stow_and_go_to,
+        ends_at=lambda x_m, y_m, heading_deg=None: (x_m, y_m),
     ),
     Subtree(
         name="open_arm",
@@ -143,7 +144,7 @@ _ON_A_DIFFERENTIAL_BASE: dict[str, dict[str, Any]] = {
         "build": lambda distance_m: [Drive(distance_m=distance_m), CaptureAndScore()],
     },
     "seek_light": {"build": lambda **params: SeekLight(**params, has_mast=False)},
-    "go_to": {"description": "Turns and drives to within 0.5 m of a point, at any heading.", "build": GoTo},
+    "go_to": {"description": _GOES, "build": GoTo},
 }
 
 

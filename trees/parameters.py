@@ -157,6 +157,23 @@ class Coordinate(Amount):
 
 
 @dataclass(frozen=True)
+class Heading(Amount):
+    """A direction in the world, in degrees. It may be left out."""
+
+    maximum: float = 360
+    minimum: float = -360
+    is_optional = True
+
+    @property
+    def hint(self) -> str:
+        return "optional"
+
+    @property
+    def samples(self) -> Sequence[float]:
+        return [0.0]
+
+
+@dataclass(frozen=True)
 class Option(Parameter):
     """One of a few words."""
 

@@ -56,7 +56,7 @@ class Subtree:
 
     @property
     def example(self) -> Params:
-        return {parameter.name: parameter.example for parameter in self.parameters}
+        return {parameter.name: parameter.example for parameter in self.parameters if parameter.is_asked_for}
 
     @property
     def takes_a_place(self) -> bool:

@@ -7,7 +7,7 @@ over to the forbidden side.
 import abc
 import functools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -147,9 +147,14 @@ class World:
         return list(needed)
 
 
+def free_area(zones: Collection[Zone]) -> Geometry:
+    """Where the centre may be. One zone at least must be a keep-in."""
+    inside, outside = ([zone.centres() for zone in zones if zone.keeps_in is kind] for kind in (True, False))
+    return shapely.intersection_all(inside).difference(shapely.union_all(outside))
+
+
 def _has_room(zones: Mapping[str, Zone]) -> bool:
-    inside, outside = ([z.centres() for z in zones.values() if z.keeps_in is kind] for kind in (True, False))
-    return not inside or shapely.intersection_all(inside).difference(shapely.union_all(outside)).area > 0
+    return not any(zone.keeps_in for zone in zones.values()) or free_area(zones.values()).area > 0
 
 
 def polygon_fault(corners: Sequence[Point]) -> str | None:

@@ -44,5 +44,7 @@ def _unused_of(fault: Fault, config: Config) -> Iterator[tuple[str, str]]:
         yield "kind", "this robot has no signal"
     if (part := part_of(fault.kind, fault.command)) and part not in config.robot.part_poses:
         yield "command" if fault.command else "kind", f"this robot has no {part}"
+    if fault.kind == "turn_levels_off" and config.robot.is_differential:
+        yield "kind", "this robot turns in place"
     if fault.command == "move_backward" and not config.robot.is_differential:
         yield "command", "this robot has no reverse"

@@ -84,7 +84,7 @@ class LightModel(Section):
 class Fault(Section):
     """Something that goes wrong from `at_s` after the mission starts, for `duration_s` or for good."""
 
-    kind: FaultKind
+    kind: Literal[FaultKind, "turn_levels_off"]  # Random faults are drawn from the first.
     at_s: NonNegative = 0.0
     duration_s: Positive | None = None
     command: CommandName | None = None  # The one that is lost or slow; None is any.

@@ -1,0 +1,113 @@
+"""Whole missions among random zones on the embedded rover, against a search that shares no code with them.
+
+`python -m benchmarks.places 1000 10000` takes that many fields, and that many missions of random choices.
+"""
+
+import json
+import math
+import random
+import statistics
+import sys
+
+from benchmarks import Figure
+from support.fields import random_field
+from support.missions import Flight, do
+
+FOOTPRINTS_M = {"curiosity": 1.9, "diff_drive": 0.13}
+RADIUS_M = 3.7
+
+
+def measure(fields=10, missions=20):
+    for profile in FOOTPRINTS_M:
+        yield from arrivals(profile, range(fields))
+    yield from ways_out(range(missions))
+
+
+def fly(field, pose, profile, *choices, seed, sets=()):
+    """Gives the mission, and the least clearance of the true footprint. The rover starts at `pose`.
+
+    The travel limit lies round the start, so a keep-in zone stands for the field's.
+    """
+    footprint_m = FOOTPRINTS_M[profile]
+    guards = {
+        f"zone{index}": {"keep_out": {"x_m": x_m, "y_m": y_m, "radius_m": radius_m - footprint_m}}
+        for index, (x_m, y_m, radius_m) in enumerate(field.zones.tolist())
+    }
+    guards["yard"] = {"keep_in": {"x_m": 0, "y_m": 0, "radius_m": field.limit_m + footprint_m}}
+    start = dict(zip(("start_x_m", "start_y_m", "start_yaw_rad"), pose, strict=True))
+    sets = [
+        f"robot.profile={profile}",
+        f"guards={json.dumps(guards)}",
+        f"sim={json.dumps(start)}",
+        f"limits.radius_m={3 * field.limit_m}",
+        *sets,
+    ]
+    flight = Flight(*choices, sets=sets, seed=seed, ticks=False)
+    body, track = flight.rover.body, []
+    while flight.mission.summary is None:
+        flight.step()
+        track.append((body.x_m, body.y_m))
+    return flight, field.clearance_m(*zip(*track, strict=True)).min()
+
+
+def arrivals(profile, seeds):
+    """Every third goal has a heading. The slow search knows none, so those count only for their accuracy."""
+    arrived = missed = entered = 0
+    ratios, offs_m, offs_deg = [], [0], [0]
+    for seed in seeds:
+        field, pose, point = random_field(seed, FOOTPRINTS_M[profile])
+        headings = [{}, {"heading_deg": random.Random(seed).randint(-180, 180)}]
+        for heading in headings[: 1 + (seed % 3 == 0)]:
+            choice = do("go_to", x_m=point[0], y_m=point[1], **heading)
+            flight, least_m = fly(field, pose, profile, choice, seed=seed)
+            body, entered = flight.rover.body, entered + (least_m < 0)
+            if flight.errors[0] is None:
+                offs_m.append(math.dist((body.x_m, body.y_m), point))
+            if heading:
+                off_deg = math.remainder(math.degrees(body.yaw_rad) - heading["heading_deg"], 360)
+                offs_deg += [] if flight.errors[0] else [abs(off_deg)]
+            elif flight.errors[0] is None:
+                arrived += 1
+                if profile == "diff_drive":
+                    ratios.append(body.path_m / field.shortest_m(pose[:2], point))
+            elif profile == "diff_drive":
+                missed += field.shortest_m(pose[:2], point) < math.inf
+            else:
+                missed += field.has_way(pose, point, RADIUS_M)
+    of = f"{profile}, {len(seeds)} fields"
+    yield Figure(f"{of}: missed, of {arrived + missed} with a way", 100 * missed / (arrived + missed), "%", 1)
+    yield Figure(f"{of}: missions that enter a zone", entered, "", 0)
+    yield Figure(f"{of}: farthest arrival", max(offs_m), "m", 0.5)
+    yield Figure(f"{of}: worst of {len(offs_deg) - 1} arrivals on a heading", max(offs_deg), "deg", 10)
+    if ratios:
+        yield Figure(f"{of}: mean path against the shortest", statistics.mean(ratios), "x", 1.1)
+
+
+def random_motion(dice, start):
+    return dice.choice(
+        [
+            *[do("drive", distance_m=round(dice.uniform(0.1, 10), 1))] * 3,
+            *[do("turn", direction=dice.choice(["left", "right"]), angle_deg=dice.randint(1, 120))] * 3,
+            do("go_to", x_m=start[0] + dice.uniform(-10, 10), y_m=start[1] + dice.uniform(-10, 10)),
+        ]
+    )
+
+
+def ways_out(seeds):
+    """Curiosity makes five random motions among 20 zones."""
+    had_one = stranded = entered = 0
+    for seed in seeds:
+        (field, pose, _), dice = random_field(seed, 1.9, count=20), random.Random(seed)
+        choices = [random_motion(dice, pose) for _ in range(5)]
+        flight, least_m = fly(field, pose, "curiosity", *choices, seed=seed, sets=["sim.start_mast=stowed"])
+        body, entered = flight.rover.body, entered + (least_m < 0)
+        if field.has_way_out(pose, RADIUS_M):
+            had_one += 1
+            stranded += not field.has_way_out((body.x_m, body.y_m, body.yaw_rad), RADIUS_M)
+    yield Figure(f"{len(seeds)} random missions: stranded, of {had_one} with a way out", stranded, "", 0)
+    yield Figure(f"{len(seeds)} random missions: those that enter a zone", entered, "", 0)
+
+
+if __name__ == "__main__":
+    for figure in measure(*map(int, sys.argv[1:])):
+        print(figure, flush=True)
