@@ -16,11 +16,11 @@ from curiosity_bt.tracing.text import score_text, sweep_text
 NO_CAPTURE = Reason("no_capture", "No capture came in time")
 
 
-def _verdict(picture: CaptureResult) -> str:
+def verdict(picture: CaptureResult) -> str:
     return f"score {score_text(picture.score)}, {'passes' if picture.is_good else 'too dark'}"
 
 
-class _Exposure:
+class Exposure:
     """One capture, from its request until the joints have shown where the mast was."""
 
     def __init__(self, context: Context) -> None:
@@ -47,20 +47,20 @@ class CaptureAndScore(BaseLeaf):
         super().__init__("Capture and score", "capture")
 
     def begin(self) -> None:
-        self._exposure: _Exposure | None = None
+        self._exposure: Exposure | None = None
 
     def must_finish(self) -> bool:
         return self._exposure is not None
 
     def step(self, state: RoverState) -> Status:
-        self._exposure = self._exposure or _Exposure(self.context)
+        self._exposure = self._exposure or Exposure(self.context)
         if (picture := self._exposure.take()) is None:
             self.feedback_message = "waiting for a frame"
             return Status.RUNNING
         if not picture.ok:
             return self.fail(picture.error_reason or NO_CAPTURE)
         self.context.keep(picture, state)
-        return self.succeed(_verdict(picture))
+        return self.succeed(verdict(picture))
 
     def timeout_s(self) -> float:
         return self.context.config.tree.capture_timeout_s
@@ -74,7 +74,7 @@ class _Sweep:
 
     def __init__(self, leaf: BaseLeaf) -> None:
         self._leaf, self._context = leaf, leaf.context
-        self._exposure: _Exposure | None = None
+        self._exposure: Exposure | None = None
         self._asked_rad = math.inf
         self._scores: list[dict[str, float]] = []
         self._best: tuple[CaptureResult, RoverState] | None = None
@@ -90,7 +90,7 @@ class _Sweep:
             abs(angle_rad - self._asked_rad) >= self._context.config.tree.sweep_step_rad
             and not self._exposure
         ):
-            self._exposure, self._asked_rad = _Exposure(self._context), angle_rad
+            self._exposure, self._asked_rad = Exposure(self._context), angle_rad
 
     def awaits_a_picture(self) -> bool:
         """On a fast simulator or a busy machine, a whole sweep may take less time than one picture."""
@@ -105,7 +105,7 @@ class _Sweep:
         self._context.pending_capture = None
         self._context.keep(*self._best, sweep=self._scores)
         return self._leaf.succeed(
-            f"{_verdict(self._best[0])}, {sweep_text([each['score'] for each in self._scores])}"
+            f"{verdict(self._best[0])}, {sweep_text([each['score'] for each in self._scores])}"
         )
 
     def _note(self, picture: CaptureResult, state: RoverState) -> None:

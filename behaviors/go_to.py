@@ -47,6 +47,8 @@ class Route:
         """Where the next leg should begin."""
         self.basis: tuple[Chart, float] | None = None
         """The chart and the turning radius that it was found for."""
+        self.is_begun = False
+        """Whether a leg has run."""
 
     def is_at_the_point(self, state: RoverState) -> bool:
         return math.dist(state[:2], self.point) <= ARRIVED_M
@@ -59,7 +61,7 @@ class Route:
 
 
 class FindWay(BaseLeaf):
-    """Searches off the tick thread. With no way, a step that has not driven costs nothing."""
+    """Searches off the tick thread. With no way, a `GoTo` that has not driven costs nothing."""
 
     def __init__(self, route: Route) -> None:
         super().__init__("Find a way", "status")
@@ -104,7 +106,7 @@ class FindWay(BaseLeaf):
         return None
 
     def _fail(self, why: str) -> Status:
-        self.context.record.is_free = not self.context.record.travel.path_m
+        self.context.record.is_free = not self._route.is_begun
         return self.fail(_out_of_reach(why))
 
 
@@ -138,7 +140,7 @@ class GoTo(Decorator, Attached):
         self._most_deg = math.inf
 
     def terminate(self, new_status: Status) -> None:
-        self._leaf = None
+        self._leaf, self.route.is_begun = None, False
 
     def update(self) -> Status:
         record, state, last = self.context.record, self.context.pilot.state, self._leaf
@@ -147,6 +149,7 @@ class GoTo(Decorator, Attached):
         if last is not None and self.decorated.status is not Status.SUCCESS:
             return self.decorated.status
         if isinstance(last, Leg):
+            self.route.is_begun = True
             if last.barred_by and last.done < last.least_progress:
                 self._barred += 1
             elif isinstance(last, Line) or not self.context.config.robot.is_differential:
@@ -158,7 +161,7 @@ class GoTo(Decorator, Attached):
             if isinstance(chosen := self._next(state, last), str):
                 self.feedback_message = reason = _out_of_reach(f"{chosen}. It is at {pose_text(state)}")
                 record.add_failure(Failure(self.name, reason))
-                record.is_free = not record.travel.path_m
+                record.is_free = not self.route.is_begun
                 return Status.FAILURE
             self._leaf = chosen
         elif last is None and _NEAR_M < offset(state[:3], self.route.point)[0] > 0.95 * away_m:

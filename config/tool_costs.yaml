@@ -12,7 +12,7 @@ tool_costs:
   relocate: 10
   seek_light: 15
   finish: 0
-  # Unless they are named here, go_to costs 10, open_arm and close_arm 4, and reverse 5.
+  # Unless they are named here, go_to costs 10, photograph 3, open_arm and close_arm 4, and reverse 5.
 
 # Added for each metre that a choice may travel.
 travel_cost_per_m: 1

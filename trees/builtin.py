@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
+from curiosity_bt.behaviors import photograph
 from curiosity_bt.behaviors.capture import CaptureAndScore, SweepAndCapture, TurnAndCapture
 from curiosity_bt.behaviors.go_to import GoTo, stow_and_go_to
 from curiosity_bt.behaviors.move import Drive, Reverse, Stop, Turn
@@ -88,6 +89,14 @@ BUILTIN = (
         ends_at=lambda x_m, y_m, heading_deg=None: (x_m, y_m),
     ),
     Subtree(
+        name="photograph",
+        description="Raises the mast if needed, and takes a picture of a point from here.",
+        parameters=(Coordinate("x_m", sample=3), Coordinate("y_m", sample=-4)),
+        moves=True,
+        cost=3,
+        build=photograph.with_the_mast,
+    ),
+    Subtree(
         name="open_arm",
         description="Opens the arm. The rover must stand still.",
         moves=True,
@@ -126,7 +135,7 @@ BUILTIN = (
 LEFT_OUT = {
     "full": (),
     "standard": ("seek_light",),  # It would solve the survey for the model.
-    "primitive": ("seek_light", "look_around", "relocate", "go_to"),
+    "primitive": ("seek_light", "look_around", "relocate", "go_to", "photograph"),
 }
 ARM = ("open_arm", "close_arm")
 _OF_THE_MAST = ("open_mast", "close_mast", "rotate_mast")
@@ -145,6 +154,7 @@ _ON_A_DIFFERENTIAL_BASE: dict[str, dict[str, Any]] = {
     },
     "seek_light": {"build": lambda **params: SeekLight(**params, has_mast=False)},
     "go_to": {"description": _GOES, "build": GoTo},
+    "photograph": {"description": "Turns to a point, and takes a picture of it.", "build": photograph.with_the_base},
 }
 
 

@@ -1,6 +1,7 @@
 """Places with names. A name is found whatever its case, its width, and its spaces or underscores."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -24,6 +25,12 @@ class Place:
         return self.x_m, self.y_m
 
 
+class NameTakenError(InputError):
+    def __init__(self, place: str, why: str) -> None:
+        super().__init__(why)
+        self.place = place
+
+
 class Places:
     """The places of the config, `start`, and the marked ones. It never changes: marking makes a new one.
 
@@ -33,13 +40,13 @@ class Places:
     def __init__(
         self, declared: Mapping[str, Place], marked: Mapping[str, Place | None] | None = None
     ) -> None:
-        """Raises `InputError` if two declared places share a name or an alias."""
+        """Raises `NameTakenError` if two declared places share a name or an alias."""
         self.declared, self.marked = declared, {START: None, **(marked or {})}
         self._names = {_folded(name): name for name in self.marked}
         for name, place in declared.items():
             for word in (name, *place.aliases):
                 if (other := self._names.setdefault(_folded(word), name)) != name or name == START:
-                    raise InputError(f"'{word}' is already a name of the place '{other}'")
+                    raise NameTakenError(name, f"'{word}' is already a name of the place '{other}'")
 
     def __iter__(self) -> Iterator[tuple[str, Place]]:
         """Those whose position is known."""
@@ -56,6 +63,12 @@ class Places:
     def get(self, word: str) -> Place | None:
         name = self._names.get(_folded(word), "")
         return self.declared.get(name) or self.marked.get(name)
+
+    def named_in(self, text: str) -> set[str]:
+        """The places whose name or alias stands in the text. A Latin one must be a whole word there."""
+        text = _folded(text)
+        words = (word for word in self._names if word in text)
+        return {self._names[word] for word in words if re.search(rf"(?<![a-z0-9]){re.escape(word)}(?![a-z0-9])" if word.isascii() else "", text)}
 
     def with_start(self, place: Place) -> "Places":
         return Places(self.declared, {**self.marked, START: place})

@@ -15,13 +15,14 @@ from curiosity_bt.rover.vocabulary import Mast, wrapped
 from curiosity_bt.tracing.text import parts_text, score_text
 from curiosity_bt.trees.catalogue import Catalogue
 from curiosity_bt.trees.step import StepResult
-from curiosity_bt.world.places import Places
+from curiosity_bt.world.places import START, Place, Places
 
 Messages = list[dict[str, str]]
 
 SECTIONS = ("Role", "Rules", "Catalogue", "Cautions", "Error handling")
 _REMEMBERED_LENGTH = 160
 _LONGEST_PLAN = 2000
+_PLACES_LENGTH = 3000
 _OF_PLANS = {"turn": "write one plan", "answer": '"plan": its text'}
 
 
@@ -70,6 +71,8 @@ class Prompt:
                 self.texts["checks"],
                 *(f"- {kind.form}" for kind in checks_for(self._config.robot).values()),
             ]
+        if briefing.goal_kind != "survey":
+            lines += _places(briefing)
         if briefing.home:
             lines.append(f"The rover first stood at X {briefing.home[0]:.1f} m, Y {briefing.home[1]:.1f} m.")
         if briefing.earlier:
@@ -125,6 +128,26 @@ def _limits(catalogue: Catalogue) -> str:
     parts = (f"{name} ({' or '.join(poses)})" for name, poses in vocabulary.parts.items())
     readings = ", ".join([*NUMBERS, *vocabulary.signals, *parts])
     return f"The readings are: {readings}. A plan may run {catalogue.max_steps} steps, rounds included."
+
+
+def _places(briefing: Briefing) -> list[str]:
+    """As many as fit: those that the operator has named, then the marked ones, then the nearest."""
+    places, here = briefing.places, briefing.state[:2]
+    named = places.named_in(" ".join([briefing.goal, *briefing.hints]))
+    known = sorted(places, key=lambda each: (each[0] not in named, each[0] not in places.marked, math.dist(each[1].point, here)))
+    if all(name == START for name, _ in known):
+        return []
+    lines = [_place(*each) for each in known]
+    count = sum(length <= _PLACES_LENGTH for length in itertools.accumulate(map(len, lines)))
+    more = [f"There are {len(lines) - count} more, further away."] if count < len(lines) else []
+    return ['Places. A name may stand for x_m and y_m, as in go_to("start"):', *lines[:count], *more]
+
+
+def _place(name: str, place: Place) -> str:
+    aliases = f" (also {_short(', '.join(place.aliases))})" if place.aliases else ""
+    heading = "" if place.heading_deg is None else f", heading {place.heading_deg:g}"
+    where = f"X {round(place.x_m, 1) + 0:.10g}, Y {round(place.y_m, 1) + 0:.10g}{heading}"
+    return f"- {_short(name)}{aliases}: {where}. {_short(place.description)}".rstrip()
 
 
 def _step(step: StepResult, before: StepResult | None) -> str:

@@ -15,7 +15,7 @@ from curiosity_bt.config.schema.fields import (
 )
 from curiosity_bt.config.schema.guards import GuardRule, contradictions
 from curiosity_bt.config.schema.llm import Llm
-from curiosity_bt.config.schema.places import DeclaredPlaces
+from curiosity_bt.config.schema.places import DeclaredPlaces, misplaced
 from curiosity_bt.config.schema.quality import Quality
 from curiosity_bt.config.schema.robot import Robot, Signal
 from curiosity_bt.config.schema.safety import Safety
@@ -106,6 +106,7 @@ class Config(Section):
     def mistakes(self) -> Iterator[tuple[str, str]]:
         """The keys whose values do not suit those of other sections, and why."""
         yield from ((f"guards.{name}", why) for name, why in contradictions(self.guards, self.robot))
+        yield from ((f"places.{name}", why) for name, why in misplaced(self.places, self.guards, self.robot))
         base, safety = self.robot.base, self.safety
         if self.robot.is_differential and self.robot.arm:
             yield "robot.parts.arm", "the diff_drive profile reads no joints, so it cannot have an arm."

@@ -1,12 +1,23 @@
+import json
 import math
 
 import pytest
 
-from support.missions import Flight, do, faults
+from curiosity_bt.common.errors import InputError
+from curiosity_bt.config.schema.guards import world_of
+from curiosity_bt.safety.zone_guard import ZoneGuard
+from support.missions import ROOT, Flight, config, do, faults
+
+DIFF = "robot.profile=diff_drive"
 
 
-def go(x_m, y_m, *sets):
-    flight = Flight(do("go_to", x_m=x_m, y_m=y_m), sets=sets).fly()
+def craters(*each):
+    zones = {f"crater{n or ''}": {"keep_out": {"x_m": x, "y_m": y, "radius_m": r}} for n, (x, y, r) in enumerate(each)}
+    return f"guards={json.dumps(zones)}"
+
+
+def go(x_m, y_m, *sets, **heading):
+    flight = Flight(do("go_to", x_m=x_m, y_m=y_m, **heading), sets=sets, ticks=False).fly()
     body = flight.rover.body
     assert body.unsafe_episodes == 0 and body.speed_mps == 0
     return flight, math.dist((body.x_m, body.y_m), (x_m, y_m))
@@ -36,7 +47,7 @@ def test_it_does_not_drive_if_it_is_there():
 def test_a_point_that_the_travel_limit_puts_out_of_reach_is_named_before_any_drive(point, cause):
     flight, _ = go(*point, "limits.radius_m=5")
     assert flight.errors[0].startswith("Out of reach") and cause in flight.errors[0]
-    assert flight.commands == ["mast_close"]
+    assert flight.commands == [] and flight.mission.trace.totals.cost == 0
 
 
 def test_it_ends_soon_if_turns_have_no_effect():
@@ -69,17 +80,6 @@ def test_it_is_offered_for_goals_other_than_the_survey(goal, catalogue, is_offer
     assert ("go_to" in offered) == is_offered
 
 
-def test_a_retry_does_not_go_back_to_a_point_that_it_had_reached(tmp_path):
-    (tmp_path / "retried_go_to.py").write_text(
-        "import py_trees as bt\nfrom curiosity_bt.api import *\n"
-        "steps = lambda: [CloseMast(), GoTo(x_m=1, y_m=0), Drive(distance_m=2), CaptureAndScore()]\n"
-        "again = lambda: bt.decorators.Retry('Again', bt.composites.Sequence('Go', True, steps()), 3)\n"
-        "MINE = Subtree(name='mine', description='Mine.', moves=True, build=again)"
-    )
-    flight = Flight(do("mine"), sets=[f"agent.modules=[{tmp_path}/retried_go_to.py]"]).fly()
-    assert flight.errors[0] == "Mast is closed" and flight.rover.body.path_m == pytest.approx(3, abs=0.2)
-
-
 def test_a_users_own_go_to_is_still_theirs(tmp_path):
     declaration = "MINE = Subtree(name='go_to', description='Mine.', moves=False, cost=3, build=ReportStatus)"
     (tmp_path / "own_go_to.py").write_text(f"from curiosity_bt.api import *\n{declaration}")
@@ -87,3 +87,100 @@ def test_a_users_own_go_to_is_still_theirs(tmp_path):
         do("go_to"), goal="Survey the ground texture", sets=[f"agent.modules=[{tmp_path}/own_go_to.py]"]
     ).fly()
     assert (flight.errors[0], flight.of("DECIDE")[0].cost) == (None, 3)
+
+
+@pytest.mark.parametrize("sets", [(), (DIFF,), ("sim.turn_radius_m=9", "sim.skid_s=3")], ids=str)
+def test_it_goes_round_a_crater_and_arrives_on_its_heading(sets):
+    flight, away_m = go(22, 0, craters((12, 0, 1.5)), "limits.radius_m=60", *sets, heading_deg=90)
+    assert flight.errors[0] is None and away_m <= 0.5 and flight.outcome != "failed"
+    assert math.degrees(flight.rover.body.yaw_rad) == pytest.approx(90, abs=10)
+
+
+@pytest.mark.parametrize(("sets", "gap_m"), [((), 3.8 + 0.5), ((DIFF,), 0.26 + 0.35)], ids=str)
+def test_it_uses_a_gap_that_the_footprint_fits(sets, gap_m):
+    flight, away_m = go(16, 1, craters((8, 8 + gap_m / 2, 8), (8, -8 - gap_m / 2, 8)), *sets)
+    assert flight.errors[0] is None and away_m <= 0.5 and flight.rover.body.path_m < 19
+
+
+@pytest.mark.parametrize(("point", "cause"), [((6, 3), "guard crater forbids"), ((12, 0), "turning radius of 3.7")])
+def test_with_no_way_nothing_moves_and_nothing_is_charged(point, cause):
+    flight, _ = go(*point, craters((6, 0, 3)))
+    assert flight.codes[0] == "out_of_reach" and cause in flight.errors[0]
+    assert flight.commands == [] and flight.mission.trace.totals.cost == 0
+
+
+@pytest.mark.parametrize("sets", [(), (DIFF,)], ids=str)
+def test_it_goes_round_a_zone_that_comes_into_force_on_the_way(sets):
+    flight, later = Flight(do("go_to", x_m=20, y_m=0), sets=sets), config(craters((12, 0, 1)), *sets)
+    body, zone = flight.rover.body, world_of(later.guards, later.robot).zones["crater"]
+    flight.step_until(lambda: body.x_m > 2)
+    flight.runner.pilot.guards.scoped["later"] = [ZoneGuard("crater", zone, later)]
+    flight.step_until(lambda: body.x_m > 12)
+    assert zone.clearance_m(body.x_m, body.y_m) > 0 and flight.fly().errors[0] is None
+
+
+@pytest.mark.parametrize("sets", [(), (DIFF,)], ids=str)
+def test_a_rover_that_starts_over_an_edge_comes_out_first(sets):
+    flight, away_m = go(10, 3, craters((-1, 0, 1.5)), *sets)
+    assert flight.errors[0] is None and away_m <= 0.5
+
+
+@pytest.mark.parametrize(
+    ("setting", "reason"),
+    [
+        (craters((6, 0, 1.5)), None),
+        (craters((10, 0, 1.5)), "Guard crater: the way leads past its edge"),
+        ("limits.radius_m=12", "Travel limit reached"),
+    ],
+)
+def test_a_drive_ends_while_the_rover_can_still_turn_away_and_says_which_way(setting, reason):
+    drive, back = do("drive", distance_m=10), do("go_to", x_m=-3, y_m=0)
+    sets = ["sim.start_mast=stowed", "sim.start_x_m=-3" if reason is None else "sim.start_x_m=0", setting]
+    flight = Flight(drive, drive, drive, do("turn", direction="left", angle_deg=90), back, sets=sets).fly()
+    assert flight.errors[0] == flight.errors[2] == (reason or "Guard crater: the way leads past its edge")
+    assert flight.errors[3:5] == [None, None]
+    for result in flight.of("RESULT")[:3]:
+        assert "to keep a way out: at X" in result.message
+        assert result.message.endswith("it may turn left or turn right)")
+
+
+def test_a_turn_ends_before_it_closes_the_last_way_out():
+    turns = [do("turn", direction="left", angle_deg=180), do("turn", direction="right", angle_deg=180)]
+    flight = Flight(*turns, sets=["sim.start_mast=stowed", craters((6, 6, 1.5))]).fly()
+    assert flight.codes[:2] == ["guard", None] and "turn right" in flight.of("RESULT")[0].message
+
+
+@pytest.mark.parametrize("sets", [(), ("sim.start_pan_rad=-6.28",), (DIFF,)], ids=str)
+def test_a_photograph_points_at_its_target(sets):
+    bearings = [math.radians(each) for each in (0, 15, -40, 170, 95, 31, -100, -12)]
+    shots = [do("photograph", x_m=9 * math.cos(each), y_m=9 * math.sin(each)) for each in bearings]
+    flight = Flight(*shots, sets=sets, ticks=False).fly()
+    taken = zip(flight.mission.context.captures, bearings, strict=True)
+    offs_deg = [abs(math.degrees(math.remainder(one.bearing_rad - each, math.tau))) for one, each in taken]
+    assert offs_deg.pop(1) < 15.1 and max(offs_deg) < 10  # No pan points 15 degrees to the left.
+    assert flight.rover.body.path_m == 0
+
+
+@pytest.mark.parametrize(("sets", "point", "code"), [((), 0, "missed_target"), ((faults({"kind": "camera_dropout"}),), -5, "no_frame")])
+def test_a_photograph_that_cannot_be_taken_fails(sets, point, code):
+    flight = Flight(do("photograph", x_m=point, y_m=0), sets=sets).fly()
+    assert flight.codes[0] == code and not flight.mission.context.captures
+
+
+def test_a_plan_goes_to_the_examples_places_and_the_survey_is_not_offered_them():
+    flight = Flight(plan="photograph('露頭')\ngo_to('ridge')", folder=ROOT / "examples/site").fly()
+    assert flight.outcome == "done" and math.degrees(flight.rover.body.yaw_rad) == pytest.approx(90, abs=10)
+    assert "photograph" not in Flight(sets=["agent.catalogue=full"]).events[0].data["offered"]
+
+
+@pytest.mark.parametrize(
+    ("places", "cause"),
+    [
+        ("{rim: {x_m: 7, y_m: 0}}", "places.rim.*guard 'crater'.*0.4 m over"),
+        ("{a: {x_m: 0, y_m: 0}, b: {x_m: 1, y_m: 0, aliases: [Ａ]}}", "places.b.*already a name of the place 'a'"),
+        ("{Start: {x_m: 0, y_m: 0}}", "places.Start.*'start'"),
+    ],
+)
+def test_a_place_that_cannot_be_used_is_a_config_error(places, cause):
+    with pytest.raises(InputError, match=cause):
+        config(craters((10, 0, 1.5)), f"places={places}")

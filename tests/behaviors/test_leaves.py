@@ -44,7 +44,7 @@ def test_a_drive_ends_on_the_measured_distance_and_at_a_standstill():
 def test_the_travel_limit_ends_a_drive():
     flight = Flight(do("drive", distance_m=9), sets=[STOWED, "limits.radius_m=2", "sim.start_x_m=50"]).fly()
     assert flight.errors[0] == "Travel limit reached"
-    assert flight.rover.body.x_m == pytest.approx(52, abs=0.15)
+    assert flight.rover.body.x_m == pytest.approx(51.85, abs=0.15)
 
 
 def test_a_second_sweep_takes_its_whole_time_too():
@@ -64,7 +64,7 @@ def test_look_around_raises_the_mast_and_keeps_the_best_direction():
 @pytest.mark.parametrize(
     ("light", "why", "x_m"),
     [
-        ("{}", "passes", 4.2),
+        ("{peak: 1}", "passes", 4.2),
         ("{peak: 0}", "the distance is spent", 7.3),
         ("{x_good: 2, x_fade: 2, x_dark: 5, peak: 0.5}", "scores are falling", 4.2),
     ],

@@ -53,12 +53,18 @@ def test_a_motion_that_gets_nowhere_ends_soon_with_its_true_cause(kind, choice, 
     assert flight.of("RESULT")[0].data.get("path_m", 0) == pytest.approx(most_m, abs=0.2)
 
 
-@pytest.mark.parametrize(("duration_s", "reason"), [(25, None), (None, NO_EFFECT)])
-def test_a_turn_that_has_worked_may_go_straight_for_longer_but_not_for_ever(duration_s, reason):
-    straight = faults({"kind": "no_steering", "at_s": 5, "duration_s": duration_s})
-    flight = Flight(turn("left", 30), sets=[STOWED, straight]).fly()
-    assert flight.errors[0] == reason
-    assert 7.5 < flight.of("RESULT")[0].data["path_m"] < 9.5
+@pytest.mark.parametrize("choice", [turn("left", 90), do("go_to", x_m=-5, y_m=25)])
+@pytest.mark.parametrize(("radius_m", "skid_s"), [(3.7, 0), (12, 3)])
+def test_a_turn_that_levels_off_ends_soon_and_says_so(choice, radius_m, skid_s):
+    sets = [STOWED, f"sim.turn_radius_m={radius_m}", f"sim.skid_s={skid_s}", "limits.radius_m=100"]
+    flight = Flight(choice, sets=[*sets, faults({"kind": "turn_levels_off"})]).fly()
+    assert flight.errors[0] == NO_EFFECT and "levelled off at" in flight.of("RESULT")[0].message
+    assert flight.rover.body.path_m < math.radians(22) * radius_m + 6
+
+
+def test_a_turn_may_go_straight_for_a_while():
+    straight = faults({"kind": "no_steering", "at_s": 5, "duration_s": 12})
+    assert Flight(turn("left", 30), sets=[STOWED, straight]).fly().errors[0] is None
 
 
 def test_the_model_is_told_the_measured_radius_once_there_is_one(server):
@@ -116,57 +122,10 @@ def test_a_drive_that_is_repeated_after_a_success_starts_anew():
     assert fly_own("Repeat('Thrice', Drive(distance_m=1), 3)").rover.body.x_m == pytest.approx(3.2, abs=0.2)
 
 
-def test_a_retried_sequence_does_not_drive_again_what_it_had_driven():
-    steps = "Sequence('Go', True, [Drive(distance_m=3), Turn(direction='left', angle_deg=10), OpenMast()])"
-    trouble = [
-        {"kind": "wheel_stall", "at_s": 7.5, "duration_s": 5},
-        {"kind": "mast_jam_down", "duration_s": 24},
-    ]
-    flight = fly_own(f"Retry('Again', {steps}, 5)", faults(*trouble))
-    result = flight.of("RESULT")[0]
-    assert result.ok and flight.commands.count("move_forward") == 1 < flight.commands.count("mast_open")
-    assert result.data["path_m"] == pytest.approx(3 + 0.65, abs=0.15)
-    assert result.message.startswith(
-        "moved 3.0 m; turned 10.0 deg, path 0.6 m, displacement 0.6 m, and ended"
-    )
-
-
-def test_turns_that_have_no_effect_cannot_carry_the_rover_ever_further_out():
-    sets = [STOWED, "limits.radius_m=5", faults({"kind": "no_steering"})]
-    flight = Flight(do("drive", distance_m=10), *[turn("left", 90)] * 10, sets=sets).fly()
-    assert flight.rover.body.x_m < 5 + 12.3
-    assert flight.of("RESULT")[-2].message == "Travel limit reached (turns have no effect)"
-
-
-def distance_from_the_start(flight):
-    return math.hypot(flight.rover.body.x_m, flight.rover.body.y_m)
-
-
-@pytest.mark.parametrize("direction", ["left", "right"])
-def test_the_rover_can_come_back_from_the_travel_limit(direction):
-    choices = [
-        do("drive", distance_m=10),
-        do("drive", distance_m=1),
-        turn(direction, 180),
-        turn(direction, 45),
-    ]
-    flight = Flight(*choices, do("drive", distance_m=8), sets=[STOWED, "limits.radius_m=5"]).fly()
-    assert flight.errors[:5] == ["Travel limit reached"] * 2 + [None] * 3
-    assert "a turn left or right leads back" in flight.of("RESULT")[1].message
-    assert distance_from_the_start(flight) < 5
-
-
-def test_turns_cannot_zigzag_out_past_the_travel_limit():
-    zigzag = [turn("left", 10), turn("right", 10)] * 25
-    flight = Flight(
-        do("drive", distance_m=10), *zigzag, sets=[STOWED, "limits.radius_m=5", "agent.max_decisions=60"]
-    )
-    farthest_m = 0
-    while flight.mission.summary is None:
-        flight.step()
-        farthest_m = max(farthest_m, distance_from_the_start(flight))
-    assert farthest_m < 5 + 2 * 3.7
-    assert "a turn left leads back" in flight.of("RESULT")[2].message
+def test_each_round_of_a_retried_sequence_runs_afresh():
+    steps = "Sequence('Go', True, [Drive(distance_m=1), OpenMast()])"
+    flight = fly_own(f"Retry('Again', {steps}, 5)", faults({"kind": "mast_jam_down", "duration_s": 9}))
+    assert flight.errors[0] is None and flight.commands.count("move_forward") == 2
 
 
 def test_after_mast_open_the_camera_looks_straight_ahead():

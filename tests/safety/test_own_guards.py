@@ -179,7 +179,7 @@ def test_in_the_console_the_travel_limit_and_the_battery_carry_over():
         (read_run(path) for path in Path("runs").iterdir()), key=lambda run: run.start.data["state"]["x"]
     )
     end = runs[-1].summary.data["state"]
-    assert 5 <= math.hypot(end["x"], end["y"] - 4) < 5.2 and end["signals"]["battery"] == pytest.approx(
-        0.95, abs=0.003
+    assert 4.7 < math.hypot(end["x"], end["y"] - 4) < 5 and end["signals"]["battery"] == pytest.approx(
+        0.952, abs=0.003
     )
     assert "matches" in cli("replay", runs[1].folder).stdout

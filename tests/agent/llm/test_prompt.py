@@ -21,7 +21,7 @@ def stable(*assignments):
 
 
 @settings(max_examples=100)
-@given(st.dictionaries(WORDS, WORDS, max_size=6), st.integers(1, 999_999), st.integers(1, 10**7))
+@given(st.dictionaries(WORDS, WORDS, min_size=1, max_size=6), st.integers(1, 999_999), st.integers(1, 10**7))
 def test_every_rule_and_value_reaches_the_prompt_and_the_sections_keep_their_order(rules, millionths, most):
     threshold = millionths / 10**6
     written = {name: f"{text} {{score_threshold}} {{max_decisions}}" for name, text in rules.items()}
@@ -54,7 +54,7 @@ def test_the_model_is_told_nothing_of_the_light_or_the_scenario():
     assert told[0] == told[1] == told[2]
 
 
-@pytest.mark.parametrize(("name", "count"), [("primitive", 11), ("standard", 14), ("full", 15)])
+@pytest.mark.parametrize(("name", "count"), [("primitive", 13), ("standard", 17), ("full", 18)])
 def test_prompt_and_strict_schema_offer_just_the_catalogue(name, count):
     catalogue = Catalogue(config(f"agent.catalogue={name}"))
     schema = reply_schema(catalogue)
@@ -65,4 +65,25 @@ def test_prompt_and_strict_schema_offer_just_the_catalogue(name, count):
     assert len(names) == count
     for each in (schema, choice):
         assert (each["required"], each["additionalProperties"]) == (list(each["properties"]), False)
-    assert "maximum" not in json.dumps(schema)
+    assert "maximum" not in json.dumps(schema) and "heading_deg" not in choice["properties"]
+    of_a_plan = reply_schema(Catalogue(config(f"agent.catalogue={name}"), max_steps=9))["properties"]
+    assert of_a_plan["plan"] == {"type": "string"} and "choice" not in of_a_plan
+
+
+def situation(goal, places):
+    spec = make_spec(goal, config(f"places={json.dumps(places)}"))
+    return Prompt(spec.config, spec.catalogue).situation(first_briefing(spec))
+
+
+def test_places_are_listed_for_goals_other_than_the_survey():
+    ridge = {"x_m": 20, "y_m": 3, "heading_deg": 90, "aliases": ["尾根"], "description": "Layered\nrock"}
+    assert "\n- ridge (also 尾根): X 20, Y 3, heading 90. Layered rock\n" in situation("Go", {"ridge": ridge})
+    assert "ridge" not in situation(None, {"ridge": ridge})
+
+
+def test_of_hundreds_of_places_those_that_the_goal_names_come_first():
+    places = {f"site {n}": {"x_m": n, "y_m": 0, "aliases": [f"地点{n}番"], "description": "Rock " * 50} for n in range(400)}
+    told = situation("Visit Site_399, and 地点250番へ", places)
+    listed = [line.split(" (")[0] for line in told.splitlines() if "Rock" in line]
+    assert listed[:3] == ["- site 250", "- site 399", "- site 0"]
+    assert f"There are {400 - len(listed)} more" in told and len(told) < 5500
