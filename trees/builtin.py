@@ -154,7 +154,10 @@ _ON_A_DIFFERENTIAL_BASE: dict[str, dict[str, Any]] = {
     },
     "seek_light": {"build": lambda **params: SeekLight(**params, has_mast=False)},
     "go_to": {"description": _GOES, "build": GoTo},
-    "photograph": {"description": "Turns to a point, and takes a picture of it.", "build": photograph.with_the_base},
+    "photograph": {
+        "description": "Turns to a point, and takes a picture of it.",
+        "build": photograph.with_the_base,
+    },
 }
 
 

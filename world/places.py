@@ -68,7 +68,11 @@ class Places:
         """The places whose name or alias stands in the text. A Latin one must be a whole word there."""
         text = _folded(text)
         words = (word for word in self._names if word in text)
-        return {self._names[word] for word in words if re.search(rf"(?<![a-z0-9]){re.escape(word)}(?![a-z0-9])" if word.isascii() else "", text)}
+        return {
+            self._names[word]
+            for word in words
+            if re.search(rf"(?<![a-z0-9]){re.escape(word)}(?![a-z0-9])" if word.isascii() else "", text)
+        }
 
     def with_start(self, place: Place) -> "Places":
         return Places(self.declared, {**self.marked, START: place})

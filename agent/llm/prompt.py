@@ -134,7 +134,10 @@ def _places(briefing: Briefing) -> list[str]:
     """As many as fit: those that the operator has named, then the marked ones, then the nearest."""
     places, here = briefing.places, briefing.state[:2]
     named = places.named_in(" ".join([briefing.goal, *briefing.hints]))
-    known = sorted(places, key=lambda each: (each[0] not in named, each[0] not in places.marked, math.dist(each[1].point, here)))
+    known = sorted(
+        places,
+        key=lambda each: (each[0] not in named, each[0] not in places.marked, math.dist(each[1].point, here)),
+    )
     if all(name == START for name, _ in known):
         return []
     lines = [_place(*each) for each in known]

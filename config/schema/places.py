@@ -26,7 +26,9 @@ class DeclaredPlace(Section):
 DeclaredPlaces = Annotated[dict[PlaceName, DeclaredPlace], Field(max_length=500)]
 
 
-def misplaced(places: Mapping[str, DeclaredPlace], guards: Mapping[str, GuardRule], robot: Robot) -> Iterator[tuple[str, str]]:
+def misplaced(
+    places: Mapping[str, DeclaredPlace], guards: Mapping[str, GuardRule], robot: Robot
+) -> Iterator[tuple[str, str]]:
     """The name of each place that cannot be used, and why."""
     try:
         Places({name: Place(**vars(each)) for name, each in places.items()})

@@ -12,7 +12,10 @@ DIFF = "robot.profile=diff_drive"
 
 
 def craters(*each):
-    zones = {f"crater{n or ''}": {"keep_out": {"x_m": x, "y_m": y, "radius_m": r}} for n, (x, y, r) in enumerate(each)}
+    zones = {
+        f"crater{n or ''}": {"keep_out": {"x_m": x, "y_m": y, "radius_m": r}}
+        for n, (x, y, r) in enumerate(each)
+    }
     return f"guards={json.dumps(zones)}"
 
 
@@ -102,7 +105,9 @@ def test_it_uses_a_gap_that_the_footprint_fits(sets, gap_m):
     assert flight.errors[0] is None and away_m <= 0.5 and flight.rover.body.path_m < 19
 
 
-@pytest.mark.parametrize(("point", "cause"), [((6, 3), "guard crater forbids"), ((12, 0), "turning radius of 3.7")])
+@pytest.mark.parametrize(
+    ("point", "cause"), [((6, 3), "guard crater forbids"), ((12, 0), "turning radius of 3.7")]
+)
 def test_with_no_way_nothing_moves_and_nothing_is_charged(point, cause):
     flight, _ = go(*point, craters((6, 0, 3)))
     assert flight.codes[0] == "out_of_reach" and cause in flight.errors[0]
@@ -161,7 +166,10 @@ def test_a_photograph_points_at_its_target(sets):
     assert flight.rover.body.path_m == 0
 
 
-@pytest.mark.parametrize(("sets", "point", "code"), [((), 0, "missed_target"), ((faults({"kind": "camera_dropout"}),), -5, "no_frame")])
+@pytest.mark.parametrize(
+    ("sets", "point", "code"),
+    [((), 0, "missed_target"), ((faults({"kind": "camera_dropout"}),), -5, "no_frame")],
+)
 def test_a_photograph_that_cannot_be_taken_fails(sets, point, code):
     flight = Flight(do("photograph", x_m=point, y_m=0), sets=sets).fly()
     assert flight.codes[0] == code and not flight.mission.context.captures
@@ -177,7 +185,10 @@ def test_a_plan_goes_to_the_examples_places_and_the_survey_is_not_offered_them()
     ("places", "cause"),
     [
         ("{rim: {x_m: 7, y_m: 0}}", "places.rim.*guard 'crater'.*0.4 m over"),
-        ("{a: {x_m: 0, y_m: 0}, b: {x_m: 1, y_m: 0, aliases: [Ａ]}}", "places.b.*already a name of the place 'a'"),
+        (
+            "{a: {x_m: 0, y_m: 0}, b: {x_m: 1, y_m: 0, aliases: [Ａ]}}",
+            "places.b.*already a name of the place 'a'",
+        ),
         ("{Start: {x_m: 0, y_m: 0}}", "places.Start.*'start'"),
     ],
 )

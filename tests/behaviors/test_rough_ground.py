@@ -57,9 +57,12 @@ def test_a_motion_that_gets_nowhere_ends_soon_with_its_true_cause(kind, choice, 
 @pytest.mark.parametrize(("radius_m", "skid_s"), [(3.7, 0), (12, 3)])
 def test_a_turn_that_levels_off_ends_soon_and_says_so(choice, radius_m, skid_s):
     sets = [STOWED, f"sim.turn_radius_m={radius_m}", f"sim.skid_s={skid_s}", "limits.radius_m=100"]
-    flight = Flight(choice, sets=[*sets, faults({"kind": "turn_levels_off"})]).fly()
-    assert flight.errors[0] == NO_EFFECT and "levelled off at" in flight.of("RESULT")[0].message
-    assert flight.rover.body.path_m < math.radians(22) * radius_m + 6
+    flight = Flight(choice, sets=[*sets, faults({"kind": "turn_levels_off"})])
+    body = flight.rover.body
+    flight.step_until(lambda: abs(body.yaw_rad) > math.radians(20))
+    level_m = body.path_m
+    assert flight.fly().errors[0] == NO_EFFECT and "levelled off at" in flight.of("RESULT")[0].message
+    assert body.path_m - level_m < 4.5
 
 
 def test_a_turn_may_go_straight_for_a_while():

@@ -82,7 +82,10 @@ def test_places_are_listed_for_goals_other_than_the_survey():
 
 
 def test_of_hundreds_of_places_those_that_the_goal_names_come_first():
-    places = {f"site {n}": {"x_m": n, "y_m": 0, "aliases": [f"地点{n}番"], "description": "Rock " * 50} for n in range(400)}
+    places = {
+        f"site {n}": {"x_m": n, "y_m": 0, "aliases": [f"地点{n}番"], "description": "Rock " * 50}
+        for n in range(400)
+    }
     told = situation("Visit Site_399, and 地点250番へ", places)
     listed = [line.split(" (")[0] for line in told.splitlines() if "Rock" in line]
     assert listed[:3] == ["- site 250", "- site 399", "- site 0"]
