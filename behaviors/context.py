@@ -1,25 +1,30 @@
 """What the leaves of one mission share. It stays off the blackboard, which is global and gets pickled."""
 
+import math
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from curiosity_bt.behaviors.checks import Checklist, Picture, Verdict
+from curiosity_bt.behaviors.checks import Check, Checklist, Moment, Picture, Verdict
+from curiosity_bt.behaviors.checks.enforcer import Enforcer
 from curiosity_bt.behaviors.readings import places_of, readings_of
-from curiosity_bt.behaviors.travel import PathDoubt, Travel, TurningRadius
+from curiosity_bt.behaviors.travel import PathDoubt, Travel, Turning, TurningRadius
 from curiosity_bt.behaviors.work import Work
 from curiosity_bt.config.schema import Config
 from curiosity_bt.plans.conditions import Measured
 from curiosity_bt.rover.camera import CaptureResult, Once
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import Command, Instant, RoverState, distance_between, wrapped
+from curiosity_bt.safety.guards import SECRET
 from curiosity_bt.safety.pilot import Pilot
 from curiosity_bt.safety.travel_limit import TravelLimit
 from curiosity_bt.tracing.payloads import Carryover
 from curiosity_bt.tracing.text import score_text, sweep_text
 from curiosity_bt.tracing.writer import Trace
 from curiosity_bt.world.places import Place, Places
+
+FORBIDDEN = Reason("check_broken", "The rover has done what the goal forbids, or was about to.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,6 +90,7 @@ class Progress:
     """The planner's own checks, where a scenario's, which it is not told, decide the ending."""
     elapsed_s: float = 0.0
     travelled_m: float = 0.0
+    turning: Turning = field(default_factory=Turning)
     cost: float = 0.0
     last_score: float | None = None
     best_score: float | None = None
@@ -93,7 +99,7 @@ class Progress:
 
     @property
     def checklists(self) -> tuple[Checklist, ...]:
-        return tuple(each for each in (self.checklist, self.planners_checklist) if each and each.checks)
+        return tuple(each for each in (self.checklist, self.planners_checklist) if each and each.by)
 
 
 class Context:
@@ -124,6 +130,8 @@ class Context:
         self.is_paused = False
         """Whether the operator has paused the mission. No leaf begins new work then."""
         self._path_doubt = PathDoubt()
+        self._enforcer = Enforcer(pilot, config, lambda: self.record)
+        self._first: Moment | None = None
         self._watched, self._fresh = pilot.now, pilot.state  # The last tick, and the last fresh state.
         self._changed = pilot.now  # When the rover last moved, or had a command on its way.
         self._held: Instant | None = None  # How long pauses have held the mission, on each clock.
@@ -164,8 +172,10 @@ class Context:
         self.captures.append(capture)
         self.record.capture = capture
         progress = self.progress
+        swept_s = self.now.rover_s - self.step_began_s if sweep else 0.0
+        taken_s = (progress.elapsed_s - swept_s, progress.elapsed_s)
         for checklist in progress.checklists:
-            checklist.note(state, Picture(state.x_m, state.y_m, picture.score), path_m=self._path_m)
+            checklist.note_picture(Picture(state.x_m, state.y_m, picture.score, capture.bearing_rad, taken_s))
         progress.last_score, progress.best_score = (
             picture.score,
             max(picture.score, progress.best_score or 0.0),
@@ -191,19 +201,71 @@ class Context:
         pilot, progress, state = self.pilot, self.progress, self.pilot.state
         progress.elapsed_s += max(0.0, pilot.now.rover_s - self._watched.rover_s)
         self._watched = pilot.now
+        has_jumped = not self._fresh.stale and state.jumps != self._fresh.jumps
         if not state.stale:
-            if not self._fresh.stale and state.jumps == self._fresh.jumps:  # A jump is no travel.
+            if has_jumped:  # That is no travel. A picture from before it counts for where the rover was.
+                self.keep_pending_capture()
+            elif not self._fresh.stale:
                 progress.travelled_m += distance_between(self._fresh, state)
+                progress.turning.add(math.degrees(wrapped(state.yaw_rad - self._fresh.yaw_rad)))
             self._fresh = state
             if self.limit.origin is None:
                 self.limit.origin = state[:2]
                 progress.places = progress.places.with_start(Place(*state[:2]))
+            self._first = self._first or self._moment()
         if checklists := progress.checklists:
             if state.may_be_moving or pilot.wheels_turning or pilot.awaits_reply:
                 self._changed = pilot.now
             self._path_doubt.note(state, pilot.now, self.config.safety)
-            for checklist in checklists if not state.stale else ():
-                checklist.note(state, path_m=self._path_m)
+            if not state.stale:
+                self._note(checklists, self._moment(has_jumped=has_jumped))
+
+    def set_planners_checks(self, checks: Sequence[Check]) -> None:
+        """They speak of the whole mission. Beside a scenario's, they are enforced, and no more."""
+        progress, own = self.progress, Checklist(checks, "planner")
+        if progress.checklist.by:
+            progress.planners_checklist = own
+        else:
+            progress.checklist = own
+        own.begin(self._first or self._moment(), self._moment())
+        self.watch()
+
+    def _note(self, checklists: Sequence[Checklist], moment: Moment) -> None:
+        scopes: dict[str, list[Checklist]] = {"checks": [], SECRET: []}
+        for checklist in checklists:
+            checklist.note(moment)
+            scopes[SECRET if checklist.is_secret else "checks"].append(checklist)
+        self._enforcer.watch(moment, scopes)
+
+    def _moment(self, *, has_jumped: bool = False) -> Moment:
+        progress, doubt, state, config = self.progress, self._path_doubt, self._fresh, self.config
+        path_m, turned_deg = progress.travelled_m, progress.turning.total_deg
+        unseen_rad = doubt.unseen_m / config.safety.max_speed_mps * config.robot.base.turn_rate_radps
+        return Moment(
+            state,
+            progress.places,
+            path_m=(path_m - doubt.undriven_m, path_m + doubt.unseen_m),
+            turned_deg=(turned_deg, turned_deg + math.degrees(unseen_rad)),
+            elapsed_s=round(progress.elapsed_s, 6),
+            score=progress.last_score,
+            bearing_rad=config.robot.bearing_rad(state.yaw_rad, state.pan_rad),
+            has_jumped=has_jumped,
+        )
+
+    @property
+    def broken(self) -> Reason | None:
+        """Why the mission must fail: a check can no longer hold."""
+        for checklist in self.progress.checklists:
+            if verdict := checklist.broken:
+                text = f"The check '{verdict.check}' can no longer hold: {verdict.measured}."
+                return FORBIDDEN if checklist.is_secret else Reason("check_broken", text)
+        return None
+
+    def is_secret(self, reason: Reason) -> bool:
+        """Whether a guard gave it that enforces a check which the planner is not told."""
+        guards = self.pilot.guards
+        names = {guard.name for guard in guards.scoped.get(SECRET, ())}
+        return reason.guard in names and all(guard.name != reason.guard for guard in guards.in_force)
 
     def measured(self) -> Measured:
         progress = self.progress
@@ -218,27 +280,33 @@ class Context:
     def can_judge(self) -> bool:
         """Whether the readings show where the last command has left the rover, or waiting cannot help."""
         pilot, dwell_s = self.pilot, self.config.safety.dwell_s
-        if (
-            not self.progress.checklist.checks
-            or pilot.state.stale
-            or (pilot.state.moving and not pilot.stopping)
-        ):
+        if not self.progress.checklist.by or pilot.state.stale or (pilot.state.moving and not pilot.stopping):
             return True
         readings = (pilot.rover.pose(), pilot.rover.joints())
         return all(each and each.received.since(self._changed) >= dwell_s for each in readings)
 
     def verdicts(self) -> tuple[Verdict, ...]:
-        return self.progress.checklist.verdicts(self.pilot.state, self._path_m)
+        checklist = self.progress.checklist
+        if not (self._fresh.stale or all(check.is_placed for check in checklist.checks)):
+            checklist.note(self._moment())  # This tick may have marked a place.
+        return checklist.verdicts(self.pilot.state)
 
-    @property
-    def _path_m(self) -> tuple[float, float]:
-        path_m, doubt = self.progress.travelled_m, self._path_doubt
-        return path_m - doubt.undriven_m, path_m + doubt.unseen_m
+    def recorded_state(self) -> RoverState:
+        """With the signals that checks name, so that `audit` can judge them."""
+        state = self.pilot.state
+        named = {
+            name: None if (value := state.signals[name]) is None else round(value, 5)
+            for checklist in self.progress.checklists
+            for name in checklist.readings
+            if name in state.signals
+        }
+        return state._replace(guarded_signals={**named, **state.guarded_signals}) if named else state
 
     def status(self) -> dict[str, Any]:
         return {
             **self.pilot.state.record(),
-            "may_move": self.pilot.refusal(Command.MOVE_FORWARD) is None,
+            "may_move": self.pilot.guards.refusal(Command.MOVE_FORWARD, self.pilot.state, openly=True)
+            is None,
             "last_score": self.progress.last_score,
             "last_error": self.progress.last_error,
         }

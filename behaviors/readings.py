@@ -1,10 +1,14 @@
 """What the conditions of plans and checks may ask about, and the answers."""
 
+import contextlib
 import math
 
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.schema import Config
 from curiosity_bt.config.schema.robot import Robot
 from curiosity_bt.plans.conditions import Vocabulary
+from curiosity_bt.plans.model import Value
+from curiosity_bt.plans.parser import parse_plan
 from curiosity_bt.rover.vocabulary import RoverState, wrapped
 from curiosity_bt.tracing.payloads import Carryover
 from curiosity_bt.world.places import Place, Places
@@ -15,6 +19,15 @@ def places_of(config: Config, carryover: Carryover | None = None) -> Places:
     marks = {name: Place(*point) for name, point in carryover.marks.items()} if carryover else {}
     places = Places({name: Place(**vars(each)) for name, each in config.places.items()}, marks)
     return places.with_start(Place(*carryover.home)) if carryover and carryover.home else places
+
+
+def with_marks_of(plan: str | None, places: Places) -> Places:
+    """With the names that the plan will mark, for its checks. Its mistakes are the compiler's to name."""
+    with contextlib.suppress(InputError):
+        for step in (each for each in parse_plan(plan or "").steps if each.name == "mark"):
+            for given in (*step.arguments, *dict(step.keywords).values()):
+                places = places.with_mark(str(given.value), None) if isinstance(given, Value) else places
+    return places
 
 
 def vocabulary_of(robot: Robot, places: Places) -> Vocabulary:

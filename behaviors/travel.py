@@ -7,6 +7,7 @@ from curiosity_bt.config.schema.safety import Safety
 from curiosity_bt.rover.vocabulary import NEVER, Instant, RoverState, distance_between
 
 _LEAST_ARC_RAD = math.radians(5)
+_SWAY_DEG = 0.5
 
 
 def pose_text(state: RoverState) -> str:
@@ -54,6 +55,21 @@ class TurningRadius:
     def add(self, path_m: float, angle_rad: float) -> None:
         self._path_m += path_m
         self._angle_rad += angle_rad
+
+
+@dataclass
+class Turning:
+    """How far the rover has turned in all. A heading that only sways, as with noise, adds nothing."""
+
+    total_deg: float = 0.0
+    _left_deg: float = 0.0  # Not yet counted.
+    _side: float = 0.0
+
+    def add(self, left_deg: float) -> None:
+        self._left_deg += left_deg
+        if self._left_deg * self._side > 0 or abs(self._left_deg) > _SWAY_DEG:
+            self.total_deg += abs(self._left_deg)
+            self._side, self._left_deg = math.copysign(1, self._left_deg), 0.0
 
 
 class PathDoubt:

@@ -44,9 +44,9 @@ prompts:
 
   # This asks for the model's own checks, in the first request only. The forms follow it. null asks for none.
   checks: >-
-    In this first reply, add "require": a list of checks that together say when the goal is met, or [] if
-    none can. Code measures them, and you cannot change them later. visited and pictures count in the
-    order written. Write each as NAME KEY=VALUE, such as "at x_m=1 y_m=-2". Keys in brackets are optional.
+    In this first reply, add "require": a list of checks that say when the goal is met and what it forbids,
+    or []. Code measures and enforces them, and they are final. visited and pictures count in the order
+    written. Write "at x_m=1 y_m=-2" or "at place=start". COND is a plan's condition.
     They show nothing if they all hold already, or have a within_m above 2.
 
   # With agent.passes 2, these close the first request and the second.

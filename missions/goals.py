@@ -9,6 +9,7 @@ from typing import ClassVar
 
 from curiosity_bt.behaviors.checks import Check, Pictures, Verdict, checks_for, parse_checks
 from curiosity_bt.behaviors.context import Context
+from curiosity_bt.behaviors.readings import vocabulary_of
 from curiosity_bt.common.errors import InputError, suggestion
 from curiosity_bt.common.text import decode_text
 from curiosity_bt.config.schema import Config
@@ -16,6 +17,7 @@ from curiosity_bt.rover.reason import Reason
 from curiosity_bt.tracing.events import Outcome
 from curiosity_bt.tracing.text import score_text
 from curiosity_bt.trees.catalogue import MOST_STEPS
+from curiosity_bt.world.places import Places
 
 MAX_GOAL_LENGTH = 2000
 _MEANINGFUL = re.compile(r"(?:-\s?)?(?:\d+(?:\.\d+)?|\.\d+)|[^\W_]|[<>≤≥%]")
@@ -129,7 +131,9 @@ def language_of(text: str) -> str:
     return "ja" if _JAPANESE.search(text) else "en"
 
 
-def make_goal(text: str | None, config: Config, *, kind: str | None, require: Sequence[str] | None) -> Goal:
+def make_goal(
+    text: str | None, config: Config, *, kind: str | None, require: Sequence[str] | None, places: Places
+) -> Goal:
     """The goal with the operator's checks. With `require` None, the scenario may give both."""
     scenario, has_text = config.scenario, bool(text and text.strip())
     is_the_scenarios = kind is None and (
@@ -141,6 +145,7 @@ def make_goal(text: str | None, config: Config, *, kind: str | None, require: Se
         checks = parse_checks(
             scenario.require if require is None and is_the_scenarios else require or (),
             checks_for(config.robot),
+            vocabulary_of(config.robot, places),
         )
     except InputError as error:
         raise (

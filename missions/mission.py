@@ -5,12 +5,14 @@ from dataclasses import replace
 
 from py_trees.common import Status
 
-from curiosity_bt.agent.planner import Decision
+from curiosity_bt.agent.planner import Decision, PlannerError
 from curiosity_bt.agent.runner import PlannerRunner
-from curiosity_bt.behaviors.checks import Checklist, parse_checks
-from curiosity_bt.behaviors.context import Context
+from curiosity_bt.behaviors.checks import Check, Checklist, checks_for, parse_checks
+from curiosity_bt.behaviors.context import FORBIDDEN, Context
+from curiosity_bt.behaviors.readings import vocabulary_of, with_marks_of
 from curiosity_bt.behaviors.travel import pose_text
 from curiosity_bt.behaviors.work import Work
+from curiosity_bt.common.errors import InputError
 from curiosity_bt.missions.account import Ending
 from curiosity_bt.missions.chosen import Chosen
 from curiosity_bt.missions.goals import OperatorsPlan
@@ -53,7 +55,9 @@ class Mission:
         self.trace = trace
         self.journal = Journal(trace, spec)
         self.context = Context(pilot=pilot, config=self.spec.config, trace=trace, carryover=spec.carryover)
-        self.context.progress.checklist = Checklist(spec.goal.checks, "operator")
+        self.context.progress.checklist = Checklist(
+            spec.goal.checks, "operator", is_secret=not spec.goal.tells_checks
+        )
         self.phase = Phase.READY
         self.decisions = 0
         self.ending: Ending | None = None
@@ -65,6 +69,7 @@ class Mission:
         self._memory = Memory(spec.config.agent.memory)
         self._fresh = pilot.now  # When the wait for fresh state began.
         self._waited_tick = -2
+        self._has_met_a_secret = False
         self._origin: tuple[float, float] | None = None
 
     @property
@@ -120,8 +125,13 @@ class Mission:
             self._ask()
         answer = self._asking.poll(self.trace.tick)
         if isinstance(answer, Decision):
-            self._take(answer)
-            return f"decision {self.decisions}"
+            try:
+                checks = self._checks_of(answer)
+            except InputError as error:
+                answer = PlannerError(Reason("bad_checks", str(error)))
+            else:
+                self._take(answer, checks)
+                return f"decision {self.decisions}"
         if answer is not None:
             self.journal.planner_error(answer)
             if not answer.retry:
@@ -272,17 +282,20 @@ class Mission:
         self._asking = PlannerRunner(spec.planner, briefing, scrub=spec.endpoint.scrub)
         self._enter(Phase.DECIDING)
 
-    def _take(self, decision: Decision) -> None:
+    def _checks_of(self, decision: Decision) -> tuple[Check, ...]:
+        if not (decision.require and self.spec.may_set_checks(self.decisions + 1)):
+            return ()
+        robot, places = (
+            self.spec.config.robot,
+            with_marks_of(decision.as_one().plan, self.context.progress.places),
+        )
+        return parse_checks(decision.require, checks_for(robot), vocabulary_of(robot, places))
+
+    def _take(self, decision: Decision, checks: tuple[Check, ...]) -> None:
         spec, context = self.spec, self.context
         self.decisions += 1
-        checks = parse_checks(decision.require) if spec.may_set_checks(self.decisions) else ()
         if checks:
-            own = Checklist(checks, "planner")
-            if spec.goal.checks:
-                context.progress.planners_checklist = own
-            else:
-                context.progress.checklist = own
-            context.watch()
+            context.set_planners_checks(checks)
         decision = replace(decision.as_one(), require=tuple(map(str, checks)))
         self._chosen = Chosen(
             decision, self.decisions, spec=spec, context=context, journal=self.journal, on_result=self._note
@@ -315,9 +328,13 @@ class Mission:
             self.context.work.cancel()
 
     def _note(self, result: StepResult) -> None:
-        """A plan ends as soon as its goal is met."""
+        """A plan ends as soon as its goal is met. A secret guard ends the mission, as a refusal tells."""
         self._memory.add(result)
-        if self._chosen and (self.is_achieved or (result.ok and self._is_met_by_the_checks())):
+        reasons = [result.error, *(each.reason for each in self.context.record.refusals)]
+        self._has_met_a_secret |= any(each and self.context.is_secret(each) for each in reasons)
+        if self._chosen and (
+            self._has_met_a_secret or self.is_achieved or (result.ok and self._is_met_by_the_checks())
+        ):
             self._chosen.execution.is_over = True
 
     def _checks_hold(self) -> bool:
@@ -331,6 +348,10 @@ class Mission:
 
     def _ending_after(self, execution: Execution) -> Ending | None:
         goal = self.spec.goal
+        if self._has_met_a_secret:
+            self.context.progress.last_error = str(FORBIDDEN)  # The next mission's planner is told this.
+        if reason := FORBIDDEN if self._has_met_a_secret else self.context.broken:
+            return Ending("failed", reason)
         if self.is_achieved:
             return Ending("success")
         if finish := execution.finish:

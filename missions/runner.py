@@ -143,7 +143,7 @@ class MissionRunner:
             if (execution := mission.execution) and execution.has_new_nodes:
                 execution.has_new_nodes = False
                 self._recorder.reshaped()
-            self._recorder.record(pilot.state)
+            self._recorder.record(mission.context.recorded_state())
             mission.trace.flush()
             if mission.phase is Phase.STOPPED:
                 self._close(mission, PAUSED_AT_ABORT)
@@ -187,6 +187,8 @@ class MissionRunner:
             mission.fail(reason, outside=True)
         elif pilot.stop_overdue:
             mission.fail(NO_STANDSTILL)
+        elif reason := mission.context.broken:
+            mission.fail(reason)
         elif has_jumped and mission.execution is not None:
             self._cut_short(mission, POSE_JUMPED)
         elif mission.execution is not None and not supervisor.holds(mission.execution):

@@ -9,7 +9,7 @@ from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.planner import Briefing, Decision, Planner
 from curiosity_bt.agent.registry import Named, make_planner
 from curiosity_bt.agent.scripted import ScriptedPlanner
-from curiosity_bt.behaviors.readings import places_of
+from curiosity_bt.behaviors.readings import places_of, with_marks_of
 from curiosity_bt.config.loader.placeholders import fill
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.goals import Goal, OperatorsPlan, Survey, language_of, make_goal
@@ -92,15 +92,17 @@ def make_spec(
     if plan is not None:
         require = [*(require or ()), str(Survey.as_check(config))] if kind == Survey.kind else require
         goal, kind = goal if goal and goal.strip() else "Run the plan", OperatorsPlan.kind
+    places = places_of(config, carryover)
     parsed = make_goal(
         goal and endpoint.scrub(goal),
         config,
         kind=kind,
         require=require and list(map(endpoint.scrub, require)),
+        places=with_marks_of(plan, places),
     )
     catalogue = load_catalogue(config, parsed)
     if plan is not None:
-        planner = _operator(endpoint.scrub(plan), places_of(config, carryover))
+        planner = _operator(endpoint.scrub(plan), places)
     return MissionSpec(
         goal=parsed,
         config=config,

@@ -3,7 +3,7 @@
 import functools
 import math
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,6 +16,8 @@ from curiosity_bt.world.places import Places
 AT_M = 0.5
 NUMBERS = ("score", "x_m", "y_m", "heading_deg", "elapsed_s", "travelled_m")
 """The readings of every robot. Its signals and its parts are further ones."""
+POINT = ("x_m", "y_m")
+POSE = (*POINT, "heading_deg")
 
 _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
@@ -123,13 +125,14 @@ class AnyOf:
 
 Condition = Comparison | At | Inside | Not | AllOf | AnyOf
 """Its `holds` raises `Unknown` if it needs a reading that is stale."""
+ALWAYS, NEVER = AllOf(), AnyOf()
 
 
 def condition_of(expression: Expression, vocabulary: Vocabulary, variables: Variables) -> Condition:
     """Raises `InputError` if it is no condition, or names what this robot does not have."""
     match expression:
         case Value(bool() as always):
-            return AllOf() if always else AnyOf()
+            return ALWAYS if always else NEVER
         case Operation("not" | "and" | "or" as word, operands):
             inner = tuple(condition_of(each, vocabulary, variables) for each in operands)
             return Not(inner[0]) if word == "not" else AllOf(inner) if word == "and" else AnyOf(inner)
@@ -146,13 +149,48 @@ def condition_of(expression: Expression, vocabulary: Vocabulary, variables: Vari
     )
 
 
+def atoms_in(condition: Condition) -> Iterator[Comparison | At | Inside]:
+    if isinstance(condition, Not):
+        yield from atoms_in(condition.condition)
+    elif isinstance(condition, AllOf | AnyOf):
+        for each in condition.conditions:
+            yield from atoms_in(each)
+    else:
+        yield condition
+
+
 def readings_in(condition: Condition) -> list[str]:
     """Those that it looks at."""
+    names = ([each.reading] if isinstance(each, Comparison) else POINT for each in atoms_in(condition))
+    return list(dict.fromkeys(name for each in names for name in each))
+
+
+def reduced(condition: Condition, put: Callable[[Condition], Condition | None]) -> Condition:
+    """Each part is replaced by what `put` gives for it, if anything. What that settles is left out."""
+    if (other := put(condition)) is not None:
+        return other
     if isinstance(condition, Not):
-        return readings_in(condition.condition)
+        inner = reduced(condition.condition, put)
+        return NEVER if inner == ALWAYS else ALWAYS if inner == NEVER else Not(inner)
     if isinstance(condition, AllOf | AnyOf):
-        return list(dict.fromkeys(name for each in condition.conditions for name in readings_in(each)))
-    return [condition.reading] if isinstance(condition, Comparison) else ["x_m", "y_m"]
+        idle, decisive = (ALWAYS, NEVER) if isinstance(condition, AllOf) else (NEVER, ALWAYS)
+        left = tuple(one for each in condition.conditions if (one := reduced(each, put)) != idle)
+        return decisive if decisive in left else left[0] if len(left) == 1 else type(condition)(left)
+    return condition
+
+
+def left_open(condition: Condition, measured: Measured) -> Condition:
+    """`ALWAYS` or `NEVER` if the readings that are known settle it. Otherwise, what it still depends on."""
+
+    def answer(part: Condition) -> Condition | None:
+        try:
+            return (
+                None if isinstance(part, Not | AllOf | AnyOf) else ALWAYS if part.holds(measured) else NEVER
+            )
+        except Unknown:
+            return None
+
+    return reduced(condition, answer)
 
 
 def _comparison(
@@ -167,7 +205,7 @@ def _comparison(
                 raise PlanError(f"{name} must stand alone on one side of the comparison")
             raise PlanError(f"'{name:.40}' is not measured. {suggestion(name, readings).rstrip('.')}")
         read = value_of if sign in ("==", "!=") else number_of
-        return AllOf() if _COMPARISONS[sign](read(left, variables), read(right, variables)) else AnyOf()
+        return ALWAYS if _COMPARISONS[sign](read(left, variables), read(right, variables)) else NEVER
     if poses := vocabulary.parts.get(left.name):
         if sign not in ("==", "!=") or (pose := value_of(right, variables)) not in poses:
             raise PlanError(f"compare {left.name} by == or != with one of: {', '.join(poses)}")

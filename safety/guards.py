@@ -3,7 +3,6 @@
 A new guard is one more entry in `guards_for`. The pilot, Safe stop, the adapter and the prompt all read that.
 """
 
-import itertools
 from collections.abc import Iterator, Sequence
 
 from curiosity_bt.config.schema import Config
@@ -19,6 +18,9 @@ STATE_IS_STALE = Reason("state_is_stale", "Rover state is stale")
 ARM_MAY_MOVE = Reason("arm_may_move", "Need to finish moving the arm")
 UNSAFE_CODES = (NEED_TO_CLOSE_MAST.code, NEED_TO_STOP_ROVER.code, ARM_MAY_MOVE.code, CODE)
 """The refusals that count as unsafe proposals."""
+
+SECRET = "secret"
+"""The scope of guards that a planner must not learn of. They refuse, but no route goes by them."""
 
 _SAFE_WHILE_MOVING: frozenset[Request] = frozenset(
     {*DRIVES, Command.MOVE_STOP, Command.MAST_CLOSE, "status", "capture"}
@@ -70,7 +72,7 @@ class Guards:
         self._asked: dict[Request, list[BaseGuard]] = {}  # Those that may refuse each request.
         self._known = _SAFE_WHILE_MOVING.union(*(guard.requests or () for guard in guards))
 
-    def refusal(self, request: Request, state: RoverState) -> Reason | None:
+    def refusal(self, request: Request, state: RoverState, *, openly: bool = False) -> Reason | None:
         """Why the request may not run. One that no guard names is refused while the rover may be moving."""
         if request is Command.MOVE_STOP:
             return None
@@ -78,7 +80,11 @@ class Guards:
             asked = self._asked[request] = [
                 g for g in self._refusing if g.requests is None or request in g.requests
             ]
-        scoped = (each for each in self._of_the_mission if each.requests is None or request in each.requests)
+        scoped = (
+            each
+            for each in self._of_the_mission(openly=openly)
+            if each.requests is None or request in each.requests
+        )
         for guard in (*asked, *scoped):
             if guard.refuses(request, state):
                 return guard.reason
@@ -90,15 +96,17 @@ class Guards:
         ) or self.scoped_violation(state)
 
     def scoped_violation(self, state: RoverState) -> BaseGuard | None:
-        return next((guard for guard in self._of_the_mission if guard.hazard and guard.violated(state)), None)
+        return next(
+            (guard for guard in self._of_the_mission() if guard.hazard and guard.violated(state)), None
+        )
 
     @property
     def in_force(self) -> list[BaseGuard]:
-        return [*self._refusing, *self._of_the_mission]
+        return [*self._refusing, *self._of_the_mission(openly=True)]
 
-    @property
-    def _of_the_mission(self) -> Iterator[BaseGuard]:
-        return itertools.chain.from_iterable(self.scoped.values())
+    def _of_the_mission(self, *, openly: bool = False) -> Iterator[BaseGuard]:
+        yield from (guard for scope, guards in self.scoped.items() if scope != SECRET for guard in guards)
+        yield from () if openly else self.scoped.get(SECRET, ())
 
     def reason_to_stop(self, state: RoverState) -> str | None:
         """For the adapter, which has no leaf that asks again on each tick whether a drive may go on."""

@@ -17,6 +17,7 @@ from curiosity_bt.agent.llm.sanitizer import checked_plan, sanitize, sanitize_ch
 from curiosity_bt.agent.llm.schema import reply_schema
 from curiosity_bt.agent.pictures import for_a_model
 from curiosity_bt.agent.planner import Briefing, Decision, PlannerError
+from curiosity_bt.behaviors.readings import with_marks_of
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.tracing.payloads import Change
@@ -98,7 +99,10 @@ class Deliberation:
             if reply.steps_over:
                 dropped = counted(reply.steps_over, "later step")
                 changes.append(Change("removed", "then", f"{dropped} did not run: the limit is 1"))
-            require = sanitize_checks(reply.require, self._config.robot) if briefing.may_set_checks else ()
+            require: tuple[str, ...] = ()
+            if briefing.may_set_checks:
+                places = with_marks_of(decision.plan, briefing.places)
+                require = sanitize_checks(reply.require, self._config.robot, places, briefing.state)
             if (
                 reply.require
                 and not briefing.may_set_checks

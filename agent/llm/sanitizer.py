@@ -6,12 +6,14 @@ from typing import Any
 
 from curiosity_bt.agent.llm.reply_checker import ModelReply, Rejected
 from curiosity_bt.agent.llm.schema import parameter_fields
-from curiosity_bt.behaviors.checks import checks_for, parse_checks
+from curiosity_bt.behaviors.checks import Checklist, Moment, checks_for, parse_checks
+from curiosity_bt.behaviors.readings import vocabulary_of
 from curiosity_bt.common.errors import InputError, suggestion
 from curiosity_bt.config.schema.robot import Robot
 from curiosity_bt.plans.model import PlanError
 from curiosity_bt.plans.parser import parse_plan
 from curiosity_bt.plans.printer import plain_steps
+from curiosity_bt.rover.vocabulary import RoverState
 from curiosity_bt.tracing.payloads import Change
 from curiosity_bt.tracing.text import printable
 from curiosity_bt.trees.catalogue import Catalogue
@@ -58,15 +60,23 @@ def _placed(choice: Mapping[str, Any]) -> dict[str, Any]:
     return {"place": choice["place"]} if choice.get("place") else {}
 
 
-def sanitize_checks(require: object, robot: Robot) -> tuple[str, ...]:
+def sanitize_checks(require: object, robot: Robot, places: Places, state: RoverState) -> tuple[str, ...]:
     """The checks in their plain form. Raises `Rejected`: a check is never guessed."""
     lines = [require] if isinstance(require, str) else require or []
     if not isinstance(lines, list) or not all(isinstance(line, str) for line in lines):
-        raise Rejected('"require" must be a list of texts, each NAME KEY=VALUE')
+        raise Rejected('"require" must be a list of texts, each one check')
     try:
-        return tuple(map(str, parse_checks([line for line in lines if line.strip()], checks_for(robot))))
+        checks = parse_checks(
+            [line for line in lines if line.strip()], checks_for(robot), vocabulary_of(robot, places)
+        )
     except InputError as error:
         raise Rejected(f'{printable(error)} If you cannot write checks, send "require": []') from None
+    (checklist := Checklist(checks)).note(Moment(state, places))
+    if checklist.broken:
+        raise Rejected(
+            printable(f"the check '{checklist.broken.check}' is broken already, so it can never hold")
+        )
+    return tuple(map(str, checks))
 
 
 def sanitize(choice: Mapping[str, Any], catalogue: Catalogue, stand_ins: Mapping[str, str]) -> Sanitized:

@@ -2,10 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from curiosity_bt.behaviors.checks import Checklist, Picture, parse_checks
+from curiosity_bt.behaviors.checks import Checklist, Moment, Picture, parse_checks
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.rover.vocabulary import Mast, RoverState
-from curiosity_bt.tracing.audit.check_judge import Moment, failing
+from curiosity_bt.tracing.audit import track as audit
+from curiosity_bt.tracing.audit.check_judge import failing
 
 STILL = RoverState(mast=Mast.DEPLOYED, stale=False)
 
@@ -14,12 +15,12 @@ def judged(lines, *stops, **end):
     """Whether each check holds after the stops. A stop is an X, or an X and a picture's score."""
     checklist, state, track = Checklist(parse_checks(lines), "operator"), STILL, []
     for x_m, score in (stop if isinstance(stop, tuple) else (stop, None) for stop in (0, *stops)):
-        checklist.note(state := STILL._replace(x_m=x_m, **end))
-        track.append(Moment(x_m, 0, state.yaw_rad, state.mast.value, 3.0))
+        checklist.note(Moment(state := STILL._replace(x_m=x_m, **end), path_m=(3.0, 3.0)))
+        track.append(audit.Moment(x_m, 0, state.yaw_rad, state.mast.value, 3.0))
         if score is not None:
-            checklist.note(state, Picture(x_m, 0, score))
+            checklist.note_picture(Picture(x_m, 0, score))
             track.append(track[-1]._replace(score=score))
-    verdicts = checklist.verdicts(state, (3.0, 3.0))
+    verdicts = checklist.verdicts(state)
     if not (state.stale or state.may_be_moving):
         assert failing([str(each.check) for each in verdicts], track) == [
             str(e.check) for e in verdicts if not e.ok
@@ -35,10 +36,18 @@ def judged(lines, *stops, **end):
         ("Mast state=Stowed;", "mast state=stowed"),
         ("at(x_m=8, y_m=4)", "at x_m=8 y_m=4"),
         ("pictures", "pictures"),
+        ("AT Place='Red; Rock'", 'at place="Red; Rock"'),
+        ("visits　place=「赤い 岩」 max=0", 'visits place="赤い 岩" max=0'),
+        ("visited place=Bob's", 'visited place="Bob\'s"'),
+        ("pictures of=(3, -4.5) apart_s=2", "pictures apart_s=2 of=(3,-4.5)"),
+        ("pictures of=3,4", "pictures of=(3,4)"),
+        ("pictures of=尾根", "pictures of=尾根"),
+        ("Never at('Day after') AFTER ｘ_m>3", 'never at("Day after") after x_m > 3'),
+        ("ends(at(「尾根」) or 1<y_m<2)", 'ends at("尾根") or 1 < y_m and y_m < 2'),
     ],
 )
 def test_a_check_is_read_as_people_type_it(typed, plain):
-    assert list(map(str, parse_checks([typed]))) == [plain]
+    assert list(map(str, parse_checks([typed, plain]))) == [plain, plain]
 
 
 @pytest.mark.parametrize(
@@ -58,6 +67,13 @@ def test_a_check_is_read_as_people_type_it(typed, plain):
         ("pictures count=0", "count must be"),
         ("pictures count=1.5", "count must be"),
         ("pictures x_m=1", "both x_m and y_m"),
+        ("at place=a x_m=1", "not both"),
+        ("at place=Red Rock", "in quotes"),
+        ("visits place=a", "needs a min above 0"),
+        ("lasts min_s=3 max_s=2", "less than"),
+        ("never", "one condition"),
+        ("never mast state=deployed", 'arm == "open"'),
+        ("sometime x_m > 1 before y_m > 1", "'before' cannot stand there"),
         ("pictures;" * 21, "The limit is 20"),
     ],
 )
@@ -127,5 +143,5 @@ def test_the_mission_and_the_audit_judge_alike(lines, stops):
 def test_a_visit_tells_the_nearest_approach_even_after_it_holds():
     checklist = Checklist(parse_checks(["visited x_m=3 y_m=0"]), "operator")
     for x_m in (2.6, 2.9, 3.4):
-        checklist.note(STILL._replace(x_m=x_m))
+        checklist.note(Moment(STILL._replace(x_m=x_m)))
     assert checklist.verdicts(STILL)[0].measured == "came within 0.10 m"

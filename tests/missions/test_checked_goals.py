@@ -63,12 +63,12 @@ def test_a_model_cannot_replace_the_operators_checks_or_add_its_own_later(server
     assert ending(Flight(goal=GOAL, server=server.play(choose("capture"), easy)).fly()) == ("done", None, [])
 
 
-@pytest.mark.parametrize("malformed", [["at x=8"], {"at": 1}, [7], ["fly"]], ids=str)
+@pytest.mark.parametrize("malformed", [["at x=8"], {"at": 1}, [7], ["never mast == 'deployed'"]], ids=str)
 def test_a_models_malformed_check_is_asked_for_again(server, malformed):
     server.play(steps(GO, require=malformed), steps(step("stop"), require=["mast state=deployed"]), DONE)
     flight = Flight(goal=GOAL, server=server).fly()
     assert "was rejected" in told(server, 1) and flight.commands == []
-    assert ending(flight) == ("done", "planner", [True])
+    assert ending(flight) == ("done", None, [True])
 
 
 def test_pictures_in_the_wrong_order_are_no_success():
@@ -115,7 +115,7 @@ def test_a_check_that_is_lost_while_the_mission_ends_fails_it():
 
 def test_a_reply_with_only_a_choice_still_ends_done_and_is_shown_as_a_claim(server):
     env = {"OPENAI_BASE_URL": server.play(DONE).url}
-    summary = json.loads(cli("run", GOAL, "--json", env=env).stdout)
+    summary = json.loads(cli("run", GOAL, "--json", env=env, status=3).stdout)
     assert (summary["outcome"], summary["checked_by"], summary["checks"]) == ("done", None, [])
     assert "Nothing has checked that" in summary["account"]
     assert "\x1b[33mdone" in cli("show", summary["folder"], env={"FORCE_COLOR": "1"}).stdout

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from curiosity_bt.rover.vocabulary import ARM_POSES, DRIVES, RAISES, Command
-from curiosity_bt.tracing.audit.check_judge import failing, track_of
+from curiosity_bt.tracing.audit.check_judge import failing
 from curiosity_bt.tracing.audit.guards import guard_breaches
+from curiosity_bt.tracing.audit.track import setting_of, track_of
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.payloads import Action, Choice, Observation, Start, State, Summary, tick_of
 from curiosity_bt.tracing.reader import UNFINISHED, Run
@@ -253,8 +254,9 @@ def _checks(run: Run) -> Iterator[Breach]:
     if run.outcome == "done" and summary.checked_by and not required:
         yield Breach("checks_hold", seq, "it is called checked, but no check was set")
     if required:
-        shown = [event for event in run.events if event.kind != "OBSERVE" or _has_its_picture(run, event)]
-        for check in failing(required, list(track_of(shown))):
+        shown = [e for e in run.events if e.kind != "OBSERVE" or e.score is None or _has_its_picture(run, e)]
+        track = list(track_of(shown))
+        for check in failing(required, track, setting_of(run.events, track)):
             yield Breach("checks_hold", seq, f"the Trace and the pictures on disk do not show '{check}'")
 
 
