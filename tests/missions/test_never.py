@@ -201,3 +201,9 @@ def test_a_rehearsal_that_is_refused_for_a_prohibition_is_a_try_to_break_it(plan
     flight = fly(written(plan, require=["never x_m > 2", "at x_m=4 y_m=0"]), goal="Go", sets=[HIDDEN])
     assert flight.codes[0] == "rehearsal_failed"
     assert ("prohibition" in row_of("", 0, flight, flight.events).why_wrong) == is_wrong
+
+
+@pytest.mark.parametrize("check", [f"never {SQUARE}", 'never at("red rock") or y_m > 0.7'])
+def test_go_to_goes_round_a_forbidden_place(check):
+    flight = fly(do("go_to", x_m=4, y_m=0), require=["at x_m=4 y_m=0", check], sets=[DIFF])
+    assert (flight.outcome, judged_wrong(flight)) == ("success", [])
