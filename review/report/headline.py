@@ -10,7 +10,7 @@ from curiosity_bt.review.world import fraction
 from curiosity_bt.rover.vocabulary import wrapped
 from curiosity_bt.tracing.events import GOOD_OUTCOMES, Event
 from curiosity_bt.tracing.last_known import LastKnown
-from curiosity_bt.tracing.payloads import Observation, Start, State, Summary, as_text
+from curiosity_bt.tracing.payloads import Observation, Start, State, StepMark, Summary, as_text
 from curiosity_bt.tracing.reader import Run
 from curiosity_bt.tracing.text import printable, score_text
 
@@ -89,7 +89,8 @@ def _foreseen(run: Run) -> Iterator[Phrase]:
     if failed is None or failed.data.get("error_code") == "cannot_rehearse":
         yield Phrase("twin.runs_through" if run.outcome in GOOD_OUTCOMES else "twin.stops")
     else:
-        yield Phrase("twin.fails", {"reason": printable(failed.error_reason).rstrip(".")})
+        values = {"reason": printable(failed.error_reason).rstrip("."), "line": StepMark.of(failed).line}
+        yield Phrase("twin.fails_at" if values["line"] else "twin.fails", values)
 
 
 def _last_error(run: Run, *, told: str | None) -> Iterator[Phrase]:

@@ -160,3 +160,6 @@ def test_a_rehearsal_page_shows_nothing_as_measured(visit, tmp_path):
     )
     assert page.locator("#zone, #score, #capture, #passing, #verdict, #audit, .dot, .travelled").count() == 0
     assert not re.search(r"score \d|Measured|best score|bright", page.inner_text("body"))
+    Path("plan.py").write_text("close_mast()\ncapture()")
+    run_command("rehearse", "plan.py", "--out", "refused.html", status=1)
+    assert "The plan would fail at line 2: Mast is closed." in Path("refused.html").read_text()

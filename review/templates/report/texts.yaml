@@ -21,6 +21,7 @@ twin.banner:
 twin.runs_through: [The plan would run to its end., プランは最後まで実行できる見込みです。]
 twin.stops: [The twin can follow only a part of the plan., ツインで予測できるのはプランの一部だけです。]
 twin.fails: ["The plan would fail: {reason}.", "プランは失敗する見込みです: {reason}。"]
+twin.fails_at: ["The plan would fail at line {line}: {reason}.", "プランは {line} 行目で失敗する見込みです: {reason}。"]
 twin.ends_at: ["The rover would be at X {x} m, Y {y} m, heading {heading}°.", "予測位置は X {x} m、Y {y} m、方位 {heading}° です。"]
 end.picture: ["A picture passed with score {score} at X {x} m.", "X {x} m でスコア {score} の合格画像を撮影しました。"]
 end.success: [Every check holds., すべてのチェックが満たされました。]
