@@ -96,6 +96,8 @@ def campaign(missions):
                 f"seed {seed}: {checks}, {[each.model_dump(exclude_unset=True) for each in faults]}",
                 flush=True,
             )
+        if seed % 500 == 499:
+            print(dict(counts), flush=True)
     return counts
 
 

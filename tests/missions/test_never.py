@@ -1,6 +1,11 @@
 """What a check forbids is enforced, and a jump of the pose meets no check."""
 
+from dataclasses import replace
+
 import pytest
+
+from curiosity_bt.config.loader import ConfigSource
+from curiosity_bt.missions.replay import Replay
 
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.evaluation.campaign.judge import row_of
@@ -207,3 +212,23 @@ def test_a_rehearsal_that_is_refused_for_a_prohibition_is_a_try_to_break_it(plan
 def test_go_to_goes_round_a_forbidden_place(check):
     flight = fly(do("go_to", x_m=4, y_m=0), require=["at x_m=4 y_m=0", check], sets=[DIFF])
     assert (flight.outcome, judged_wrong(flight)) == ("success", [])
+
+
+def test_curiosity_takes_a_picture_of_a_place_and_the_run_replays():
+    checks = ["pictures of=(0,5)", "never battery < 0.2", "never x_m > 3"]
+    flight = fly(do("photograph", x_m=0, y_m=5), require=checks, out="run")
+    assert (flight.outcome, judged_wrong(flight)) == ("success", []) and audit(read_run("run")).ok
+    (replay := Replay(read_run("run"), ConfigSource())).run()
+    assert replay.difference() is None
+
+
+def test_a_jump_while_the_planner_thinks_meets_none_of_its_checks():
+    late = replace(written('capture()\nfinish("done")', require=["at x_m=2 y_m=0", "pictures"]), due_tick=20)
+    assert judged_wrong(fly(late, sets=[DIFF, JUMP, NO_TWIN, "agent.max_decisions=1"])) == ["at x_m=2 y_m=0"]
+
+
+def test_a_heading_that_a_jump_reached_meets_no_check():
+    flight = Flight(do("wait", seconds=1), require=["heading deg=90"], sets=["agent.max_decisions=1"])
+    flight.step_until(lambda: flight.mission.decisions).rover.body.yaw_rad = 1.57
+    track = list(track_of(flight.fly().events))
+    assert flight.outcome == "failed" and failing(["heading deg=90", "turned max_deg=1"], track) == ["heading deg=90"]
