@@ -4,11 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from curiosity_bt.config.loader import ConfigSource
-from curiosity_bt.missions.replay import Replay
-
 from curiosity_bt.common.errors import InputError
+from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.evaluation.campaign.judge import row_of
+from curiosity_bt.missions.replay import Replay
 from curiosity_bt.sim.track import TrackedRover
 from curiosity_bt.tracing.audit import audit
 from curiosity_bt.tracing.audit.check_judge import failing
@@ -231,4 +230,6 @@ def test_a_heading_that_a_jump_reached_meets_no_check():
     flight = Flight(do("wait", seconds=1), require=["heading deg=90"], sets=["agent.max_decisions=1"])
     flight.step_until(lambda: flight.mission.decisions).rover.body.yaw_rad = 1.57
     track = list(track_of(flight.fly().events))
-    assert flight.outcome == "failed" and failing(["heading deg=90", "turned max_deg=1"], track) == ["heading deg=90"]
+    assert flight.outcome == "failed" and failing(["heading deg=90", "turned max_deg=1"], track) == [
+        "heading deg=90"
+    ]
