@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from curiosity_bt.tracing.text import shortened
+
 MAX_TEXT_LENGTH = 2000
 MAX_CHOICE_FIELDS = 64
 MOST_CHOICES = 1000
@@ -144,7 +146,7 @@ def _folded(text: str) -> str:
 
 def _clean(text: str) -> str:
     """Bounded, and without the lone surrogates that JSON can carry and UTF-8 cannot."""
-    return text[:MAX_TEXT_LENGTH].strip().encode("utf-8", "replace").decode()
+    return shortened(text.strip(), MAX_TEXT_LENGTH).encode("utf-8", "replace").decode()
 
 
 def _flat(value: Any) -> Any:
