@@ -144,7 +144,8 @@ def idle_cpu():
 
 def stop_time(name, number, profile="curiosity"):
     with new_rig() as rig:
-        rig.configure(sim=STOWED, ros={"discovery_s": 0}, robot={"profile": profile})
+        sim = STOWED if profile == "curiosity" else {}
+        rig.configure(sim=sim, ros={"discovery_s": 0}, robot={"profile": profile})
         nodes = rig.start_all(speed=1.0, hosted=())
         rig.send_goal(choice="drive distance_m=10")
         rig.until_moving()

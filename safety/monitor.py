@@ -48,6 +48,7 @@ class Monitor:
         self._agreed = NEVER  # The last reading in which the wheels agreed with `_moving`.
         self._pose = _NO_POSE
         self._rolled_s = 0.0  # For how long the rover may have driven since that pose.
+        self._late_s = 0.0  # How old that pose was when it came.
         self._updated = NEVER
         self._rolls = False
         self._jumps = 0
@@ -99,6 +100,7 @@ class Monitor:
             self._driven = now
         self._track_rolling(now, read, rolls=in_flight.driven or turning or moving)
         if pose is not self._pose:
+            self._late_s = min(now.rover_s - pose.received.rover_s, _BLIND_S)
             self._track_pose(pose)
         return RoverState(
             pose.x_m,
@@ -127,7 +129,8 @@ class Monitor:
     def _unseen_m(self, joints: Joints) -> float:
         """The way since the last pose, that of one more tick, and the braking distance."""
         speed_mps = max(self._base.speed_mps, joints.wheel_speed_mps)
-        return (self._rolled_s + self._tick_s) * speed_mps + speed_mps**2 / (2 * self._base.braking_mps2)
+        blind_s = self._late_s + self._rolled_s + self._tick_s
+        return blind_s * speed_mps + speed_mps**2 / (2 * self._base.braking_mps2)
 
     def _measured_drive(self, joints: Joints) -> Command:
         """What wheels that nobody here has told to turn seem to do. Curiosity's are taken to go forwards."""

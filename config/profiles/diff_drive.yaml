@@ -20,11 +20,11 @@ rules:
   mast: null
 prompts:
   role: >-
-    You steer a wheeled rover. Each turn you choose one subtree; a behavior tree runs it and
+    You steer a wheeled rover. Each turn you {turn}; a behavior tree runs it and
     reports what was measured. Work out causes from that feedback.
     Reply with one JSON object:
     {"observation": what the feedback shows, "hypothesis": the cause you believe in and your current subgoal,
-    "choice": {"subtree": its name, then each of its parameters}}.
+    {answer}}.
     Write a sentence or two for each text, in the language of the goal.
   cautions: >-
     Only these subtrees exist. You get {feedback}. Brightness may depend on where the rover is

@@ -16,7 +16,7 @@ from curiosity_bt.config.schema import Config
 from curiosity_bt.nodes.clients.client_node import ClientNode
 from curiosity_bt.nodes.clients.finding import Finding
 from curiosity_bt.nodes.common.ages import REMEDY, Ages
-from curiosity_bt.nodes.common.agreement import CLIENT, REBUILD, Agreement, Settings
+from curiosity_bt.nodes.common.agreement import CLIENT, REBUILD, Agreement, Settings, is_given
 from curiosity_bt.nodes.common.clock import CLOCK_TOPIC, RoverClock, seconds
 from curiosity_bt.nodes.common.frames import Camera, decode
 from curiosity_bt.nodes.common.inbox import Inbox, sensor
@@ -109,12 +109,7 @@ class Checkup:
 
     def has_heard_enough(self) -> bool:
         is_found, now_s = self.finds_the_rover(), time.monotonic()
-        if any(  # A battery may report only every ten seconds.
-            name not in self._signals.readings
-            and self._node.count_publishers(signal.topic)
-            and now_s - self._began_s < signal.max_age_s
-            for name, signal in self._config.guarded_signals.items()
-        ):
+        if self._signals.awaited(_LONGEST_LISTEN_S):
             return False
         if self._times is None:
             return now_s - self._began_s >= _LISTEN_S
@@ -218,12 +213,16 @@ class Checkup:
     def _of_signals(self) -> Iterator[Finding]:
         self._signals.poll(now := self._clock.now())
         self._values.update(self._signals.readings, now)
-        for name, signal in self._config.guarded_signals.items():
+        for name, signal in self._config.robot.signals.items():
             if (value := self._values.values[name]) is not None:
                 yield Finding(signal.topic, "ok", f"{name} is {value:.3g}")
-            else:
-                remedy = f"Its guard will refuse. Check robot.signals.{name}."
-                yield Finding(signal.topic, "miss", f"{name} is {self._values.faults[name]}", remedy)
+                continue
+            detail, _, remedy = f"{name} is {self._values.faults[name]}".partition(". ")
+            remedy = remedy or f"Check robot.signals.{name}"
+            if name in self._config.guarded_signals:
+                yield Finding(signal.topic, "miss", detail, f"Its guard will refuse. {remedy}.")
+            elif name in self._signals.readings or is_given(self._config, f"robot.signals.{name}"):
+                yield Finding(signal.topic, "warn", detail, f"A condition on it will fail. {remedy}.")
 
     def _of_joints(self, joints: JointReader) -> Finding:
         topic = self._config.topics.joint_states

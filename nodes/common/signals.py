@@ -3,6 +3,7 @@
 import functools
 import importlib
 import math
+import time
 from typing import Any
 
 from rclpy.node import Node
@@ -58,18 +59,29 @@ class SignalReader:
     def __init__(self, node: Node, config: Config, ages: Ages) -> None:
         self.readings: dict[str, SignalReading] = {}
         self._signals, self._guarded, self._ages = config.robot.signals, config.guarded_signals, ages
+        self._node, self._began_s = node, time.monotonic()
         self._inboxes = {
             name: Inbox.on(node, kind, self._signals[name].topic, sensor())
             for name, kind in signal_types(config).items()
         }
+
+    def awaited(self, longest_s: float) -> list[str]:
+        """Those that have a publisher, and have not had the time to report. A battery may take 10 s."""
+        waited_s = time.monotonic() - self._began_s
+        return [
+            name
+            for name in self._inboxes
+            if name not in self.readings
+            and waited_s < min(self._signals[name].max_age_s, longest_s)
+            and self._node.count_publishers(self._signals[name].topic)
+        ]
 
     def poll(self, now: Instant) -> None:
         for name, inbox in self._inboxes.items():
             if (message := inbox.newest()) is not None:
                 signal = self._signals[name]
                 stamp_s = seconds(message.header.stamp) if hasattr(message, "header") else 0.0
-                limit_s = (
-                    signal.max_age_s if name in self._guarded else math.inf
-                )  # Others hold up no mission.
+                # A late one that no guard names holds up no mission.
+                limit_s = signal.max_age_s if name in self._guarded else math.inf
                 taken = self._ages.date(signal.topic, stamp_s, now, limit_s=limit_s)
                 self.readings[name] = SignalReading(float(value_in(message, signal.field)), taken)

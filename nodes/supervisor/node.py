@@ -60,7 +60,7 @@ class SupervisorNode(Program):
         if (require.strip() or plan) and goal.strip().lower() == "none":
             raise InputError("require and plan need a first mission, but goal is none. Leave one out.")
         self._out = Path(out).expanduser().absolute() if out else None
-        self._endpoint = Endpoint.from_environment()
+        self._endpoint = Endpoint.from_environment().hiding(config.llm)
         load_catalogue(config)
         if planner_name(planner, self._endpoint) == "llm":
             self._endpoint.check()

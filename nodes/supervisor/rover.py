@@ -47,14 +47,10 @@ class RosRover:
         self._topics = config.topics
         self._sensors = Sensors(node, config, with_arm=True)
         self._signals = SignalReader(node, config, self._sensors.ages)
-        self._signal_waits_s = {
-            name: min(signal.max_age_s, config.ros.startup_timeout_s / 2)
-            for name, signal in config.guarded_signals.items()
-        }
+        self._signal_wait_s = config.ros.startup_timeout_s / 2
         self._patience_s = config.safety.state_wait_s / 2  # So that the cause is named before "stale" is.
         self._timely_s = time.monotonic()  # When the readings were last on time.
         self.caller = Caller(node)
-        self._began_s = time.monotonic()
         self._now = self._sensors.clock.now()
         self._brake = Brake(node, config)
         self._stop_sent_s: float | None = None  # Of a stop that has had no reply yet.
@@ -95,13 +91,7 @@ class RosRover:
             for command, client in self._services.items()
             if command not in ARM_POSES and not client.service_is_ready()
         ]
-        # A signal that never comes holds up no mission for long. Its guard refuses instead.
-        waited_s = time.monotonic() - self._began_s
-        silent = [
-            name
-            for name, wait_s in self._signal_waits_s.items()
-            if name not in self.signals() and waited_s < wait_s
-        ]
+        silent = self._signals.awaited(self._signal_wait_s)  # After that its guard, or a condition, refuses.
         lacking = {
             f"the rover's services ({', '.join(absent)})": bool(absent),
             **dict.fromkeys(self._sensors.missing(), True),

@@ -1,6 +1,7 @@
 """The tree as py-trees-tree-viewer and py-trees-tree-watcher see it."""
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -15,7 +16,7 @@ from curiosity_bt.tracing.story import check_text, planner_text
 from curiosity_bt.tracing.text import printable
 from curiosity_bt.tracing.ticks import text_of
 
-_KEYS = ("goal", "checks", "planner", "subtree", "reason", "result", "last_refusal")
+_KEYS = ("goal", "checks", "planner", "subtree", "line", "reason", "result", "last_refusal")
 _NO_MARKUP = str.maketrans("<>&", "‹›＆")
 _LONGEST = 400
 
@@ -35,30 +36,31 @@ def make_tree(node: Node, root: Behaviour) -> BehaviourTree:
     return tree
 
 
-def _plain(text: object) -> str:
+@functools.lru_cache(maxsize=4096)  # Every node is sent on every tick.
+def _plain(text: str) -> str:
     """The viewer takes what it is sent for HTML, and the watcher prints it on a terminal."""
     return printable(text)[:_LONGEST].translate(_NO_MARKUP)
 
 
 def _with_plain_text(root: Behaviour, publish: Callable[..., None]) -> Callable[..., None]:
     def wrapped(*arguments: Any) -> None:
-        with _plain_feedback(root):
+        with _plain_nodes(root):
             publish(*arguments)
 
     return wrapped
 
 
 @contextlib.contextmanager
-def _plain_feedback(root: Behaviour) -> Iterator[None]:
-    """The messages are put back afterwards, since the Trace holds them as they were written."""
-    written = [(each, each.feedback_message) for each in root.iterate()]
-    for each, message in written:
-        each.feedback_message = _plain(text_of(message))
+def _plain_nodes(root: Behaviour) -> Iterator[None]:
+    """The names and messages are put back afterwards, since the Trace holds them as they were written."""
+    written = [(each, each.name, each.feedback_message) for each in root.iterate()]
+    for each, name, message in written:
+        each.name, each.feedback_message = _plain(name), _plain(text_of(message))
     try:
         yield
     finally:
-        for each, message in written:
-            each.feedback_message = message
+        for each, name, message in written:
+            each.name, each.feedback_message = name, message
 
 
 class BlackboardSink:
@@ -73,16 +75,19 @@ class BlackboardSink:
     def __call__(self, event: Event) -> None:
         match payload := payload_of(event):
             case Start():
-                self._post(subtree="-", reason="-", result="-", checks="; ".join(payload.require) or "-")
+                self._post(subtree="-", line="-", reason="-", result="-")
+                self._post(checks="; ".join(payload.require) or "-")
                 self._post(goal=event.message, planner=planner_text(payload))
             case Hypothesis():
                 self._post(reason=event.message)
             case Choice():
-                self._post(subtree=f"#{event.decision} {event.message}", result="running")
+                self._post(subtree=f"#{event.decision} {event.message}", line="-", result="running")
                 if payload.require:
                     self._post(checks="; ".join(payload.require))
             case Observation(step=int()):
                 self._post(subtree=f"#{event.decision} {event.message}", result="running")
+                rounds = "".join(f", round {each}" for each in payload.round)
+                self._post(line=f"{payload.line}{rounds}" if payload.line else "-")
             case Observation() if payload.proposal or payload.approval:
                 self._post(result=event.message)
             case Result():

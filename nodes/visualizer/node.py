@@ -22,6 +22,7 @@ from curiosity_bt.nodes.common.program import PassiveProgram
 from curiosity_bt.nodes.common.scoring import with_true_scorer
 from curiosity_bt.nodes.common.sensors import Sensors
 from curiosity_bt.nodes.supervisor.broadcast import TRACE_DEPTH
+from curiosity_bt.nodes.visualizer.chart import Chart
 from curiosity_bt.nodes.visualizer.markers import Scene
 from curiosity_bt.nodes.visualizer.panel import Panel, japanese_font
 from curiosity_bt.nodes.visualizer.recent_lines import RecentLines
@@ -68,6 +69,7 @@ class Visualizer(PassiveProgram):
         self._scene = Scene(self.config)
         self._scorer = self.config.quality.scorer
         self._recent = RecentLines()
+        self._chart = Chart(self.config)
         self._path: deque[Any] = deque(maxlen=_PATH_POINTS)
         self._events = Inbox.on(node, String, topics.trace_events, reliable(TRACE_DEPTH))
         self._captures = Inbox.on(node, CompressedImage, topics.capture_image, reliable())
@@ -97,8 +99,10 @@ class Visualizer(PassiveProgram):
         if has_news or place != self._drawn or time.monotonic() - self._drawn_s >= _RESEND_S:
             self._drawn, self._drawn_s = place, time.monotonic()
             scene = self._scene
-            moving = [scene.rover(pose), scene.path(self._path), scene.trace(self._recent.entries, pose)]
-            self._markers.publish(MarkerArray(markers=[*scene.zone, *moving]))
+            moving = [scene.rover(pose), scene.footprint(pose), scene.trace(self._recent.entries, pose)]
+            paths = [scene.path(self._path), *scene.predictions(self._chart.rehearsal)]
+            places = scene.places(self._chart.places)
+            self._markers.publish(MarkerArray(markers=[*scene.zone, *places, *paths, *moving]))
 
     def _follow_scorer(self) -> None:
         """A robot that is scored by its pixels has no bright zone."""
@@ -110,8 +114,9 @@ class Visualizer(PassiveProgram):
         has_news = False
         for message in self._events.oldest_first():
             try:
-                has_news = self._recent.add(parse_event(message.data)) or has_news
-            except ValueError as error:
+                self._chart.add(event := parse_event(message.data))
+                has_news = self._recent.add(event) or has_news
+            except (ValueError, InputError) as error:
                 self.log.warning(f"Skipped a Trace line: {printable(error):.200}", throttle_duration_sec=5.0)
         return has_news
 

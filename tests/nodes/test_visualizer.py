@@ -35,7 +35,7 @@ def test_it_draws_the_scene_and_both_panels_whatever_else_is_on_the_topics(rig):
 
     rig.until(lambda: "rover" in shown() and panels["trace"] and trace.get_subscription_count())
     rig.until(captures.get_subscription_count)
-    assert set(shown()) == {"bright_zone", "bright_zone_label", "rover"}
+    assert set(shown()) == {"bright_zone", "bright_zone_label", "rover", "footprint"}
     rover.x_m = 3.0
     captures.publish(CompressedImage(data=b"no picture"))
     rig.hears(visualizer, "Skipped a capture")
@@ -50,7 +50,8 @@ def test_it_draws_the_scene_and_both_panels_whatever_else_is_on_the_topics(rig):
         "#2 RESULT capture ok score 0.60: too dark",
     ]
     assert shown()["rover"].pose.position.x == 3.0 and [point.x for point in shown()["path"].points] == [0, 3]
-    assert len({marker.id for marker in scenes[-1].markers}) == len(scenes[-1].markers)
+    assert len({(marker.ns, marker.id) for marker in scenes[-1].markers}) == len(scenes[-1].markers)
+    assert (shown()["footprint"].pose.position.x, shown()["footprint"].scale.x) == (3.0, 3.8)
     rig.until(lambda: panels["capture"] and panels["trace"][-1].data != panels["trace"][0].data)
     assert (panels["capture"][-1].width, panels["capture"][-1].height) == (320, 240)
 
