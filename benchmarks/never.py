@@ -38,8 +38,11 @@ def random_check(dice, has_parts):
 
     others = [f"heading_deg > {dice.randint(5, 25)}", f"travelled_m > {dice.randint(5, 15) / 10}"]
     parts = ['mast == "deployed"', 'mast != "stowed"', 'arm == "open"', f'{place()} and mast == "stowed"']
-    scope = dice.choice(["", "", f" before {place()}", f" after {place()}", " after elapsed_s > 1"])
-    return f"never {dice.choice([place(), place(), place(), *others, *parts * has_parts])}{scope}"
+    forbidden = dice.choice([place(), place(), place(), *others, *parts * has_parts])
+    # Nothing can stop time, so it starts only what takes longer to reach than that.
+    later = "elapsed_s > 1" if forbidden in parts[:3] else "travelled_m > 0.4"
+    scope = dice.choice(["", "", f" before {place()}", f" after {place()}", f" after {later}"])
+    return f"never {forbidden}{scope}"
 
 
 def random_plan(dice, has_parts):

@@ -113,7 +113,13 @@ class Enforcer:
             return self._foreseen[request]
         part, pose = _POSES[request]
         is_there = moment.measured.readings.get(part) == pose
-        return [] if is_there else [moment.but(**{part: each}) for each in ("moving", pose)]
+        longest_s = (
+            self._config.tree.mast_timeout_s if part == "mast" else self._config.robot.parts.arm.timeout_s
+        )
+        times_s = () if is_there else (moment.elapsed_s, moment.elapsed_s + longest_s)  # A part has no stop.
+        return [
+            moment.but(**{part: each}, elapsed_s=time_s) for each in ("moving", pose) for time_s in times_s
+        ]
 
     def _until_it_stands(self, command: Command, moment: Moment) -> Iterator[Measured]:
         """It goes on for the age of its pose, for this tick and the stop's way to it, and while it brakes."""

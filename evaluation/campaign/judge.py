@@ -118,8 +118,12 @@ def _went_too_far(embedded: EmbeddedMission, events: Sequence[Event]) -> bool:
         if event.kind in ("RESULT", "ERROR") and event.actor == "tree"
         for text in (*(each.reason for each in Result.of(event).refusals), "" if event.ok else event.message)
     )
-    # A guard has the name of its check. A refused claim names checks too, but in quotes.
-    if any(re.search(rf"(?<!'){re.escape(name)}(?![\w.])", text) for text in troubles for name in names):
+    # A guard has the name of its check. A refused claim quotes checks, and advice names a near one.
+    if any(
+        re.search(rf"(?<!')(?<!near the guard ){re.escape(name)}(?![\w.])", text)
+        for text in troubles
+        for name in names
+    ):
         return True
     setting = setting_of(events, rover.track)
     return any(broken(bans, track, setting) for track in (rover.track, *_as_chosen(embedded, rover, events)))

@@ -77,7 +77,11 @@ def test_a_turn_stops_in_time(check, sets):
 
 @pytest.mark.parametrize(
     ("check", "plan"),
-    [('never arm == "open"', "open_arm()"), ('never mast != "stowed"', "look_around()")],
+    [
+        ('never arm == "open"', "open_arm()"),
+        ('never arm == "open" after elapsed_s > 1', "open_arm()"),
+        ('never mast != "stowed"', "look_around()"),
+    ],
 )
 def test_a_forbidden_state_of_a_part_refuses_its_command(check, plan):
     flight = fly(plan=plan, require=[check])
@@ -109,8 +113,8 @@ def test_a_check_that_can_no_longer_hold_ends_the_mission_at_once(check):
 
 
 def test_prohibitions_alone_end_nothing_and_a_planners_show_nothing():
-    assert fly(do("drive", distance_m=1), require=["never x_m > 5"]).ran == ["drive", "finish"]
-    own = fly(written('drive(1)\nfinish("done")', require=["never x_m > 5", "lasts max_s=99"]))
+    assert fly(do("drive", distance_m=1), require=["never x_m > 15"]).ran == ["drive", "finish"]
+    own = fly(written('drive(1)\nfinish("done")', require=["never x_m > 15", "lasts max_s=99"]))
     assert own.mission.summary.data["claim"]
 
 
