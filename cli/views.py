@@ -13,8 +13,8 @@ from curiosity_bt.cli.terminal import Terminal
 from curiosity_bt.cli.tree_view import fitted_tree
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.grouping import Line, LineMerger
-from curiosity_bt.tracing.last_known import LastKnown
-from curiosity_bt.tracing.reader import UNFINISHED, Run
+from curiosity_bt.tracing.last_known import unfinished_text
+from curiosity_bt.tracing.reader import Run
 from curiosity_bt.tracing.snapshot import Snapshot
 from curiosity_bt.tracing.story import StoryLine, tell
 
@@ -46,7 +46,7 @@ def story_view(terminal: Terminal, story: Iterable[StoryLine]) -> RenderableType
 
 def say_if_unfinished(terminal: Terminal, run: Run) -> None:
     if run.summary is None:
-        terminal.say(f"{UNFINISHED} {LastKnown.of(run.events).cut_off_text}", "yellow")
+        terminal.say(unfinished_text(run), "yellow")
 
 
 class StoryPrinter:

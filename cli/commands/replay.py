@@ -57,6 +57,8 @@ def replay(
             f"Version {again.other_version} recorded this run. Its choices were played by version {VERSION}, "
             "so results may differ, and ticks are not compared."
         )
+    for key, (old, new) in again.changes.items():
+        terminal.say(f"Changed {key}: {old} → {new}")
     if not again.timed:
         terminal.say(
             "This is a ROS run. Its choices were played on the embedded rover; timing is not compared."

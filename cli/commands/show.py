@@ -9,6 +9,8 @@ from curiosity_bt.cli import options
 from curiosity_bt.cli.terminal import Terminal, print_files
 from curiosity_bt.common.errors import InputError
 
+_MOST_NODES = 60
+
 
 class Format(str, Enum):
     TEXT = "text"
@@ -24,7 +26,7 @@ def show(
     ] = Format.TEXT,
 ) -> None:
     """Tell a run's story, or print its tree at one tick."""
-    from curiosity_bt.cli.tree_view import tree_view
+    from curiosity_bt.cli.tree_view import fitted_tree, tree_view
     from curiosity_bt.cli.views import StoryPrinter, say_if_unfinished
     from curiosity_bt.tracing.reader import read_run
     from curiosity_bt.tracing.snapshot import Snapshot
@@ -51,5 +53,9 @@ def show(
             terminal.say(
                 f"Tick {tick} of {last}" + (f": {state_text(snapshot.state)}" if snapshot.state else "")
             )
-            terminal.print(tree_view(terminal, snapshot))
+            if len(snapshot.nodes) <= _MOST_NODES:
+                terminal.print(tree_view(terminal, snapshot))
+            else:
+                terminal.print(fitted_tree(terminal, snapshot, width=terminal.width, height=_MOST_NODES))
+                terminal.say(f"--format json gives all {len(snapshot.nodes)} nodes.", "dim")
     say_if_unfinished(Terminal(stderr=form is not Format.TEXT), run)
