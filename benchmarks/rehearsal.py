@@ -1,6 +1,7 @@
 """The twin: its speed, and how well it foresees random plans where nothing goes wrong."""
 
 import math
+import statistics
 import time
 
 from benchmarks import Figure
@@ -57,7 +58,8 @@ def _compare(seed):
 
 
 def measure():
-    yield Figure("twin: CPU time for 1,000 s of a tour, with both its runs", 1000 * _speed(), "s", 1000 / 200)
+    share = statistics.median(_speed() for _ in range(5))  # The first also imports what routes need.
+    yield Figure("twin: CPU time for 1,000 s of a tour, with both its runs", 1000 * share, "s", 1000 / 200)
     worked, agreed, off_m = zip(*map(_compare, range(PLANS)), strict=True)
     yield Figure(f"twin: of {PLANS:,} random plans, those that run through", sum(worked), "")
     yield Figure("twin: those whose success or failure it does not foresee", agreed.count(False), "", 0)

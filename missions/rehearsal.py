@@ -23,9 +23,10 @@ from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import TURN_RADIUS_M
 from curiosity_bt.sim.rover import EmbeddedRover
 from curiosity_bt.tracing.folder import RunFolder
-from curiosity_bt.trees.step import CANNOT_REHEARSE
+from curiosity_bt.trees.step import CANNOT_REHEARSE, where_text
 
 if TYPE_CHECKING:
+    from curiosity_bt.missions.mission import Mission
     from curiosity_bt.missions.runner import MissionRunner
 
 MOST_TICKS = 40_000
@@ -93,6 +94,7 @@ class Twin:
                 if (result := mission.last_result) and result.error is CANNOT_REHEARSE:
                     break
                 is_whole = mission.has_run_its_decision
+            stops_at = "" if is_whole else _where(mission) or "its start"
             if folder is not None:  # A record needs its end.
                 runner.abort(Reason(CANNOT_REHEARSE.code, "The twin cannot go on from here"))
                 while mission.summary is None:
@@ -105,11 +107,7 @@ class Twin:
         prediction = Prediction(
             failure=mission.failure if is_whole else None,
             refusals=tuple(each.reason for each in context.record.refusals) if is_whole else (),
-            stops_at=""
-            if is_whole
-            else result.where or "its start"
-            if (result := mission.last_result)
-            else "its start",
+            stops_at=stops_at,
             path=tuple((round(x_m, 2) + 0, round(y_m, 2) + 0) for x_m, y_m in points),
             distance_m=round(progress.travelled_m - before.travelled_m, 2),
             duration_s=round(progress.elapsed_s - before.elapsed_s, 1),
@@ -117,6 +115,13 @@ class Twin:
             state=state.record(),
         )
         return prediction, bool(context.captures)
+
+
+def _where(mission: "Mission") -> str:
+    """The step that is under way, or else the last that has ended."""
+    if mission.execution and (step := mission.execution.step):
+        return where_text(step.position.line, step.position.round)
+    return mission.last_result.where if mission.last_result else ""
 
 
 def _lit(config: Config, score: float) -> Config:

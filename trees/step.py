@@ -57,9 +57,13 @@ class StepResult:
 
     @property
     def where(self) -> str:
-        """Such as `line 3, round 2`. It is empty for a single choice."""
-        rounds = f", round {'.'.join(map(str, self.round))}" if self.round else ""
-        return f"line {self.line}{rounds}" if self.line else ""
+        return where_text(self.line, self.round)
+
+
+def where_text(line: int, rounds: tuple[int, ...]) -> str:
+    """Such as `line 3, round 2`. It is empty for a single choice."""
+    in_loops = f", round {'.'.join(map(str, rounds))}" if rounds else ""
+    return f"line {line}{in_loops}" if line else ""
 
 
 class Step:

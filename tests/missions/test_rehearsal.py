@@ -100,6 +100,14 @@ def test_an_unsafe_step_that_it_catches_is_an_unsafe_proposal_and_costs_nothing(
     assert "line 2, round 2, drive(distance_m=1): Need to close mast" in flight.errors[0]
 
 
+def test_a_tour_that_works_on_wide_skidding_turns_is_not_refused():
+    sets = [STOWED, "sim={turn_radius_m: 12, skid_s: 3, coast_s: 0.2}"]
+    flight = Flight(
+        do("turn", direction="left", angle_deg=20), written("go_to(15, 8)\ngo_to(22, 18)"), sets=sets
+    )
+    assert flight.fly().codes == [None] * 4 and rehearsals(flight)[0][1]["complete"]
+
+
 def test_switched_off_it_lets_the_plan_run_into_its_refusal():
     flight = Flight(plan="drive(1)\nopen_mast()\ndrive(1)", sets=[STOWED, "agent.rehearse=false"]).fly()
     assert flight.codes == [None, None, "need_to_close_mast"] and not rehearsals(flight)
@@ -156,7 +164,7 @@ def test_reaching_the_bound_of_its_work_is_no_failure(monkeypatch):
     flight = Flight(plan="close_mast()\nfor _ in range(2):\n  wait(2)\nopen_mast()").fly()
     [(message, record)] = rehearsals(flight)
     assert flight.outcome == "done" and record["ok"] and not record["complete"]
-    assert "cannot go on from line 3" in message
+    assert message.endswith("cannot go on from line 3, round 2")
 
 
 def test_an_abort_is_heard_while_the_twin_works(monkeypatch):
