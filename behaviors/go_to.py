@@ -9,8 +9,8 @@ from py_trees.common import Status
 from py_trees.composites import Selector
 from py_trees.decorators import Decorator, EternalGuard
 
-from curiosity_bt.behaviors.context import Failure
-from curiosity_bt.behaviors.leaf import Attached, BaseLeaf
+from curiosity_bt.behaviors.context import Context, Failure
+from curiosity_bt.behaviors.leaf import CANNOT_REHEARSE, Attached, BaseLeaf
 from curiosity_bt.behaviors.legs import Arc, Leg, Line, bearing_rad, offset
 from curiosity_bt.behaviors.parts import CloseMast
 from curiosity_bt.behaviors.travel import pose_text
@@ -18,7 +18,7 @@ from curiosity_bt.behaviors.way_out import radius_of
 from curiosity_bt.behaviors.work import Work
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import Command, RoverState, wrapped
-from curiosity_bt.safety.chart import Chart, Point, Pose
+from curiosity_bt.safety.chart import Chart, Point, Pose, skid_m
 
 if TYPE_CHECKING:
     from curiosity_bt.world import routes_dubins
@@ -78,7 +78,7 @@ class FindWay(BaseLeaf):
             if route.is_done(state):
                 return Status.SUCCESS
             if why := self._forbidden(chart):
-                return self._fail(why)
+                return self._fail(_out_of_reach(why))
             if context.config.robot.is_differential:
                 self._work = Work(lambda _: chart.corners(state[:2], route.point))
             elif chart.clearance_m(*state[:2]) > 0:
@@ -88,7 +88,7 @@ class FindWay(BaseLeaf):
             context.work, self.feedback_message = self._work, "searching"
         elif self._work.is_done:
             if isinstance(found := self._work.result(), str):
-                return self._fail(f"{found}. The rover is at {pose_text(state)}")
+                return self._fail(_no_way(context, found))
             (route.corners if context.config.robot.is_differential else route.legs).extend(found)
             self.feedback_message = f"{len(found)} leg{'s' * (len(found) != 1)}"
             return Status.SUCCESS
@@ -105,9 +105,9 @@ class FindWay(BaseLeaf):
             return f"the point is {away_m:.1f} m from the start, past the travel limit of {limit_m:g} m"
         return None
 
-    def _fail(self, why: str) -> Status:
+    def _fail(self, reason: Reason) -> Status:
         self.context.record.is_free = not self._route.is_begun
-        return self.fail(_out_of_reach(why))
+        return self.fail(reason)
 
 
 class _Chosen(EternalGuard):
@@ -159,7 +159,7 @@ class GoTo(Decorator, Attached):
             self._leaf = self._find  # The guards refuse it.
         elif not self.route.is_done(state):
             if isinstance(chosen := self._next(state, last), str):
-                self.feedback_message = reason = _out_of_reach(f"{chosen}. It is at {pose_text(state)}")
+                self.feedback_message = reason = _no_way(self.context, chosen)
                 record.add_failure(Failure(self.name, reason))
                 record.is_free = not self.route.is_begun
                 return Status.FAILURE
@@ -245,6 +245,13 @@ def stow_and_go_to(**goal: float) -> list[Behaviour]:
     """It looks for a way first, so that with none not even the mast moves."""
     go_to = GoTo(**goal)
     return [FindWay(go_to.route), CloseMast(), go_to]
+
+
+def _no_way(context: Context, why: str) -> Reason:
+    """The twin does not skid. After a drive, a rover that does would stand otherwise, and may have one."""
+    if context.is_twin and context.mover and skid_m(radius_of(context)) > _ON_ROUTE_M:
+        return CANNOT_REHEARSE
+    return _out_of_reach(f"{why}. The rover is at {pose_text(context.pilot.state)}")
 
 
 def _out_of_reach(why: str) -> Reason:

@@ -11,6 +11,8 @@ from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import NEVER, RoverState
 from curiosity_bt.safety.guard import Request
 
+CANNOT_REHEARSE = Reason("cannot_rehearse", "The twin cannot foresee this")
+
 
 class Attached:
     """A node that the supervisor gives the mission's context to, before its subtree is inserted."""

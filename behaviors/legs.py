@@ -49,7 +49,7 @@ class Leg(Motion):
 
     def precondition(self) -> Reason | None:
         reason = super().precondition()
-        if not any(reason is guard.reason for guard in self.context.pilot.chart.guards):
+        if reason is None or not any(reason is guard.reason for guard in self.context.pilot.chart.guards):
             return reason
         if not self._arrived:
             self._arrived, self.barred_by = True, reason

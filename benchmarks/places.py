@@ -52,8 +52,8 @@ def fly(field, pose, profile, *choices, seed, sets=()):
 
 def arrivals(profile, seeds):
     """Every third goal has a heading. The slow search knows none, so those count only for their accuracy."""
-    arrived = missed = entered = 0
-    ratios, offs_m, offs_deg = [], [0], [0]
+    arrived = entered = 0
+    missed, ratios, offs_m, offs_deg = [], [], [0], [0]
     for seed in seeds:
         field, pose, point = random_field(seed, FOOTPRINTS_M[profile])
         headings = [{}, {"heading_deg": random.Random(seed).randint(-180, 180)}]
@@ -71,11 +71,12 @@ def arrivals(profile, seeds):
                 if profile == "diff_drive":
                     ratios.append(body.path_m / field.shortest_m(pose[:2], point))
             elif profile == "diff_drive":
-                missed += field.shortest_m(pose[:2], point) < math.inf
+                missed += [seed] * bool(field.shortest_m(pose[:2], point) < math.inf)
             else:
-                missed += field.has_way(pose, point, RADIUS_M)
+                missed += [seed] * field.has_way(pose, point, RADIUS_M)
     of = f"{profile}, {len(seeds)} fields"
-    yield Figure(f"{of}: missed, of {arrived + missed} with a way", 100 * missed / (arrived + missed), "%", 1)
+    ways = arrived + len(missed)
+    yield Figure(f"{of}: missed, of {ways} with a way (seeds {missed})", 100 * len(missed) / ways, "%", 1)
     yield Figure(f"{of}: missions that enter a zone", entered, "", 0)
     yield Figure(f"{of}: farthest arrival", max(offs_m), "m", 0.5)
     yield Figure(f"{of}: worst of {len(offs_deg) - 1} arrivals on a heading", max(offs_deg), "deg", 10)
@@ -95,7 +96,7 @@ def random_motion(dice, start):
 
 def ways_out(seeds):
     """Curiosity makes five random motions among 20 zones."""
-    had_one = stranded = entered = 0
+    had_one, entered, stranded = 0, 0, []
     for seed in seeds:
         (field, pose, _), dice = random_field(seed, 1.9, count=20), random.Random(seed)
         choices = [random_motion(dice, pose) for _ in range(5)]
@@ -103,8 +104,13 @@ def ways_out(seeds):
         body, entered = flight.rover.body, entered + (least_m < 0)
         if field.has_way_out(pose, RADIUS_M):
             had_one += 1
-            stranded += not field.has_way_out((body.x_m, body.y_m, body.yaw_rad), RADIUS_M)
-    yield Figure(f"{len(seeds)} random missions: stranded, of {had_one} with a way out", stranded, "", 0)
+            stranded += [] if field.has_way_out((body.x_m, body.y_m, body.yaw_rad), RADIUS_M) else [seed]
+    yield Figure(
+        f"{len(seeds)} random missions: stranded, of {had_one} with a way out (seeds {stranded})",
+        len(stranded),
+        "",
+        0,
+    )
     yield Figure(f"{len(seeds)} random missions: those that enter a zone", entered, "", 0)
 
 

@@ -87,7 +87,7 @@ class Pilot:
     def chart(self) -> Chart:
         """Of the mission's guards in force. It is the same object until their zones change."""
         guards = self.guards.in_force
-        limit = next(guard for guard in guards if isinstance(guard, TravelLimit))
+        limit = next(guard for guard in guards if type(guard) is TravelLimit)
         zoned, centre = [guard for guard in guards if guard.zone], limit.origin or self.state[:2]
         key = (limit, centre, limit.config.limits.radius_m, [guard.zone for guard in zoned])
         if self._chart is None or self._chart[0] != key:

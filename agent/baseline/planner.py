@@ -3,7 +3,7 @@
 import difflib
 import math
 
-from curiosity_bt.agent.baseline.pursuit import next_check, next_step, travel_left_m
+from curiosity_bt.agent.baseline.pursuit import Pursuit, next_check, travel_left_m
 from curiosity_bt.agent.baseline.search import (
     Target,
     brighter_side,
@@ -71,9 +71,9 @@ class BaselinePlanner(Planner):
             return say(briefing, "halt", "stop")
         if check is None:
             return say(briefing, "met", "finish", outcome="done", answer="")
-        if last and last.code in ("out_of_reach", "travel_limit", "guard"):
+        if last and last.code in ("out_of_reach", "travel_limit", "no_way_out", "guard"):
             return give_up(briefing, ("cannot", f"{check} ({last})"))
-        decision = next_step(check, briefing, self._offered)
+        decision = Pursuit(check, briefing, self._offered).next_step()
         if (
             isinstance(check, Pictures)
             and briefing.captures
@@ -86,7 +86,8 @@ class BaselinePlanner(Planner):
                 may_sweep = "look_around" in self._offered and not seen.swept
                 decision = say(briefing, "sweep", "look_around") if may_sweep else None
         if decision and decision.subtree != "finish" and decision.subtree in self._offered:
-            subtree, params = self._catalogue.offered[decision.subtree], decision.params
+            subtree = self._catalogue.offered[decision.subtree]
+            params = subtree.placed(decision.params, briefing.places) or {}
             if subtree.priced_m(params, briefing.state[:2]) > travel_left_m(briefing):
                 decision = None
         return decision or give_up(briefing, ("cannot", check))

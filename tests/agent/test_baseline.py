@@ -1,6 +1,6 @@
 import pytest
 
-from support.missions import Flight, do
+from support.missions import ROOT, Flight, do
 
 SCENARIOS = [
     "default",
@@ -80,3 +80,24 @@ def test_where_all_is_dark_it_finds_the_light_behind():
 def test_the_last_decision_goes_to_a_picture_in_a_new_direction_and_not_to_giving_up():
     flight = Flight(scenario="sweep_only", seed=47, sets=["agent.catalogue=primitive"]).fly()
     assert (flight.outcome, len(choices(flight))) == ("success", 20)
+
+
+@pytest.mark.parametrize(
+    "require",
+    [
+        ["pictures of=露頭", "at place=ridge", "heading deg=180"],
+        ["at place=lander", "heading deg=90"],
+        ["pictures count=2 of=lander apart_s=9"],
+        ['ends at(3, 0) and mast == "deployed"', 'sometime arm == "open"'],
+        ['sometime at("outcrop")', "never at(7, -4.5, within_m=1)"],
+        ["visits x_m=2 y_m=0 min=2"],
+        ["lasts min_s=30 max_s=32", "turned min_deg=30"],
+    ],
+    ids=str,
+)
+def test_it_meets_checks_of_places_pictures_and_amounts(require):
+    assert Flight(require=require, folder=ROOT / "examples/site", ticks=False).fly().outcome == "success"
+
+
+def test_it_gives_up_on_a_condition_that_it_cannot_read():
+    assert Flight(require=["ends x_m > 3 or y_m > 3"]).fly().outcome == "gave_up"
