@@ -1,6 +1,8 @@
 # The robot. A profile from profiles/ lies over all the defaults, and your own files lie over that.
 robot:
   profile: curiosity    # Or diff_drive: a robot with /cmd_vel and /odom, such as a TurtleBot.
+  namespace: ""         # Such as robot1. It goes before every ROS name, the robot's and ours.
+  max_correction_m: 1.0  # A localiser may move the pose in `map` by this much at once. More is a jump.
   mast_yaw_rad: 0.5236  # How the camera is mounted: at a pan of 0, it looks this far to the left.
 
   base:                 # Curiosity's services set their own speeds, so there these only size the zones' margin.

@@ -1,4 +1,4 @@
-# Every ROS name that the nodes use.
+# Every ROS name that the nodes use. robot.namespace goes before each.
 topics:
   # The rover: the Space ROS Curiosity demo, or rover_sim.
   move_forward: /move_forward
@@ -14,7 +14,7 @@ topics:
   odometry: /model/curiosity_mars_rover/odometry
   image_compressed: /image_raw/compressed
   image_raw: /image_raw  # Used when no compressed frames come.
-  world_frame: odom  # Zones and checks are in this frame. Odometry in another is not used once you name it.
+  world_frame: odom  # Of places, zones and checks. Unless you name it, it is map where TF has one.
   base_frame: base_footprint
   tilt_joint: mast_p_joint
   pan_joint: mast_02_joint
@@ -52,7 +52,7 @@ ros:
   age_from: stamp           # Or arrival, for a robot whose clock cannot be set. A delay then goes unseen.
   wheel_radius_m: 0.242647
   lease_s: 0.5              # A drive is stopped when the supervisor, or the adapter, is silent for this long.
-  manual_drive_s: 10.0      # A drive that holds no lease ends after this long.
+  manual_drive_s: 10.0      # A drive that holds no lease ends after this long, but for a joystick's on cmd_vel.
   escalate_s: 0.5           # A stop with no effect goes on to cmd_vel after this long, and then to the wheels.
   startup_timeout_s: 60.0   # How long the supervisor waits for the rover and the other nodes.
   discovery_s: 2.0          # How long DDS takes to find a node. rover_sim listens this long for another rover.

@@ -4,7 +4,9 @@ This runs in ROS's own Python, so it imports nothing of the package's.
 """
 
 import atexit
+import functools
 import os
+import re
 import shutil
 import sys
 
@@ -24,6 +26,8 @@ from launch_ros.actions import Node
 
 PACKAGE = "curiosity_bt"
 SIM_IS_UP = b"rover_sim is up"
+BAD_INPUT = 2
+RVIZ_TOPICS = ("/visualization_marker_array", "/visualizer/capture", "/visualizer/trace")
 SWITCH = ["true", "false", "True", "False"]
 # The default, the choices and the meaning of each argument.
 ARGUMENTS = {
@@ -41,6 +45,7 @@ ARGUMENTS = {
         "llm, baseline, random or FILE.py:Class. auto is llm if a key or server is set.",
     ),
     "config_dir": ("", None, "A folder of YAML files that overlay the defaults."),
+    "namespace": ("", None, "Goes before every ROS name, such as robot1. Default: robot.namespace."),
     "out": ("", None, "The first run folder, which also holds the later ones. Default: a new one in runs/."),
     "approve": ("false", SWITCH, "Whether a subtree that drives waits for the operator."),
     "use_sim_time": ("true", SWITCH, "Whether the robot publishes /clock, as a simulator does."),
@@ -60,10 +65,17 @@ def generate_launch_description():
 def start(context):
     given = {name: context.launch_configurations[name] for name in ARGUMENTS}
     given.update({name: given[name].lower() == "true" for name in ARGUMENTS if ARGUMENTS[name][1] is SWITCH})
+    namespace = given["namespace"] = given["namespace"].strip("/")
+    if not re.fullmatch(r"([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", namespace, re.ASCII):
+        raise RuntimeError(
+            "namespace:= must be a ROS name, of letters, digits and underscores, such as robot1."
+        )
+    node = functools.partial(node_in, namespace)
     common = {name: given[name] for name in ("config_dir", "use_sim_time")}
     mission = {name: given[name] for name in ("goal", "require", "plan", "planner", "out", "approve")}
     others = [
-        *(node(name, common, respawn=True) for name in ("adapter", "capture", "visualizer")),
+        node("adapter", common, respawn=True, on_exit=end_if_refused),
+        *(node(name, common, respawn=True) for name in ("capture", "visualizer")),
         # It is given the time to confirm a standstill before it is pressed.
         node("supervisor", {**common, **mission}, on_exit=end, sigterm_timeout="15"),
         *windows(given),
@@ -82,13 +94,14 @@ def start(context):
     return [RegisterEventHandler(OnProcessIO(target_action=rover, on_stdout=once_up)), rover]
 
 
-def node(executable, parameters, *, respawn=False, **options):
+def node_in(namespace, executable, parameters, *, respawn=False, **options):
     arguments = []
     for name, value in parameters.items():
         arguments += ["-p", f"{name}:={as_yaml(name, value)}"]
     return Node(
         package=PACKAGE,
         executable=executable,
+        namespace=namespace or None,
         ros_arguments=arguments,
         output="screen",
         additional_env={
@@ -119,6 +132,11 @@ def end(event, context):
     return None if context.is_shutdown else Shutdown(reason=f"{event.process_name} ended")
 
 
+def end_if_refused(event, context):
+    """Starting it again would not help."""
+    return end(event, context) if event.returncode == BAD_INPUT else None
+
+
 def exit_with(status):
     """`ros2 launch` knows only the statuses 0 and 1. By now it has ended every node."""
     sys.stdout.flush()
@@ -128,8 +146,12 @@ def exit_with(status):
 def windows(given):
     preset = os.path.join(get_package_share_directory(PACKAGE), "config", "bt_demo.rviz")
     clock = f"use_sim_time:={str(given['use_sim_time']).lower()}"
+    rviz = ["-d", preset, "--ros-args", "-p", clock]
+    if namespace := given["namespace"]:
+        remaps = [part for topic in RVIZ_TOPICS for part in ("-r", f"{topic}:=/{namespace}{topic}")]
+        rviz = ["-f", f"{namespace}/odom", *rviz, *remaps]
     programs = {
-        "use_rviz": ("rviz2", ["rviz2", "-d", preset, "--ros-args", "-p", clock]),
+        "use_rviz": ("rviz2", ["rviz2", *rviz]),
         "use_viewer": ("py-trees-ros-viewer", ["py-trees-tree-viewer"]),
     }
     for switch, (package, command) in programs.items():

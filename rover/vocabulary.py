@@ -65,12 +65,21 @@ class Instant(NamedTuple):
 NEVER = Instant(-math.inf, -math.inf)
 
 
+class Shift(NamedTuple):
+    """A change of pose, in the world's frame."""
+
+    x_m: float = 0.0
+    y_m: float = 0.0
+    yaw_rad: float = 0.0
+
+
 class Pose(NamedTuple):
     x_m: float
     y_m: float
     yaw_rad: float
     received: Instant
     stamp_s: float = 0.0  # The time in its message, if it has one.
+    corrected: Shift = Shift()  # The sum of a localiser's corrections so far. They are no motion.
 
 
 class Joints(NamedTuple):
@@ -122,6 +131,7 @@ class RoverState(NamedTuple):
     signals: Mapping[str, float | None] = MappingProxyType({})  # All, scaled. None is stale, or unusable.
     guarded_signals: Mapping[str, float | None] = MappingProxyType({})  # Those that guards name, rounded.
     signal_faults: Mapping[str, str] = MappingProxyType({})  # Why one is None, as "missing: ...".
+    corrected: Shift = Shift()  # That of the pose.
 
     @property
     def may_be_moving(self) -> bool:
@@ -140,6 +150,8 @@ class RoverState(NamedTuple):
         }
         if self.jumps:
             record["jumps"] = self.jumps
+        if any(self.corrected):
+            record["corrected"] = [round(each, 3) for each in self.corrected]
         if self.arm:
             record["arm"] = self.arm
         if self.arm_may_move:
@@ -175,5 +187,16 @@ def wrapped(angle_rad: float) -> float:
     return math.remainder(angle_rad, math.tau)
 
 
+def motion_between(one: RoverState | Pose, other: RoverState | Pose) -> Shift:
+    """The change of pose, less a localiser's corrections."""
+    before, after = one.corrected, other.corrected
+    return Shift(
+        other.x_m - one.x_m - (after.x_m - before.x_m),
+        other.y_m - one.y_m - (after.y_m - before.y_m),
+        wrapped(other.yaw_rad - one.yaw_rad - (after.yaw_rad - before.yaw_rad)),
+    )
+
+
 def distance_between(one: RoverState, other: RoverState) -> float:
-    return math.hypot(other.x_m - one.x_m, other.y_m - one.y_m)
+    """How far the rover has moved, in a straight line."""
+    return math.hypot(*motion_between(one, other)[:2])

@@ -1,12 +1,16 @@
 """Tells when measurements show that a guard was broken after all, as when a stop is lost or late."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from curiosity_bt.config.schema import Config
 from curiosity_bt.config.schema.guards import world_of
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import Command, Instant, Mast, RoverState, distance_between
 from curiosity_bt.safety.own_guards import rule_guards
+
+if TYPE_CHECKING:
+    from curiosity_bt.safety.zone_guard import EdgeWatch
 
 _JOLT_MPS = 0.099  # Wheels that twitch more slowly, for less than the dwell, do not drive.
 _POSE_LAG_M = 0.59  # The pose may go on for this far after the wheels have stopped.
@@ -24,7 +28,7 @@ class BreachWatch:
             from curiosity_bt.safety.zone_guard import EdgeWatch  # Only zones need shapely.
 
             self._edges = EdgeWatch(world.zones)
-        self._jumps = 0
+        self._jumps, self._corrected = 0, [0.0, 0.0]
         self._mast = Mast.UNKNOWN  # Where it was last seen.
         self._stood: RoverState | None = None  # Where the rover has been since its mast was stowed last.
         self._turning_from_s: float | None = None
@@ -47,9 +51,7 @@ class BreachWatch:
         has_jumped, self._jumps = state.jumps != self._jumps, self._jumps if state.stale else state.jumps
         self._found, self._sent = self._sent, []
         if self._edges and not state.stale:
-            place = round(state.x_m, 3), round(state.y_m, 3)  # As the Trace holds it.
-            is_moving = abs(round(state.speed_mps, 3)) > self._safety.still_speed_mps
-            for name in self._edges.passed(place, has_jumped=has_jumped, is_moving=is_moving):
+            for name in self._edges_passed(self._edges, state, has_jumped=has_jumped):
                 where = f"X {state.x_m:.2f} m, Y {state.y_m:.2f} m"
                 self._found.append(f"the rover passed the edge of the guard {name}, at {where}")
         if self._moves_with_mast_up(state):
@@ -64,6 +66,19 @@ class BreachWatch:
     def settle(self) -> None:
         """Call it after each tick. A breach that lasts is told to one tick only."""
         self._told = self._found
+
+    def _edges_passed(self, edges: "EdgeWatch", state: RoverState, *, has_jumped: bool) -> list[str]:
+        """What the rover drove counts, and where a correction then put it does not."""
+        x_m, y_m, *corrected = (
+            round(each, 3) for each in (*state[:2], *state.corrected[:2])
+        )  # As in the Trace.
+        before, self._corrected = self._corrected, corrected
+        is_moving = abs(round(state.speed_mps, 3)) > self._safety.still_speed_mps
+        driven_to = x_m - (corrected[0] - before[0]), y_m - (corrected[1] - before[1])
+        names = edges.passed(driven_to, has_jumped=has_jumped, is_moving=is_moving)
+        if corrected != before:
+            edges.passed((x_m, y_m), has_jumped=True, is_moving=is_moving)
+        return names
 
     def _track_wheels(self, state: RoverState, now: Instant) -> None:
         speed_mps = abs(state.speed_mps)

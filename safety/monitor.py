@@ -17,7 +17,7 @@ from curiosity_bt.rover.vocabulary import (
     Reply,
     RoverState,
     SignalReading,
-    wrapped,
+    motion_between,
 )
 from curiosity_bt.safety.arm import ArmTracker
 from curiosity_bt.safety.clock_rate import ClockRate
@@ -40,6 +40,7 @@ class Monitor:
         self._has_mast, self._signals = config.robot.has_mast, Signals(config)
         self._arm = ArmTracker(config.robot.arm, safety) if config.robot.arm else None
         self._has_zones, self._base = any(rule.zone for rule in config.guards.values()), config.robot.base
+        self._max_correction_m = config.robot.max_correction_m
         self._tick_s = 0.0  # The rover time between the last two updates.
         self.clock = ClockRate(safety)
         self.in_flight = InFlight(safety)
@@ -124,6 +125,7 @@ class Monitor:
             signals=self._signals.values,
             guarded_signals=self._signals.guarded,
             signal_faults=self._signals.faults,
+            corrected=pose.corrected,
         )
 
     def _unseen_m(self, joints: Joints) -> float:
@@ -169,16 +171,15 @@ class Monitor:
         self._updated, self._rolls = now, rolls
 
     def _track_pose(self, pose: Pose) -> None:
-        """Counts a change of pose that the rover cannot have driven. A radian of yaw counts as a metre."""
+        """Counts a change of pose that is neither driven nor a correction. A radian counts as a metre."""
         before, self._pose = self._pose, pose
         rolled_s, self._rolled_s = self._rolled_s, 0.0
         if before is _NO_POSE or pose is _NO_POSE:
             return
-        change = math.hypot(
-            pose.x_m - before.x_m, pose.y_m - before.y_m, wrapped(pose.yaw_rad - before.yaw_rad)
-        )
+        change = math.hypot(*motion_between(before, pose))
+        is_relocated = math.dist(before.corrected, pose.corrected) > self._max_correction_m
         if self._rolls:  # A pose may arrive before its /clock message, so its stamp counts too.
             rolled_s = max(rolled_s, min(pose.stamp_s - before.stamp_s, _BLIND_S))
-        if change > self._safety.jump_m + self._safety.max_speed_mps * rolled_s:
+        if is_relocated or change > self._safety.jump_m + self._safety.max_speed_mps * rolled_s:
             self._jumps += 1
             self.last_jump = (before, pose)

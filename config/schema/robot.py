@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
-from curiosity_bt.config.schema.fields import Number, Positive, Section, Words
-from curiosity_bt.config.schema.topics import Name
+from curiosity_bt.config.schema.fields import NonNegative, Number, Positive, Section, Words
+from curiosity_bt.config.schema.topics import Name, Namespace
 
 ArmPose = Literal["open", "stowed"]
 _RADII_M = {"curiosity": 1.9, "diff_drive": 0.13}
@@ -71,6 +71,8 @@ class Signal(Section):
 
 class Robot(Section):
     profile: Literal["curiosity", "diff_drive"]
+    namespace: Namespace
+    max_correction_m: NonNegative
     mast_yaw_rad: Number
     base: Base
     parts: Parts

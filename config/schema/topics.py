@@ -10,11 +10,15 @@ from curiosity_bt.config.schema.fields import NonNegative, Positive, Section, Wo
 
 def _ros_name(name: str) -> str:
     if not re.fullmatch(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII) or len(name) > 200:
-        raise ValueError("must be a ROS name, such as /rover/move_stop")
+        raise ValueError(
+            "must be a ROS name, of letters, digits and underscores, such as robot1 or /rover/move_stop"
+        )
     return name
 
 
 Name = Annotated[str, AfterValidator(_ros_name)]
+Namespace = Annotated[str, AfterValidator(lambda name: name.strip("/") and _ros_name(name.strip("/")))]
+"""Without the slashes at its ends. Empty is none."""
 Frame = Annotated[str, Field(pattern=r"^/?[^/\s]\S*$"), AfterValidator(lambda name: name.lstrip("/"))]
 """A TF frame. The demo's headers have a leading slash, which tf2 refuses in a look-up."""
 

@@ -10,10 +10,13 @@ TIME_LIMIT = "A drive with no lease reached its time limit (ros.manual_drive_s)"
 
 
 class DeadMan:
-    """A drive lasts while its lease is renewed. One that never had a lease lasts for a fixed time."""
+    """A drive lasts while its lease is renewed. One that never had a lease lasts for a fixed time.
 
-    def __init__(self, settings: Ros) -> None:
-        self._settings = settings
+    On a robot that `is_shared`, motion that the adapter did not begin is someone else's, and is left alone.
+    """
+
+    def __init__(self, settings: Ros, *, is_shared: bool) -> None:
+        self._settings, self._is_shared = settings, is_shared
         self._held = ""
         self._renewed_s = 0.0
         self._began_s: float | None = None
@@ -51,7 +54,7 @@ class DeadMan:
         if self._began_s is None:
             if state.moving and self._has_lapsed:  # A user's leaf may have left something running.
                 return LEASE_LAPSED
-            if state.moving:  # Someone has called the rover itself.
+            if state.moving and not self._is_shared:  # Someone has called the rover itself.
                 self.begin(now_s)
             return None
         if self.lease:

@@ -14,6 +14,7 @@ from std_srvs.srv import Empty, Trigger
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.schema import Config
 from curiosity_bt.nodes.adapter.deadman import LEASE_GIVEN_BACK, LEASE_LAPSED, DeadMan
+from curiosity_bt.nodes.adapter.heartbeat import Heartbeat
 from curiosity_bt.nodes.common.agreement import Agreement
 from curiosity_bt.nodes.common.brake import Brake
 from curiosity_bt.nodes.common.inbox import Inbox, reliable
@@ -36,6 +37,7 @@ from curiosity_bt.safety.guards import NEED_TO_CLOSE_MAST, Guards, guards_for
 from curiosity_bt.safety.monitor import Monitor
 
 PERIOD_S = 0.05
+_ALERT_S = 10.0  # For how long after a command it keeps that pace, though nothing moves.
 TWO_ROVERS = "Two rovers publish on {}: stop one of them"
 STOPPED_BY_CALL = "The rover was stopped by a call to the adapter"
 OVERTAKEN = "A stop came after this command"
@@ -55,12 +57,13 @@ class Adapter(Program):
         self._agreement = Agreement(node, config, self.announce("adapter"))
         self._monitor = Monitor(config)
         self._in_flight = self._monitor.in_flight
-        self._dead_man = DeadMan(config.ros)
+        self._is_shared = config.robot.is_differential  # Others may send to its cmd_vel, as a joystick does.
+        self._dead_man = DeadMan(config.ros, is_shared=self._is_shared)
         self._brake = Brake(node, config)
         self._leases = Inbox.on(node, String, topics.lease, reliable(10))
-        self._heartbeat = node.create_publisher(String, topics.heartbeat, reliable())
+        self._heartbeat = Heartbeat(node, config)
         self._actions = MovingActions(node)
-        self._cancelled_s = 0.0
+        self._cancelled_s = self._busy_until_s = 0.0
         self._stopped: dict[str, str] = {}
         self._waiting: list[tuple[float, Future]] = []
         self._stops = 0
@@ -79,16 +82,20 @@ class Adapter(Program):
         node.create_service(Trigger, topics.of_adapter("get_status"), self._serve_status)
         self._sense()
         # Its predecessor may have died during a drive, or after it had told a jammed mast to rise.
-        self._stop("The adapter started")
+        self._stop("The adapter started", briefly=self._is_shared)
         if config.robot.has_mast:
             self._in_flight.assume_a_rise(self._now)
-        self.every(PERIOD_S, self._watch)
+        self._watching = self.every(PERIOD_S, self._watch)
         self.log.info(f"Guarding the rover, under {topics.adapter}/.")
 
     def begin_to_leave(self) -> None:
         self._leaving = True
+        self._wake()
         self._sense()
-        self._stop(SHUTTING_DOWN)
+        if self._dead_man.driving or not self._heartbeat.is_second:
+            self._stop(SHUTTING_DOWN, briefly=self._is_shared and not self._dead_man.driving)
+        else:  # The robot is the other adapter's to stop.
+            self._brake.release()
 
     def may_leave(self) -> bool:
         nothing_to_measure = self._state.paused and self._brake.answered
@@ -124,7 +131,18 @@ class Adapter(Program):
                 outcome.set_result(False)
         self._waiting = [each for each in self._waiting if not each[1].done()]
         self._has_rover = self._has_rover or self._finds_rover()
-        self._heartbeat.publish(String(data=json.dumps({"has_rover": self._has_rover, **self._stopped})))
+        self._heartbeat.send(has_rover=self._has_rover, **self._stopped)
+        if (rival := self._heartbeat.objection(now_s)) and self._heartbeat.is_second and not self._leaving:
+            raise InputError(f"{rival}.")
+        is_busy = self._brake.engaged or self._dead_man.driving or self._waiting or now_s < self._busy_until_s
+        is_still = (
+            self._state.speed_mps <= self.config.safety.still_speed_mps and not self._state.may_be_moving
+        )
+        self.pace(self._watching, PERIOD_S, is_idle=is_still and not is_busy)
+
+    def _wake(self) -> None:
+        self._busy_until_s = time.monotonic() + _ALERT_S
+        self.pace(self._watching, PERIOD_S, is_idle=False)
 
     def _finds_rover(self) -> bool:
         offered = all(
@@ -138,9 +156,9 @@ class Adapter(Program):
             return reason
         return conflict or self._dead_man.verdict(self._state, self._now.wall_s)
 
-    def _stop(self, reason: str) -> None:
+    def _stop(self, reason: str, *, briefly: bool = False) -> None:
         self._velocity = None
-        self._brake.engage(self._now)
+        self._brake.engage(self._now, briefly=briefly)
         self._cancel_actions()
         self._stops += 1
         self._in_flight.sent(Command.MOVE_STOP, self._now)
@@ -154,6 +172,8 @@ class Adapter(Program):
 
     def _conflict(self) -> str | None:
         topic = self.config.topics.odometry
+        if rival := self._heartbeat.objection(self._now.wall_s):
+            return rival
         if self.node.count_publishers(topic) > 1:
             return TWO_ROVERS.format(topic)
         late = self._sensors.ages.objection(self._now) if self._state.stale else None
@@ -171,6 +191,7 @@ class Adapter(Program):
         return None if client.service_is_ready() else f"The rover does not offer {client.srv_name}"
 
     async def _serve(self, command: Command, _request: Any, response: Any) -> Any:
+        self._wake()
         reason = await self._prepare_to_drive(command) if command in DRIVES else None
         self._sense()
         reason = reason or self._objection(command) or await self._forward(command)
@@ -233,6 +254,7 @@ class Adapter(Program):
             self._brake.engage(self._now)
 
     def _serve_stop(self, _request: Any, response: Any) -> Any:
+        self._wake()
         self._sense()
         self._stop(STOPPED_BY_CALL)
         topics = self.config.topics

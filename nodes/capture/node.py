@@ -66,7 +66,7 @@ class CaptureNode(PassiveProgram):
         # Between requests too, to notice a reset of the simulator, its speed, and a second publisher.
         self.every(0.5, self._sense)
         self.log.info(
-            f"Serving {topics.capture_and_score}, with the pose from {self._sensors.pose_reader.source.name}."
+            f"Serving {topics.capture_and_score}, with the pose from {self._sensors.pose_reader.source}."
         )
 
     async def _serve(self, _request: Any, _response: Any) -> Any:

@@ -13,6 +13,12 @@ from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.schema import Config
 
 
+def launch_command(config: Config, *arguments: str) -> str:
+    """What starts the nodes that a client with these settings talks to."""
+    namespace = [f"namespace:={config.robot.namespace}"] if config.robot.namespace else []
+    return " ".join(["ros2 launch curiosity_bt bt_demo.launch.py", *arguments, *namespace, "goal:=none"])
+
+
 class ClientNode:
     """It has a context of its own, and leaves the signals to the program."""
 

@@ -13,7 +13,7 @@ from std_srvs.srv import Empty, Trigger
 
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.schema import Config
-from curiosity_bt.nodes.clients.client_node import ClientNode
+from curiosity_bt.nodes.clients.client_node import ClientNode, launch_command
 from curiosity_bt.nodes.clients.finding import Finding
 from curiosity_bt.nodes.common.ages import REMEDY, Ages
 from curiosity_bt.nodes.common.agreement import CLIENT, REBUILD, Agreement, Settings, is_given
@@ -21,9 +21,11 @@ from curiosity_bt.nodes.common.clock import CLOCK_TOPIC, RoverClock, seconds
 from curiosity_bt.nodes.common.frames import Camera, decode
 from curiosity_bt.nodes.common.inbox import Inbox, sensor
 from curiosity_bt.nodes.common.joint_reader import JointReader
-from curiosity_bt.nodes.common.pose_reader import HAS_TF, OdometrySource, PoseReader, TfSource
+from curiosity_bt.nodes.common.namespace import in_namespace
+from curiosity_bt.nodes.common.pose_reader import OdometrySource, PoseReader
 from curiosity_bt.nodes.common.scoring import with_true_scorer
 from curiosity_bt.nodes.common.signals import SignalReader
+from curiosity_bt.nodes.common.transforms import HAS_TF
 from curiosity_bt.nodes.common.velocity import velocity_type
 from curiosity_bt.rover.vocabulary import ARM_POSES, Instant, Pose, services_of
 from curiosity_bt.safety.signals import Signals
@@ -34,12 +36,11 @@ _LISTEN_S = 3.0  # In wall time ...
 _LISTEN_ROVER_S = 0.5  # ... and in rover time, if something is still missing.
 _LONGEST_LISTEN_S = 30.0
 _INSTALL = "sudo apt install ros-$ROS_DISTRO-"
-_LAUNCH = "ros2 launch curiosity_bt bt_demo.launch.py rover:={} goal:=none"
 
 
 def check_rover(config: Config, folder: Path | None = None) -> Iterator[Finding]:
     with contextlib.closing(ClientNode("doctor", config)) as client_node:
-        checkup = Checkup(client_node, config, folder)
+        checkup = Checkup(client_node, in_namespace(config), folder)
         client_node.wait_for(checkup.finds_the_rover)
         # A slow simulator has had no time yet to send each topic, nor a second publisher to show itself.
         client_node.wait_for(checkup.has_heard_enough, _LONGEST_LISTEN_S)
@@ -164,15 +165,14 @@ class Checkup:
             if name in running:
                 yield Finding(name, "ok", "is running")
             else:
-                yield Finding(
-                    name,
-                    "warn",
-                    "is not running",
-                    _LAUNCH.format(
-                        "external config_dir:=DIR" if self._config.robot.is_differential else "curiosity"
-                    ),
-                )
+                rover = "curiosity" if self._is_curiosity else "external config_dir:=DIR"
+                yield Finding(name, "warn", "is not running", launch_command(self._config, f"rover:={rover}"))
 
+        if self._node.count_publishers(topic := self._config.topics.heartbeat) > 1:
+            remedy = (
+                "Give each robot its own robot.namespace. An adapter that was killed lingers for a while."
+            )
+            yield Finding(topic, "warn", "has more than one adapter", remedy)
         if objection := self._agreement.objection():
             detail, _, remedy = objection.rpartition(". ")
             yield Finding("settings", "miss", detail, f"{remedy}.")
@@ -242,13 +242,12 @@ class Checkup:
             yield Finding(topic, "miss", "has more than one publisher", "Two rovers are running. Stop one.")
         else:
             yield _found(topic, self._fix, _x_of(self._fix), "is silent", self._start)
-        source = self._poses.source
         if self._poses.conflict:
             detail, _, remedy = self._poses.conflict.partition(". ")
             yield Finding("frames", "miss", detail, f"{remedy}.")
-        elif isinstance(source, TfSource):
+        elif self._poses.source != topic:
             remedy = f"Start what publishes it, such as the localiser. {self._start}"
-            yield _found(source.name, self._pose, _x_of(self._pose), "is not known", remedy)
+            yield _found(self._poses.source, self._pose, _x_of(self._pose), "is not known", remedy)
         elif self._config.ros.pose_source == "tf" and not HAS_TF:
             remedy = f"{_INSTALL}tf2-ros-py"
             yield Finding("TF", "warn", "is not checked, and the pose comes from odometry", remedy)

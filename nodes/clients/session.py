@@ -20,10 +20,11 @@ from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.operator.steering import Steer, Steering
 from curiosity_bt.missions.plugins import load_catalogue
 from curiosity_bt.missions.session import MissionRequest
-from curiosity_bt.nodes.clients.client_node import ClientNode
+from curiosity_bt.nodes.clients.client_node import ClientNode, launch_command
 from curiosity_bt.nodes.clients.external import DecisionSender
 from curiosity_bt.nodes.common.agreement import CLIENT, REBUILD, Agreement, Settings
 from curiosity_bt.nodes.common.inbox import Inbox, latched, reliable
+from curiosity_bt.nodes.common.namespace import in_namespace
 from curiosity_bt.nodes.common.velocity import VelocityPublisher
 from curiosity_bt.nodes.supervisor.broadcast import TRACE_DEPTH, sendable
 from curiosity_bt.plans.parser import parse_plan
@@ -45,7 +46,7 @@ class RosSession:
     """
 
     def __init__(self, config: Config, folder: Path | None = None) -> None:
-        self._config = config
+        self._config = config = in_namespace(config)
         self._catalogue = load_catalogue(config)
         self._client = client = ClientNode("console", config)
         node, topics = client.node, config.topics
@@ -68,7 +69,7 @@ class RosSession:
             if not client.wait_for(self._missions.server_is_ready):
                 raise InputError(
                     f"No supervisor answers on {topics.mission} in {client.domain}. "
-                    "Start one: ros2 launch curiosity_bt bt_demo.launch.py goal:=none"
+                    f"Start one: {launch_command(config)}"
                 )
             self._check_settings()
         except InputError:

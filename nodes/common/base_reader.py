@@ -13,7 +13,11 @@ from curiosity_bt.rover.vocabulary import Instant, Joints, wrapped
 
 
 class BaseReader:
-    """It stands in for `JointReader`. Some drivers leave the twist empty, and then the poses tell."""
+    """It stands in for `JointReader`. Some drivers leave the twist empty, and then the poses tell.
+
+    They also tell where the twist is faster than `safety.max_speed_mps`: a TurtleBot 3 reports about
+    125 rad/s as its yaw wraps. One pose that leaps, as at a localiser's correction, is no speed either.
+    """
 
     conflict: str | None = None
     rewinds = 0
@@ -23,7 +27,8 @@ class BaseReader:
         self._inbox = Inbox.on(node, Odometry, self._topic, sensor())
         self._half_track_m = config.robot.base.track_m / 2
         self._before: Fix | None = None
-        self._has_twist = False
+        self._has_twist = self._has_leapt = False
+        self._fastest, self._last = config.safety.max_speed_mps, (0.0, 0.0)
         self.lacking = f"the speed on {self._topic}"
 
     def poll(self, now: Instant) -> Joints | None:
@@ -34,13 +39,19 @@ class BaseReader:
         if before is not None and fix.stamp_s == before.stamp_s:
             return None
         self._before = after = fix._replace(stamp_s=fix.stamp_s or now.rover_s)
-        forward_mps, turn_radps = message.twist.twist.linear.x, message.twist.twist.angular.z
-        self._has_twist = self._has_twist or bool(forward_mps or turn_radps)
-        if not self._has_twist and before is not None and after.stamp_s > before.stamp_s:
-            forward_mps, turn_radps = self._velocity(before, after)
+        velocity = message.twist.twist.linear.x, message.twist.twist.angular.z
+        self._has_twist = self._has_twist or any(velocity)
+        if (not self._has_twist or self._is_too_fast(velocity)) and before and after.stamp_s > before.stamp_s:
+            velocity = self._velocity(before, after)
+        is_noise = self._is_too_fast(velocity) and not self._has_leapt
+        self._has_leapt = self._is_too_fast(velocity)
+        forward_mps, turn_radps = self._last = self._last if is_noise else velocity
         speed_mps = abs(forward_mps) + abs(turn_radps) * self._half_track_m
         taken = self._ages.date(self._topic, fix.stamp_s, now)
         return Joints(0.0, 0.0, speed_mps, taken, forward_mps=forward_mps)
+
+    def _is_too_fast(self, velocity: tuple[float, float]) -> bool:
+        return any(abs(each) > self._fastest for each in velocity)
 
     def _velocity(self, before: Fix, after: Fix) -> tuple[float, float]:
         dt_s, dx_m, dy_m = after.stamp_s - before.stamp_s, after.x_m - before.x_m, after.y_m - before.y_m

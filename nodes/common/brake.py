@@ -37,6 +37,7 @@ class Brake:
             self._wheels = node.create_publisher(Float64MultiArray, config.topics.wheel_commands, reliable())
         self._clock = ClockRate(config.safety)
         self._began: Instant | None = None
+        self._brief_s = math.inf
         self._sent_s = self._landed_s = -math.inf
         self._calls: deque[tuple[float, Any]] = deque()
         self._owed = False  # A stop found no service, and is sent when one appears.
@@ -65,8 +66,9 @@ class Brake:
     def answered(self) -> bool:
         return self.reply is None or bool(self.reply.done())
 
-    def engage(self, now: Instant) -> None:
-        """Sends a stop at once."""
+    def engage(self, now: Instant, *, briefly: bool = False) -> None:
+        """Sends a stop at once. `briefly` ends a velocity that was left on, but yields to a driver."""
+        self._brief_s = self._config.ros.escalate_s if briefly and not self.engaged else math.inf
         if self._began is None:
             self._began, self._told = now, set()
         self._call()
@@ -80,6 +82,11 @@ class Brake:
         self._clock.note(now)
         if self._owed and self.has_service:
             self._call()
+        if self._began is not None and self._brief_s < math.inf:
+            if self._owed:  # Its time counts from when the robot listens.
+                self._began = now
+            elif now.wall_s - self._began.wall_s > self._brief_s:
+                self._began = None
         if self._began is None:
             return
         safety = self._config.safety

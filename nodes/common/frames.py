@@ -14,13 +14,27 @@ from curiosity_bt.nodes.common.inbox import Inbox, reliable, sensor
 from curiosity_bt.rover.camera import CORRUPT
 from curiosity_bt.sim.exposure import Image
 
-# Bytes for each pixel, and the way to BGR.
+# Channels, bytes for each, and the way to BGR. OpenCV names a Bayer pattern by its second row.
+_PLAIN = {
+    "rgb": (3, cv2.COLOR_RGB2BGR),
+    "bgr": (3, None),
+    "rgba": (4, cv2.COLOR_RGBA2BGR),
+    "bgra": (4, cv2.COLOR_BGRA2BGR),
+    "mono": (1, cv2.COLOR_GRAY2BGR),
+    "bayer_rggb": (1, cv2.COLOR_BayerBG2BGR),
+    "bayer_bggr": (1, cv2.COLOR_BayerRG2BGR),
+    "bayer_gbrg": (1, cv2.COLOR_BayerGR2BGR),
+    "bayer_grbg": (1, cv2.COLOR_BayerGB2BGR),
+}
 _ENCODINGS = {
-    "rgb8": (3, cv2.COLOR_RGB2BGR),
-    "bgr8": (3, None),
-    "rgba8": (4, cv2.COLOR_RGBA2BGR),
-    "bgra8": (4, cv2.COLOR_BGRA2BGR),
-    "mono8": (1, cv2.COLOR_GRAY2BGR),
+    **{f"{name}{8 * size}": (count, size, way) for name, (count, way) in _PLAIN.items() for size in (1, 2)},
+    **dict.fromkeys(("yuv422_yuy2", "yuyv"), (2, 1, cv2.COLOR_YUV2BGR_YUY2)),
+    **dict.fromkeys(("yuv422", "uyvy"), (2, 1, cv2.COLOR_YUV2BGR_UYVY)),
+    "nv12": (1, 1, cv2.COLOR_YUV2BGR_NV12),
+    "nv21": (1, 1, cv2.COLOR_YUV2BGR_NV21),
+    "8UC1": (1, 1, cv2.COLOR_GRAY2BGR),
+    "8UC3": (3, 1, None),
+    "8UC4": (4, 1, cv2.COLOR_BGRA2BGR),
 }
 
 
@@ -100,9 +114,15 @@ def _unpacked(frame: Any, data: Image) -> Image:
         raise ValueError(
             f"The camera's encoding is '{frame.encoding:.20}', not one of {', '.join(_ENCODINGS)}"
         )
-    depth, conversion = _ENCODINGS[frame.encoding]
-    if not (0 < frame.width * depth <= frame.step and 0 < frame.height * frame.step == len(data)):
+    channels, size, conversion = _ENCODINGS[frame.encoding]
+    height = frame.height * 3 // 2 if frame.encoding.startswith("nv") else frame.height  # Colour comes below.
+    row_bytes = frame.width * channels * size
+    if not (0 < row_bytes <= frame.step and 0 < height * frame.step == len(data)):
         raise ValueError(CORRUPT)
-    rows = data.reshape(frame.height, frame.step)[:, : frame.width * depth]
-    pixels = np.ascontiguousarray(rows).reshape(frame.height, frame.width, depth)
-    return pixels if conversion is None else cv2.cvtColor(pixels, conversion)
+    high_byte = 0 if frame.is_bigendian else size - 1
+    rows = data.reshape(height, frame.step)[:, high_byte:row_bytes:size]
+    pixels = np.ascontiguousarray(rows).reshape(height, frame.width, channels)
+    try:
+        return pixels if conversion is None else cv2.cvtColor(pixels, conversion)
+    except cv2.error:  # Such as an odd width, where two pixels share a colour.
+        raise ValueError(CORRUPT) from None

@@ -22,10 +22,16 @@ from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.nodes.common.agreement import Settings
 from curiosity_bt.nodes.common.inbox import Inbox, latched, reliable
 from curiosity_bt.nodes.common.moving_actions import MovingActions
+from curiosity_bt.nodes.common.namespace import in_namespace
 from curiosity_bt.nodes.common.velocity import VelocityPublisher
 from curiosity_bt.tracing.text import printable
 
 _Value = TypeVar("_Value", str, bool, int, float)
+_IDLE_PERIOD_S = 0.25
+
+
+class _OtherNamespaceError(Exception):
+    """The config names a namespace, which a node can be given only as it is made."""
 
 
 class Program:
@@ -38,8 +44,14 @@ class Program:
         self.node = node
         self.log = node.get_logger()
         folder = self.parameter("config_dir", "", "A folder of YAML files that overlay the defaults")
-        self.source = ConfigSource(folder=Path(folder).expanduser() if folder else None)
-        self.config = self.source.load()
+        namespace = node.get_namespace().strip("/")  # From the launch, which has the last word.
+        self.source = ConfigSource(
+            folder=Path(folder).expanduser() if folder else None,
+            assignments=(f"robot.namespace='{namespace}'",) if namespace else (),
+        )
+        self.config = in_namespace(self.source.load())
+        if self.config.robot.namespace != namespace:
+            raise _OtherNamespaceError(self.config.robot.namespace)
         self.status: int | None = None
         """Set it to end the process with that exit status."""
 
@@ -64,6 +76,13 @@ class Program:
     def every(self, period_s: float, callback: Callable[[], object]) -> Any:
         """A timer that goes on while /clock is paused."""
         return self.node.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def pace(self, timer: Any, period_s: float, *, is_idle: bool) -> None:
+        """Slows a timer down while there is nothing to do: waking up is most of an idle node's work."""
+        idle_s = max(period_s, min(_IDLE_PERIOD_S, self.config.ros.lease_s / 2))
+        if (period_ns := round(1e9 * (idle_s if is_idle else period_s))) != timer.timer_period_ns:
+            timer.timer_period_ns = period_ns
+            timer.reset()
 
     def begin_to_leave(self) -> None:
         """Stops the rover."""
@@ -119,11 +138,15 @@ def run(name: str, *, interrupted: Callable[[], bool]) -> int:
         print(f"{name}: ROS cannot start: {printable(error)}", file=sys.stderr)
         return 2
     executor = SingleThreadedExecutor()
-    executor.add_node(node)
     try:
-        return _serve(
-            importlib.import_module(f"curiosity_bt.nodes.{name}.node").PROGRAM(node), executor, interrupted
-        )
+        make = importlib.import_module(f"curiosity_bt.nodes.{name}.node").PROGRAM
+        try:
+            program = make(node)
+        except _OtherNamespaceError as other:
+            node.destroy_node()
+            program = make(node := rclpy.create_node(name, namespace=str(other)))
+        executor.add_node(node)
+        return _serve(program, executor, interrupted)
     except InputError as error:
         for line in str(error).splitlines():
             node.get_logger().error(printable(line))

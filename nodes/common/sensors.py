@@ -7,7 +7,8 @@ from curiosity_bt.nodes.common.ages import Ages
 from curiosity_bt.nodes.common.base_reader import BaseReader
 from curiosity_bt.nodes.common.clock import CLOCK_TOPIC, RoverClock
 from curiosity_bt.nodes.common.joint_reader import JointReader
-from curiosity_bt.nodes.common.pose_reader import HAS_TF, PoseReader
+from curiosity_bt.nodes.common.pose_reader import PoseReader
+from curiosity_bt.nodes.common.transforms import HAS_TF
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import Instant, Joints, Pose
 
@@ -54,7 +55,7 @@ class Sensors:
         sources = {
             f"the topic {CLOCK_TOPIC}": self.clock.started,
             self.joint_reader.lacking: self.joints or unusable,
-            f"the pose from {self.pose_reader.source.name}": self.pose or unusable,
+            f"the pose from {self.pose_reader.source}": self.pose or unusable,
             f"usable readings. {unusable}": not unusable,
         }
         return [name for name, has_come in sources.items() if not has_come]

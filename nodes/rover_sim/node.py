@@ -52,7 +52,8 @@ class RoverSim(Program):
         self._rover = EmbeddedRover(config, seed=seed)
         self._state = StatePublisher(node, config, self._rover)
         self._camera = SimCamera(node, self.config, seed=seed)
-        self._clocks = node.create_publisher(Clock, CLOCK_TOPIC, reliable())
+        self._clocks: Any = None  # The publisher, while it leads.
+        self._offset_s = 0.0  # From the rover's own time to that on /clock.
         self._calls: dict[Command, list[Future]] = {command: [] for command in services_of(config.robot)}
         side_by_side = ReentrantCallbackGroup()
         for command in self._calls:
@@ -107,7 +108,7 @@ class RoverSim(Program):
             raise InputError(
                 f"A rover already answers to {taken[0]}, so rover_sim does not start. "
                 "Attach to it with rover:=curiosity or rover:=external, or stop it, "
-                "or set another ROS_DOMAIN_ID."
+                "or give this one a namespace:=."
             )
 
     async def _serve(self, command: Command, _request: Any, response: Any) -> Any:
@@ -130,10 +131,29 @@ class RoverSim(Program):
         if not any(rates.data):
             self._rover.body.obey(Command.MOVE_STOP)
 
+    def _leads(self) -> bool:
+        """It takes /clock up where another has left it. If two do so at once, the first by name stays."""
+        node = self.node
+        count = node.count_publishers(CLOCK_TOPIC)
+        if self._clocks is None and not count:
+            self._clocks = node.create_publisher(Clock, CLOCK_TOPIC, reliable())
+            self._offset_s = self._clock.stamp_s() - self._rover.now().rover_s
+        elif (
+            self._clocks is not None
+            and count > 1
+            and any(
+                each.node_name != node.get_name() or each.node_namespace < node.get_namespace()
+                for each in node.get_publishers_info_by_topic(CLOCK_TOPIC)
+            )
+        ):
+            node.destroy_publisher(self._clocks)
+            self._clocks = None
+        return self._clocks is not None
+
     def _step(self) -> None:
         rover, before, now = self._rover, self._before, self._clock.now()
         self._before = now
-        leads = self.node.count_publishers(CLOCK_TOPIC) <= 1
+        leads = self._leads()
         follows = self._clock.simulated and not leads
         dt_s = now.rover_s - before.rover_s if follows else (now.wall_s - before.wall_s) * self._speed
         if self._leaves_s is not None:
@@ -143,7 +163,7 @@ class RoverSim(Program):
         for reply in rover.take_replies():
             self._calls[reply.command].pop(0).set_result(None)
         rover_s = rover.now().rover_s
-        stamp_s = rover_s if self._clock.simulated and leads else self._clock.stamp_s()
+        stamp_s = rover_s + self._offset_s if self._clock.simulated and leads else self._clock.stamp_s()
         stamp = Time(nanoseconds=round(stamp_s * 1e9)).to_msg()
         if rover_s > began_s:
             self._state.roll(rover_s - began_s)

@@ -12,8 +12,9 @@ from std_msgs.msg import Header
 
 from curiosity_bt.config.schema import Config
 from curiosity_bt.nodes.common.inbox import reliable
-from curiosity_bt.nodes.common.pose_reader import HAS_TF
+from curiosity_bt.nodes.common.namespace import own_frame
 from curiosity_bt.nodes.common.signals import signal_types, value_in
+from curiosity_bt.nodes.common.transforms import HAS_TF
 from curiosity_bt.sim.body import DifferentialBody
 from curiosity_bt.sim.rover import EmbeddedRover
 
@@ -67,7 +68,11 @@ class StatePublisher:
 
     def publish_pose(self, stamp: Any) -> None:
         topics, body = self._config.topics, self._body
-        header, child = Header(stamp=stamp, frame_id=f"/{topics.world_frame}"), f"/{topics.base_frame}"
+        world, child = (
+            "/" + own_frame(each, self._config.robot.namespace)
+            for each in (topics.world_frame, topics.base_frame)
+        )
+        header = Header(stamp=stamp, frame_id=world)
         odometry = Odometry(header=header, child_frame_id=child)
         pose = odometry.pose.pose
         pose.position.x, pose.position.y = body.x_m, body.y_m

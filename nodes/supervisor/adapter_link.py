@@ -1,6 +1,5 @@
 """The supervisor's end of the adapter: commands, the motion lease, and the adapter's heartbeat."""
 
-import json
 import math
 import uuid
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from std_srvs.srv import Trigger
 from curiosity_bt.config.schema import Config
 from curiosity_bt.missions.plugins import load_guards
 from curiosity_bt.nodes.adapter.deadman import LEASE_LAPSED
+from curiosity_bt.nodes.adapter.heartbeat import news_in
 from curiosity_bt.nodes.common.inbox import Inbox, reliable
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import ARM_POSES, DRIVES, Command, Instant, Reply, commands_of
@@ -105,7 +105,7 @@ class AdapterLink:
             self._end_drive(Reason("adapter_stopped", LEASE_LAPSED))
         if (heartbeat := self._heartbeats.newest()) is not None:
             self._heard_s = now_s
-            news = _news_in(heartbeat.data)
+            news = news_in(heartbeat.data)
             self._has_rover = bool(news.get("has_rover"))
             if self._drive is not None and news.get("lease") == self._drive[0]:
                 self._end_drive(Reason("adapter_stopped", str(news.get("reason"))))
@@ -163,11 +163,3 @@ class AdapterLink:
             self._clients[call.command].remove_pending_request(call.reply)
             return True
         return False
-
-
-def _news_in(heartbeat: str) -> dict[str, Any]:
-    """Whether the adapter has found the rover, and the lease and reason of the last drive that it ended."""
-    try:
-        return dict(json.loads(heartbeat))
-    except (TypeError, ValueError):
-        return {}

@@ -108,7 +108,7 @@ class SupervisorNode(Program):
             callback_group=ReentrantCallbackGroup(),
             feedback_pub_qos_profile=reliable(100),
         )
-        self.every(1 / config.tree.rate_hz, self._tick)
+        self._ticks = self.every(1 / config.tree.rate_hz, self._tick)
 
     def begin_to_leave(self) -> None:
         self._leaving = True
@@ -165,6 +165,12 @@ class SupervisorNode(Program):
             self._report(self._served)
         if self._reporting and self._reporting[0].report and self._reporting[0].report.done():
             self._hand_over(self._reporting.pop(0))
+        self._set_pace()
+
+    def _set_pace(self) -> None:
+        pilot = self._runner.pilot
+        is_busy = self._served or self._reporting or self._leaving or pilot.stopping or pilot.wheels_turning
+        self.pace(self._ticks, 1 / self.config.tree.rate_hz, is_idle=not is_busy)
 
     def _obstacle(self) -> Reason | None:
         """Why no mission can go on. A node may be restarted with other settings while one runs."""
@@ -215,7 +221,7 @@ class SupervisorNode(Program):
         self._series.config = with_true_scorer(self.node, self.config)
         spec = served.make_spec(not lacks_the_arm)
         try:
-            served.folder = new_folder(self._out).absolute()
+            served.folder = new_folder(self._out, parent=Path("runs", self.config.robot.namespace)).absolute()
         except InputError:
             if self._out is None:
                 raise
@@ -284,6 +290,7 @@ class SupervisorNode(Program):
         goal, served = handle.request, ServedMission(handle=handle)
         self._served = served
         self._handles += 1
+        self._set_pace()
         handle.execute(functools.partial(self._execute, served=served))
         try:
             if goal.choice and goal.require:

@@ -62,7 +62,7 @@ class RosRover:
 
     @property
     def pose_source(self) -> str:
-        return self._sensors.pose_reader.source.name
+        return self._sensors.pose_reader.source
 
     @property
     def conflict(self) -> Reason | None:

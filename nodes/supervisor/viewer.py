@@ -44,6 +44,10 @@ def _plain(text: str) -> str:
 
 def _with_plain_text(root: Behaviour, publish: Callable[..., None]) -> Callable[..., None]:
     def wrapped(*arguments: Any) -> None:
+        if (
+            root.tip() is None
+        ):  # As in a pause just after a step was cut short. py_trees_ros would log an error.
+            return
         with _plain_nodes(root):
             publish(*arguments)
 

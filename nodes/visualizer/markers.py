@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from geometry_msgs.msg import Point, Vector3
-from std_msgs.msg import ColorRGBA, Header
+from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker
 
 from curiosity_bt.config.schema import Config
@@ -27,7 +27,7 @@ class Scene:
     """Each kind of marker has a namespace of its own. One with nothing to show is sent as a deletion."""
 
     def __init__(self, config: Config) -> None:
-        self._frame, self._radius_m = config.topics.world_frame, config.robot.base.radius_m
+        self._radius_m = config.robot.base.radius_m
         self._place_markers = 0  # The most that were ever sent.
         self.zone = [*self._zone(config), *self._guards(config), *self._patches(config)]
 
@@ -145,7 +145,7 @@ class Scene:
         return marker
 
     def _gone(self, name: str) -> Any:
-        return Marker(header=Header(frame_id=self._frame), ns=name, action=Marker.DELETE)
+        return Marker(ns=name, action=Marker.DELETE)
 
     def _marker(self, name: str, kind: int, at: _Triple, size: _Triple, colour: Sequence[float]) -> Any:
         marker = self._gone(name)

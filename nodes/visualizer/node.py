@@ -102,7 +102,11 @@ class Visualizer(PassiveProgram):
             moving = [scene.rover(pose), scene.footprint(pose), scene.trace(self._recent.entries, pose)]
             paths = [scene.path(self._path), *scene.predictions(self._chart.rehearsal)]
             places = scene.places(self._chart.places)
-            self._markers.publish(MarkerArray(markers=[*scene.zone, *places, *paths, *moving]))
+            markers = [*scene.zone, *places, *paths, *moving]
+            frame = self._sensors.pose_reader.frames[0]
+            for marker in markers:
+                marker.header.frame_id = frame
+            self._markers.publish(MarkerArray(markers=markers))
 
     def _follow_scorer(self) -> None:
         """A robot that is scored by its pixels has no bright zone."""

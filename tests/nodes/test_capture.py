@@ -113,6 +113,29 @@ def test_a_broken_frame_is_corrupt(frame):
         decode(frame)
 
 
+@pytest.mark.parametrize(
+    ("encoding", "rows"),
+    [
+        ("yuv422_yuy2", [[81, 90, 81, 240] * 2] * 4),
+        ("yuv422", [[90, 81, 240, 81] * 2] * 4),
+        ("nv12", [[81] * 4] * 4 + [[90, 240] * 2] * 2),
+        ("nv21", [[81] * 4] * 4 + [[240, 90] * 2] * 2),
+        ("bayer_rggb8", [[255, 0] * 2, [0] * 4] * 2),
+        ("bayer_grbg8", [[0, 255] * 2, [0] * 4] * 2),
+        ("bayer_gbrg8", [[0] * 4, [255, 0] * 2] * 2),
+        ("bayer_bggr16", [[0] * 8, [0, 0, 9, 255] * 2] * 2),
+        ("rgb16", [[9, 255, 99, 0, 99, 0] * 4] * 4),
+        ("8UC3", [[0, 0, 255] * 4] * 4),
+    ],
+)
+def test_red_is_red_in_what_camera_drivers_send(encoding, rows):
+    data = array.array("B", [byte for row in rows for byte in (*row, 7, 7)])
+
+    picture = decode(changed(raw_frame(size=(4, 4)), encoding=encoding, step=len(rows[0]) + 2, data=data))
+
+    assert picture.shape == (4, 4, 3) and abs(picture.astype(int) - (0, 0, 255)).max() <= 2
+
+
 def test_an_unknown_encoding_is_named():
     with pytest.raises(ValueError, match="'16UC1', not one of rgb8"):
         decode(changed(raw_frame(), encoding="16UC1"))

@@ -43,6 +43,23 @@ def test_odometry_in_another_frame_than_was_asked_for_moves_nothing_and_is_named
     rig.until(lambda: rig.adapter_status()["may_move"])
 
 
+def test_idle_nodes_leave_a_joystick_alone_until_it_breaks_a_guard(rig):
+    robot = Wheeled(rig)
+    wall = {"wall": {"keep_out": {"polygon": [[50, -9], [51, -9], [51, 9], [50, 9]]}}}
+    rig.configure(guards=wall, ros={"manual_drive_s": 0.1})
+    nodes(rig)
+    rig.until(lambda: rig.adapter_status()["may_move"])
+
+    def drives_on():
+        robot.speed_mps = 0.2
+        rig.spin(1.2)
+        return robot.speed_mps
+
+    rig.until(drives_on, 20)  # An adapter that starts sends zeros for a moment.
+    robot.x_m = 49.8
+    rig.until(lambda: not robot.speed_mps)
+
+
 def test_odometry_that_turns_late_ends_a_drive_and_no_mission_starts_on_it(rig):
     robot = Wheeled(rig)
     robot.world_frame = "robot1/odom"  # Nobody asked for another.

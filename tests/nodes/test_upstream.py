@@ -92,6 +92,19 @@ def test_beside_another_rover_the_launch_ends_and_has_told_it_nothing(rig):
 
 
 @needs_launch
+def test_two_launches_survey_side_by_side_and_a_third_on_the_same_names_ends(rig):
+    launches = [launch(rig, f"namespace:={name}") for name in ("robot1", "robot2")]
+    for launched, name in zip(launches, ("robot1", "robot2"), strict=True):
+        rig.hears(launched, "report.html")
+        (folder,) = (rig.folder / "runs" / name).iterdir()
+        assert read_run(folder).outcome == "success" and f"TF {name}/odom" in launched.output
+
+    third = launch(rig, "namespace:=robot1", "rover:=curiosity", "goal:=none")
+
+    assert rig.status_of(third) == 2 and "Another adapter serves" in third.output
+
+
+@needs_launch
 def test_when_the_launch_is_terminated_its_nodes_stop_the_rover_and_end(rig):
     rig.configure(sim=STOWED)
     launched = launch(rig, "goal:=none", "out:=run")
@@ -141,19 +154,24 @@ def test_the_launch_exits_with_3_after_a_mere_claim(rig, server):
 
 
 @needs("tf2_ros")
-def test_a_world_frame_that_the_odometry_is_not_in_comes_from_tf(rig):
+def test_the_pose_is_in_the_map_where_tf_has_one_and_its_corrections_are_no_jump(rig):
     import tf2_ros
 
     Wheeled(rig).x_m = 1.0
-    rig.configure(topics={"world_frame": "map"})
     sender = tf2_ros.TransformBroadcaster(rig.node)
     links = [("map", "odom", 3.0), ("odom", "base_link", 1.0)]
     rig.node.create_timer(0.1, lambda: sender.sendTransform([link(rig, *each) for each in links]))
     rig.host("adapter")
 
-    rig.until(lambda: rig.adapter_status()["may_move"])
+    rig.until(lambda: rig.adapter_status()["x"] == 4)
+    jumps = rig.adapter_status().get("jumps", 0)  # It may have heard the odometry before the map.
 
-    assert rig.adapter_status()["x"] == 4
+    links[0] = ("map", "odom", 3.5)
+    rig.until(lambda: rig.adapter_status()["x"] == 4.5)
+    assert rig.adapter_status().get("jumps", 0) == jumps
+
+    links[1] = ("odom", "base_link", 1.5)
+    rig.until(lambda: rig.adapter_status().get("jumps", 0) == jumps + 1)
 
 
 @needs("tf2_ros")

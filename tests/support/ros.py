@@ -162,9 +162,9 @@ class Rig(contextlib.AbstractContextManager):
     def host(self, name, **parameters):
         """A node in this process, which saves the second of CPU that a start costs. Returns its program."""
         given = {"config_dir": str(self.config_dir), **parameters}
-        node = self.add_node(
-            name, parameter_overrides=[Parameter(key, value=it) for key, it in given.items()]
-        )
+        overrides = [Parameter(key, value=it) for key, it in given.items()]
+        namespace = self._settings.get("robot", {}).get("namespace")
+        node = self.add_node(name, namespace=namespace, parameter_overrides=overrides)
         program = importlib.import_module(f"curiosity_bt.nodes.{name}.node").PROGRAM(node)
         self.on_exit(program.close)
         return program
@@ -261,8 +261,8 @@ class Rig(contextlib.AbstractContextManager):
     def call(self, name, kind=Trigger, **fields):
         return self.result(self.client(name, kind).call_async(kind.Request(**fields)))
 
-    def adapter_status(self):
-        return json.loads(self.call("/adapter/get_status").message)
+    def adapter_status(self, namespace=""):
+        return json.loads(self.call(f"{namespace}/adapter/get_status").message)
 
     def send_goal(self, feedback=None, **fields):
         self._missions = self._missions or ActionClient(self.node, Mission, "/supervisor/mission")
