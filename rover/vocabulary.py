@@ -150,8 +150,9 @@ class RoverState(NamedTuple):
         }
         if self.jumps:
             record["jumps"] = self.jumps
-        if any(self.corrected):
-            record["corrected"] = [round(each, 3) for each in self.corrected]
+        if any(self.corrected):  # Rounded so that the pose less this is steady while the rover stands.
+            pairs = zip(self[:3], self.corrected, strict=True)
+            record["corrected"] = [round(round(at, 3) - round(at - by, 3), 3) + 0 for at, by in pairs]
         if self.arm:
             record["arm"] = self.arm
         if self.arm_may_move:

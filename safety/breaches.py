@@ -1,5 +1,6 @@
 """Tells when measurements show that a guard was broken after all, as when a stop is lost or late."""
 
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from curiosity_bt.safety.zone_guard import EdgeWatch
 
 _JOLT_MPS = 0.099  # Wheels that twitch more slowly, for less than the dwell, do not drive.
+_SLIGHT_M = 0.02  # A correction of the pose up to this excuses nothing: some localisers never rest.
 _POSE_LAG_M = 0.59  # The pose may go on for this far after the wheels have stopped.
 
 
@@ -28,7 +30,7 @@ class BreachWatch:
             from curiosity_bt.safety.zone_guard import EdgeWatch  # Only zones need shapely.
 
             self._edges = EdgeWatch(world.zones)
-        self._jumps, self._corrected = 0, [0.0, 0.0]
+        self._jumps, self._corrected = 0, (0.0, 0.0)
         self._mast = Mast.UNKNOWN  # Where it was last seen.
         self._stood: RoverState | None = None  # Where the rover has been since its mast was stowed last.
         self._turning_from_s: float | None = None
@@ -69,15 +71,14 @@ class BreachWatch:
 
     def _edges_passed(self, edges: "EdgeWatch", state: RoverState, *, has_jumped: bool) -> list[str]:
         """What the rover drove counts, and where a correction then put it does not."""
-        x_m, y_m, *corrected = (
-            round(each, 3) for each in (*state[:2], *state.corrected[:2])
-        )  # As in the Trace.
-        before, self._corrected = self._corrected, corrected
-        is_moving = abs(round(state.speed_mps, 3)) > self._safety.still_speed_mps
-        driven_to = x_m - (corrected[0] - before[0]), y_m - (corrected[1] - before[1])
-        names = edges.passed(driven_to, has_jumped=has_jumped, is_moving=is_moving)
-        if corrected != before:
-            edges.passed((x_m, y_m), has_jumped=True, is_moving=is_moving)
+        record = state.record()
+        before, self._corrected = self._corrected, record.get("corrected", (0.0, 0.0))
+        dx_m, dy_m = self._corrected[0] - before[0], self._corrected[1] - before[1]
+        x_m, y_m, is_moving = record["x"], record["y"], abs(record["speed"]) > self._safety.still_speed_mps
+        if math.hypot(dx_m, dy_m) <= _SLIGHT_M:
+            return edges.passed((x_m, y_m), has_jumped=has_jumped, is_moving=is_moving)
+        names = edges.passed((x_m - dx_m, y_m - dy_m), has_jumped=has_jumped, is_moving=is_moving)
+        edges.passed((x_m, y_m), has_jumped=True, is_moving=is_moving)
         return names
 
     def _track_wheels(self, state: RoverState, now: Instant) -> None:
