@@ -257,8 +257,9 @@ class SupervisorNode(Program):
             self._say_idle()
 
     def _say_idle(self) -> None:
+        option = f" --namespace {namespace}" if (namespace := self.config.robot.namespace) else ""
         self.log.info(
-            f"Waiting for a goal on {self.config.topics.mission}: try `curiosity-bt console --ros`."
+            f"Waiting for a goal on {self.config.topics.mission}: try `curiosity-bt console --ros{option}`."
         )
 
     def _abort(self, reason: Reason) -> bool:
