@@ -17,6 +17,7 @@ from curiosity_bt.safety.chart import Point
 
 _AIMED_RAD, _MISSED_RAD = math.radians(8), math.radians(19.5)
 _NEAR_RAD = math.radians(100)  # A sweep captures from this far before the point.
+_MOST_SWEEPS = 3  # A slow camera may miss the point in one.
 _ON_IT_M = 0.1
 _STANDS_ON_IT = Reason("missed_target", "The rover stands on that point, so it lies in no direction")
 
@@ -66,6 +67,7 @@ class _Catch(RotateMast):
         self._swing_rad = 0.0  # How far the mast panned during the last exposure.
         self._best: tuple[float, CaptureResult, RoverState] | None = None
         self._error: Reason | None = None
+        self._swept = 0
 
     def must_finish(self) -> bool:
         return self._commanded or self._exposure is not None
@@ -100,6 +102,10 @@ class _Catch(RotateMast):
         if self._best is None:
             return self.fail(self._error or NO_CAPTURE)
         off_rad, picture, state = self._best
+        self._swept += 1
+        if off_rad > _MISSED_RAD and self._sweeps and self._swept < _MOST_SWEEPS and not self._error:
+            self._began, self._commanded, self._has_left_the_end = self.context.now, False, False
+            return Status.RUNNING
         aim = f"{math.degrees(off_rad):.0f} deg off the point"
         if off_rad > _MISSED_RAD:
             return self.fail(self._error or Reason("missed_target", f"The best picture was {aim}"))

@@ -76,6 +76,7 @@ class WayOut:
         context, (x_m, y_m, yaw_rad) = self._context, state[:3]
         guards, turn_rad = context.pilot.chart.guards, self._side * _SAMPLE_M / radius_of(context)
         advice = f"stopped early to keep a way out: {open_ways(context, self._room.open_sides)}"
+        advice += "" if self._room.open_sides else ", but go_to may find a way"
         for _ in range(min(round((left_m + context.config.safety.stop_margin_m) / _SAMPLE_M), _MOST_SAMPLES)):
             yaw_rad += turn_rad
             x_m, y_m = x_m + _SAMPLE_M * math.cos(yaw_rad), y_m + _SAMPLE_M * math.sin(yaw_rad)

@@ -20,6 +20,7 @@ Point = tuple[float, float]
 AIM_M, AIM_RAD = 0.42, math.radians(8)
 """How near to its goal a route ends."""
 _CLEARANCE_M = 0.6
+_SIDE_M, _AMPLE_SIDE_M = 0.1, 0.25
 _POSE_LAG_S = 0.3
 
 
@@ -44,8 +45,8 @@ class Chart:
         self._zones = [guard.zone for guard in zoned if guard.zone]
         self._config, self._centre = limit.config, centre
         self._lock = threading.Lock()  # Work that was cancelled may still be running.
-        self._spaces: dict[float, Space] = {}
-        self._arcs: Arcs | None = None
+        self._spaces: dict[tuple[float, float], Space] = {}
+        self._arcs: dict[float, Arcs] = {}
 
     def clearance_m(self, x_m: float, y_m: float) -> float:
         """From the nearest edge. This is for the tick thread."""
@@ -58,7 +59,9 @@ class Chart:
                 Disc(self._centre, self._config.limits.radius_m, radius_m), pose, side, most_m, radius_m
             )
         with self._lock:
-            return _room(self._arcs_for(radius_m), pose, side, most_m, radius_m)
+            # A way out that only just fits is hard to drive. So a rover that has an ample one keeps that.
+            room = _room(self._arcs_for(radius_m, _AMPLE_SIDE_M), pose, side, most_m, radius_m)
+            return room if room.has_way_out else _room(self._arcs_for(radius_m), pose, side, most_m, radius_m)
 
     def legs(self, pose: Pose, point: Point, heading_rad: float | None, radius_m: float) -> "list[Leg] | str":
         """The route of a base that drives only forwards, or why there is none."""
@@ -87,27 +90,30 @@ class Chart:
             except NoRouteError as error:
                 return str(error)
 
-    def _arcs_for(self, radius_m: float) -> "Arcs":
+    def _arcs_for(self, radius_m: float, side_m: float = _SIDE_M) -> "Arcs":
         from curiosity_bt.world.arcs import Arcs
 
-        if self._arcs is None or self._arcs.radius_m != radius_m:
-            self._arcs = Arcs(self._space(round(_CLEARANCE_M + skid_m(radius_m), 1)), radius_m)
-        return self._arcs
+        if side_m not in self._arcs or self._arcs[side_m].radius_m != radius_m:
+            self._arcs[side_m] = Arcs(
+                self._space(round(_CLEARANCE_M + skid_m(radius_m), 1), side_m), radius_m
+            )
+        return self._arcs[side_m]
 
-    def _space(self, clearance_m: float) -> "Space":
+    def _space(self, clearance_m: float, side_m: float = _SIDE_M) -> "Space":
         from curiosity_bt.world.routes_space import Space
         from curiosity_bt.world.zones import Circle, free_area
 
-        if clearance_m not in self._spaces:
+        if (key := (clearance_m, side_m)) not in self._spaces:
             config, base = self._config, self._config.robot.base
             limit = Circle(self._centre, config.limits.radius_m, keeps_in=True, footprint_m=0.0)
             unseen_m = base.speed_mps * _POSE_LAG_S + base.speed_mps**2 / (2 * base.braking_mps2)
-            self._spaces[clearance_m] = Space(
+            self._spaces[key] = Space(
                 free_area([limit, *self._zones]),
                 clearance_m=clearance_m,
+                side_m=side_m,
                 ahead_m=config.safety.stop_margin_m + unseen_m,
             )
-        return self._spaces[clearance_m]
+        return self._spaces[key]
 
 
 def skid_m(radius_m: float) -> float:
@@ -123,5 +129,7 @@ def _room(ground: "Arcs | Disc", pose: Pose, side: int, most_m: float, radius_m:
         return Room(0.0, False)
     least_m = FINE_M + spare_m
     return Room(
-        0.0, True, tuple(each for each in (0, 1, -1) if ground.room_m(pose, each, least_m) >= least_m)
+        0.0,
+        True,
+        tuple(each for each in (0, 1, -1) if each != side and ground.room_m(pose, each, least_m) >= least_m),
     )

@@ -5,16 +5,14 @@ import math
 import numpy as np
 import shapely
 
+from curiosity_bt.world.disc import FINE_M, SPARE_M
 from curiosity_bt.world.routes_dubins import SIDES, STRAIGHT, advanced, as_array
 from curiosity_bt.world.routes_space import Array, Geometry, Space, coordinates, cut, holds
 
 STEP_RAD = math.radians(15)
-SPARE_M = 0.4
-"""A motion ends so early that this much more of it would still leave a way out."""
 _PIECE_M = 1.0
 _MOST_STEPS = 24
 _WIDEST = 40  # How many ways out are followed at once from one pose.
-_FINE_M = 0.1
 
 
 class Arcs:
@@ -50,14 +48,14 @@ class Arcs:
         if keeps_one(most_m):
             return most_m
         low_m, high_m = 0.0, most_m
-        while high_m - low_m > _FINE_M:
+        while high_m - low_m > FINE_M:
             middle_m = (low_m + high_m) / 2
             low_m, high_m = (middle_m, high_m) if keeps_one(middle_m) else (low_m, middle_m)
         return low_m
 
     def open_sides(self, pose: tuple[float, float, float]) -> list[int]:
         """The sides, `STRAIGHT` among them, to which it may begin to go."""
-        return [side for side in SIDES.tolist() if self.room_m(pose, side, _FINE_M)]
+        return [side for side in SIDES.tolist() if self.room_m(pose, side, FINE_M)]
 
     def have_ways_out(self, poses: Array, widest: int = _WIDEST) -> Array:
         """Follows a spread of short legs from each pose, until one is on a circle or all are blocked."""

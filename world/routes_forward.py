@@ -11,7 +11,8 @@ from collections.abc import Iterator
 import numpy as np
 import shapely
 
-from curiosity_bt.world.arcs import SPARE_M, Arcs
+from curiosity_bt.world.arcs import Arcs
+from curiosity_bt.world.disc import SPARE_M
 from curiosity_bt.world.routes_dubins import (
     LEFT,
     NOTHING_M,

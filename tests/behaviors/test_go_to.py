@@ -195,3 +195,14 @@ def test_a_plan_goes_to_the_examples_places_and_the_survey_is_not_offered_them()
 def test_a_place_that_cannot_be_used_is_a_config_error(places, cause):
     with pytest.raises(InputError, match=cause):
         config(craters((10, 0, 1.5)), f"places={places}")
+
+
+def test_a_sweep_that_a_slow_camera_has_missed_is_repeated():
+    flight = Flight(do("photograph", x_m=-5, y_m=4), ticks=False)
+    body, take = flight.rover.body, flight.rover.take_capture
+
+    def late_in_the_first_sweep():
+        return take() if flight.commands.count("mast_rotate") > 1 or body.pan_rad < -5.5 else None
+
+    flight.rover.take_capture = late_in_the_first_sweep
+    assert flight.fly().errors[0] is None and flight.commands.count("mast_rotate") == 2
