@@ -56,12 +56,12 @@ def random_plan(dice, has_parts):
     return "".join(f"try:\n {step}\nexcept:\n pass\n" for step in chosen) + 'finish("done")'
 
 
-def campaign(missions):
+def campaign(seeds):
     configs, counts = (
         (config(*SETS, "robot.profile=diff_drive"), config(*SETS, "sim.start_mast=stowed")),
         Counter(),
     )
-    for seed in range(missions):
+    for seed in seeds:
         dice, has_faults, has_parts = random.Random(seed), seed % 2, seed % 8 > 1
         faults = tuple(
             Fault(
@@ -81,10 +81,10 @@ def campaign(missions):
         rover, events = TrackedRover(settings, seed=seed), []
         mission = EmbeddedMission(spec, None, [events.append], rover=rover, ticks=False)
         is_success = mission.run().data["outcome"] == "success"
-        mission.settle()  # A command that is late may still break a check.
-        is_broken = bool(
-            broken(list(map(str, spec.goal.checks)), rover.track, setting_of(events, rover.track))
-        )
+        jumps = rover.track[-1].jumps
+        mission.settle()  # A command that is late may still break a check. A later jump is not the mission's.
+        track = [each for each in rover.track if each.jumps <= jumps]
+        is_broken = bool(broken(list(map(str, spec.goal.checks)), track, setting_of(events, track)))
         found = {
             "missions": True,
             "successes": is_success,
@@ -105,7 +105,7 @@ def campaign(missions):
 
 
 def measure(missions=400):
-    for name, count in campaign(missions).items():
+    for name, count in campaign(range(missions)).items():
         limit = 0 if name in ("broken without faults", "false successes") else None
         yield Figure(f"random never checks: {name}", count, "", limit)
 
