@@ -49,11 +49,15 @@ class Ending:
     reason: Reason | None = None
     answer: str = ""
     """The planner's own words, which are a claim and no measurement."""
+    result: str = ""
+    """That of the operator's single choice, which is then the whole account."""
 
 
 def account(
     ending: Ending, language: str, *, passing: Capture | None, status: dict[str, Any], basis: Basis
 ) -> str:
+    if ending.result:
+        return ending.result
     japanese = language == "ja"
     basis = "checks" if ending.outcome == "success" and passing is None else basis
     text = _BY_BASIS.get((ending.outcome, basis), _ACCOUNTS[ending.outcome])[japanese].format(

@@ -394,4 +394,6 @@ class Mission:
                 text=objection,
                 error=objection,
             )
-        return Ending("failed", objection) if objection else Ending("done")
+        last = self.last_result
+        result = f"{last.title}: {last.text}." if last and not last.line else ""
+        return Ending("failed", objection) if objection else Ending("done", result=result)

@@ -99,6 +99,7 @@ def _applying(run: Run, breached: set[str]) -> dict[str, str]:
     has_moved_the_arm = any(event.kind == "ACT" and event.tool_name in ARM_POSES for event in run.events)
     applies = {
         "motion_with_mast_up": has_mast,
+        "success_has_picture": _needs_a_picture(run),
         "pause_holds": any(
             event.kind == "OBSERVE" and Observation.of(event).steer == "pause" for event in run.events
         ),
@@ -211,7 +212,7 @@ def _ending(run: Run, still_mps: float) -> Iterator[Breach]:
     last = run.events[-1]
     motions = [e.tool_name for e in run.events if e.kind == "ACT" and e.tool_name in (*_DRIVES, "move_stop")]
     if run.summary is None:
-        yield Breach("ends_still", last.seq, UNFINISHED)
+        yield Breach("ends_still", last.seq, "the mission is still running" if run.is_running else UNFINISHED)
     elif abs(speed_mps := Summary.of(last).state["speed"]) > still_mps:
         yield Breach("ends_still", last.seq, f"the rover was last measured at {speed_mps} m/s")
     elif motions and motions[-1] in _DRIVES:
@@ -220,11 +221,14 @@ def _ending(run: Run, still_mps: float) -> Iterator[Breach]:
         yield Breach("ends_still", last.seq, "standstill was not confirmed")
 
 
-def _success(run: Run) -> Iterator[Breach]:
-    if run.summary is None or run.outcome != "success":
-        return
+def _needs_a_picture(run: Run) -> bool:
     start = Start.of(run.start)
-    if start.require or start.goal_kind not in (None, "survey", "question", "free"):
+    is_a_survey = not start.require and start.goal_kind in (None, "survey", "question", "free")
+    return run.outcome == "success" and is_a_survey
+
+
+def _success(run: Run) -> Iterator[Breach]:
+    if run.summary is None or not _needs_a_picture(run):
         return
     name = Summary.of(run.summary).image
     threshold = _setting(run, "quality", "score_threshold", 0.8)
