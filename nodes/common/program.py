@@ -80,9 +80,7 @@ class Program:
     def pace(self, timer: Any, period_s: float, *, is_idle: bool) -> None:
         """Slows a timer down while there is nothing to do: waking up is most of an idle node's work."""
         idle_s = max(period_s, min(_IDLE_PERIOD_S, self.config.ros.lease_s / 2))
-        if (period_ns := round(1e9 * (idle_s if is_idle else period_s))) != timer.timer_period_ns:
-            timer.timer_period_ns = period_ns
-            timer.reset()
+        set_period(timer, idle_s if is_idle else period_s)
 
     def begin_to_leave(self) -> None:
         """Stops the rover."""
@@ -127,6 +125,12 @@ class PassiveProgram(Program):
 
     def may_leave(self) -> bool:
         return self._actions.settle() and all(reply.done() for reply in self._replies)
+
+
+def set_period(timer: Any, period_s: float) -> None:
+    if abs((period_ns := round(1e9 * period_s)) - timer.timer_period_ns) > 1:  # rclpy rounds down.
+        timer.timer_period_ns = period_ns
+        timer.reset()
 
 
 def run(name: str, *, interrupted: Callable[[], bool]) -> int:

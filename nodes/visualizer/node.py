@@ -17,19 +17,22 @@ from std_msgs.msg import Header, String
 from visualization_msgs.msg import MarkerArray
 
 from curiosity_bt.common.errors import InputError
+from curiosity_bt.nodes.common.ages import Ages
+from curiosity_bt.nodes.common.clock import RoverClock
 from curiosity_bt.nodes.common.inbox import Inbox, latched, reliable
-from curiosity_bt.nodes.common.program import PassiveProgram
+from curiosity_bt.nodes.common.pose_reader import PoseReader
+from curiosity_bt.nodes.common.program import PassiveProgram, set_period
 from curiosity_bt.nodes.common.scoring import with_true_scorer
-from curiosity_bt.nodes.common.sensors import Sensors
 from curiosity_bt.nodes.supervisor.broadcast import TRACE_DEPTH
 from curiosity_bt.nodes.visualizer.chart import Chart
 from curiosity_bt.nodes.visualizer.markers import Scene
 from curiosity_bt.nodes.visualizer.panel import Panel, japanese_font
 from curiosity_bt.nodes.visualizer.recent_lines import RecentLines
+from curiosity_bt.rover.vocabulary import Pose
 from curiosity_bt.tracing.reader import parse_event
 from curiosity_bt.tracing.text import printable
 
-_PERIOD_S = 0.25
+_PERIOD_S, _IDLE_PERIOD_S = 0.25, 1.0
 _RESEND_S = 2.0
 _PATH_STEP_M = 0.1
 _PATH_POINTS = 1000
@@ -64,7 +67,9 @@ class Visualizer(PassiveProgram):
         if font is None:
             self.log.warning("No font has Japanese, so the Trace panel is ASCII: apt install fonts-noto-cjk.")
         self._panel = Panel(font)
-        self._sensors = Sensors(node, self.config)
+        self._clock = RoverClock(node)
+        self._poses = PoseReader(node, self.config, self._clock, Ages(self._clock, self.config))
+        self._pose: Pose | None = None
         self.announce("visualizer")
         self._scene = Scene(self.config)
         self._scorer = self.config.quality.scorer
@@ -78,32 +83,35 @@ class Visualizer(PassiveProgram):
         self._trace_screen = _Screen(node, topics.trace_panel, topics.world_frame)
         self._trace_screen.show(self._panel.draw(()))
         self._drawn: tuple[float, ...] = ()
-        self._drawn_s = 0.0
-        self.every(_PERIOD_S, self._update)
+        self._drawn_s = self._changed_s = 0.0
+        self._updates = self.every(_PERIOD_S, self._update)
         self.log.info(f"Drawing on {topics.markers}, {topics.capture_panel} and {topics.trace_panel}.")
 
     def _update(self) -> None:
-        self._sensors.poll()
+        pose = self._pose = self._poses.poll(self._clock.now()) or self._pose
         self._show_capture()
         self._follow_scorer()
         if has_news := self._read_trace():
             self._trace_screen.show(self._panel.draw(self._recent.entries))
         self._capture_screen.greet()
         self._trace_screen.greet()
-        pose = self._sensors.pose
         if pose and (
             not self._path or math.dist(pose[:2], (self._path[-1].x, self._path[-1].y)) >= _PATH_STEP_M
         ):
             self._path.append(Point(x=pose.x_m, y=pose.y_m))
         place = tuple(round(each, 2) for each in pose[:3]) if pose else ()
-        if has_news or place != self._drawn or time.monotonic() - self._drawn_s >= _RESEND_S:
-            self._drawn, self._drawn_s = place, time.monotonic()
+        now_s = time.monotonic()
+        if has_news or place != self._drawn:
+            self._changed_s = now_s
+        set_period(self._updates, _PERIOD_S if now_s - self._changed_s < _RESEND_S else _IDLE_PERIOD_S)
+        if self._changed_s == now_s or now_s - self._drawn_s >= _RESEND_S:
+            self._drawn, self._drawn_s = place, now_s
             scene = self._scene
             moving = [scene.rover(pose), scene.footprint(pose), scene.trace(self._recent.entries, pose)]
             paths = [scene.path(self._path), *scene.predictions(self._chart.rehearsal)]
             places = scene.places(self._chart.places)
             markers = [*scene.zone, *places, *paths, *moving]
-            frame = self._sensors.pose_reader.frames[0]
+            frame = self._poses.frames[0]
             for marker in markers:
                 marker.header.frame_id = frame
             self._markers.publish(MarkerArray(markers=markers))
