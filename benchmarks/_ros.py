@@ -130,7 +130,7 @@ def idle_cpu():
         rig.start("rover_sim", use_sim_time=True)
         load, bare = idle_load(rig)
         yield Figure("ROS: four idle nodes beside rover_sim", load, "% core")
-        yield Figure("ROS: the same against four bare nodes", load / (4 * bare), "x", 4)
+        yield Figure("ROS: the same against four bare nodes", load / (4 * bare), "x", 2)
     with new_rig() as rig:
         gazebo = GazeboStandIn(rig, period_s=0.01)
         rig.configure(ros={"pose_source": "odometry"})

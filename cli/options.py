@@ -1,9 +1,10 @@
 """The options that several commands share."""
 
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 if TYPE_CHECKING:
     from curiosity_bt.config.loader import ConfigSource
@@ -22,6 +23,7 @@ Seed = Annotated[int, Option(min=0, max=2**53, metavar="N", help="Varies the gro
 Out = Annotated[Path | None, Option(metavar="DIR", help="A new or empty folder. Default: one under runs/.")]
 Runs = Annotated[Path | None, Option("--out", metavar="DIR", help="Where run folders go. Default: runs/.")]
 Ros = Annotated[bool, Option("--ros", help="Talk to a running ROS supervisor.")]
+Namespace = Annotated[str | None, Option(metavar="NAME", help="With --ros, the robot's namespace.")]
 Realtime = Annotated[bool, Option("--realtime", help="Run at the rover's real pace.")]
 Speed = Annotated[float | None, Option(min=0.1, max=1000, metavar="X", help="Run at X times the real pace.")]
 Approve = Annotated[bool, Option("--approve", help="Ask before each subtree that drives.")]
@@ -32,6 +34,15 @@ Jobs = Annotated[int | None, Option(min=1, max=256, metavar="N", help="Processes
 def pace_of(realtime: bool, speed: float | None = None) -> float | None:
     """How many times the real pace. None is as fast as possible."""
     return speed or (1.0 if realtime else None)
+
+
+def with_namespace(sets: list[str] | None, namespace: str | None, *, ros: bool) -> list[str] | None:
+    """`--namespace` as one more `--set`."""
+    if namespace is None:
+        return sets
+    if not ros:
+        raise BadParameter("it names a robot on ROS, so add --ros.", param_hint="--namespace")
+    return [*(sets or ()), f"robot.namespace={json.dumps(namespace)}"]
 
 
 def source_of(folder: Path | None, sets: list[str] | None, scenario: str | None = None) -> "ConfigSource":

@@ -9,6 +9,7 @@ from curiosity_bt.cli import options
 
 def console(
     ros: options.Ros = False,
+    namespace: options.Namespace = None,
     planner: options.Planner = "auto",
     scenario: options.Scenario = None,
     config: options.ConfigDir = None,
@@ -27,6 +28,7 @@ def console(
     from curiosity_bt.missions.session import Series
     from curiosity_bt.missions.spec import make_spec
 
+    sets = options.with_namespace(sets, namespace, ros=ros)
     source, endpoint = options.source_of(config, sets, scenario), Endpoint.from_environment()
     settings = source.load(seed=seed)
     catalogue = make_spec(

@@ -19,10 +19,12 @@ _VERDICT_STYLES = {"ok": "green", "warn": "yellow", "miss": "red"}
 
 def doctor(
     ros: Annotated[bool, typer.Option("--ros", help="Also check the running rover.")] = False,
+    namespace: options.Namespace = None,
     config: options.ConfigDir = None,
     sets: options.Sets = None,
 ) -> None:
     """Check the set-up, and say what to do about each miss. A model that is set makes one decision."""
+    sets = options.with_namespace(sets, namespace, ros=ros)
     terminal, misses = Terminal(), 0
     for check in _checks(options.source_of(config, sets), ros=ros):
         misses += check.verdict == "miss"

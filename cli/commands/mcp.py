@@ -8,6 +8,7 @@ from curiosity_bt.cli.extras import require_extra
 
 def mcp(
     ros: options.Ros = False,
+    namespace: options.Namespace = None,
     scenario: options.Scenario = None,
     config: options.ConfigDir = None,
     sets: options.Sets = None,
@@ -17,6 +18,7 @@ def mcp(
     speed: options.Speed = None,
 ) -> None:
     """Serve the rover over MCP on stdio. The client is the planner."""
+    sets = options.with_namespace(sets, namespace, ros=ros)
     require_extra("mcp")
     from curiosity_bt.agent.llm.endpoint import Endpoint
     from curiosity_bt.cli.mcp.server import protocol_stdout, serve
