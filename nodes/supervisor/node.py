@@ -19,6 +19,7 @@ from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.registry import planner_name
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.common.text import read_text
+from curiosity_bt.missions.mission import Mission
 from curiosity_bt.missions.plugins import load_catalogue
 from curiosity_bt.missions.runner import ABORTED, MissionRunner
 from curiosity_bt.missions.session import MissionRequest, Series
@@ -81,6 +82,7 @@ class SupervisorNode(Program):
         self._wait: Wait | None = Wait(config.ros.startup_timeout_s)
         self._has_been_ready = self._leaving = False
         self._closes_s = math.inf
+        self._obstructed: Mission | None = None  # The last that was told of an obstacle.
         self._handles = 0  # Action goals that have no result yet.
         self.leave_within_s = config.safety.stop_deadline_s + 2
 
@@ -147,7 +149,10 @@ class SupervisorNode(Program):
         if self._wait is not None and not self._leaving:
             self._await_rover(self._wait)
         mission = runner.mission
-        if mission and not mission.ending and (reason := self._obstacle()):
+        # A step may fail on stale state, and end its mission, before the cause of that is known.
+        is_open = mission and (not mission.ending or mission.ending.outcome == "failed")
+        if mission and is_open and mission is not self._obstructed and (reason := self._obstacle()):
+            self._obstructed = mission
             mission.fail(reason, outside=True)
         if mission and not mission.ending and not self._external.listen(mission):
             runner.abort(PLANNER_IS_GONE)

@@ -188,7 +188,9 @@ class Rig(contextlib.AbstractContextManager):
 
         def has_found(checkup):
             found = (*checkup.of_rover(), *checkup.of_nodes())
-            misses = " ".join(f"{each.name}: {each.detail}" for each in found if each.verdict == "miss")
+            misses = " ".join(
+                f"{each.name}: {each.detail} {each.remedy}" for each in found if each.verdict == "miss"
+            )
             return all(text in misses for text in texts)
 
         def look():
