@@ -100,7 +100,7 @@ def test_a_polygon_may_have_a_slit_to_a_hole():
     assert world_of(moat.guards, moat.robot).clearance_m(4.5, 4.5) == pytest.approx(1.5)
 
 
-@pytest.mark.parametrize(("y_m", "most"), [(0, 10), (17.2, 90)], ids=["far from the edge", "along it"])
+@pytest.mark.parametrize(("y_m", "most"), [(0, 10), (16.9, 90)], ids=["far from the edge", "along it"])
 def test_thirty_large_zones_are_not_measured_on_every_tick(monkeypatch, y_m, most):
     corners = [(math.cos(math.tau * n / 200), math.sin(math.tau * n / 200)) for n in range(200)]
     radii = [20 + n / 100 for n in range(30)]
