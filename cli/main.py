@@ -13,7 +13,7 @@ from curiosity_bt.common.errors import InputError
 from curiosity_bt.common.version import VERSION
 
 _PANELS = {
-    "Run a mission": ("run", "ask", "rehearse", "console", "mcp"),
+    "Run a mission": ("run", "ask", "rehearse", "console", "serve", "mcp"),
     "Review a recorded run": ("show", "review", "audit", "replay", "export"),
     "Gather evidence": ("campaign", "verify"),
     "Check the set-up": ("doctor", "catalogue", "scenarios", "prompt"),

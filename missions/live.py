@@ -1,7 +1,7 @@
 """Starts missions on a `Session`, and lets any thread watch and steer them.
 
-The console, the MCP server and `start_mission` all go through here. A mission ticks on a thread of its own,
-which only appends to a list and reads flags, so nobody who watches can delay it.
+The console, the MCP server, the live page and `start_mission` all go through here. A mission ticks on a
+thread of its own, which only appends to a list and reads flags, so nobody who watches can delay it.
 """
 
 import atexit
@@ -217,11 +217,11 @@ class LiveSession:
         """Stops the rover and any mission, whoever started it. Gives what happened."""
         if self.mission:
             self.mission.abort()
-        return self._in_turn(self._session.stop)
+        return self.in_turn(self._session.stop)
 
     def state(self) -> Future[Mapping[str, Any] | None]:
         """The rover's state, once no mission is running."""
-        return self._in_turn(self._session.state)
+        return self.in_turn(self._session.state)
 
     def picture(self, name: str) -> bytes | None:
         return self._session.picture(name)
@@ -230,9 +230,10 @@ class LiveSession:
         """Aborts any mission, waits until its run is closed, and closes the session."""
         if self.mission:
             self.mission.abort()
-        self._in_turn(self._session.close).result()
+        self.in_turn(self._session.close).result()
 
-    def _in_turn(self, work: Callable[[], _Result]) -> Future[_Result]:
+    def in_turn(self, work: Callable[[], _Result]) -> Future[_Result]:
+        """Does it between missions, after all that was asked for before."""
         with self._lock:
             self._last = future = on_a_thread(work, after=self._last)
             return future

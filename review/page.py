@@ -18,12 +18,15 @@ TEMPLATES = Path(__file__).parent / "templates"
 
 
 def render(template: str, *, styles: Sequence[str], scripts: Sequence[str], **values: Any) -> str:
-    """The page. Its policy allows these styles and scripts, by their hashes, and embedded pictures."""
+    """The page. Its policy allows these styles and scripts, by their hashes, and embedded pictures.
+
+    With the value `is_live`, it may also talk to its own server.
+    """
     style, script = _joined(styles), '"use strict";\n' + _joined(scripts)
     policy = (
         f"default-src 'none'; img-src data:; style-src '{_hash(style)}'; script-src '{_hash(script)}'; "
         "base-uri 'none'; form-action 'none'"
-    )
+    ) + ("; connect-src 'self'" if values.get("is_live") else "")
     page = _environment().get_template(template)
     return page.render(policy=Markup(policy), style=Markup(style), script=Markup(script), **values)
 

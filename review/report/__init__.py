@@ -73,7 +73,7 @@ def write_report(run: Run, path: Path | None = None) -> Path:
         best=max(feed.rows["captures"], key=lambda capture: capture["score"], default=None),
         has_picture=passing is not None,
         facts=list(_facts(start)),
-        totals=list(_totals(totals, counts, is_twin=is_twin)),
+        totals=list(totals_of(totals, errors=counts["error"], is_twin=is_twin)),
         audit=None if is_twin or run.is_running else audit(run),
         usual_claims=CHECKS,
         checked=_checked(run),
@@ -113,8 +113,8 @@ def _facts(start: Start) -> Iterator[tuple[str, str]]:
     )
 
 
-def _totals(
-    totals: dict[str, Any], counts: Counter[str], *, is_twin: bool
+def totals_of(
+    totals: dict[str, Any], *, errors: int = 0, is_twin: bool
 ) -> Iterator[tuple[str, str, str, str | None]]:
     """A name, a figure, its unit, and the kind of mark that it leads to."""
     yield "decisions", f"{totals['decisions']:,}", "", "decision"
@@ -122,8 +122,8 @@ def _totals(
     yield "distance", f"{totals['distance_m']:,.1f}", "m", None
     yield "time", f"{totals['duration_s']:,.1f}", "s", None
     yield "refusals", f"{totals['refusals']:,}", "", "refusal"
-    if counts["error"]:
-        yield "errors", f"{counts['error']:,}", "", "error"
+    if errors:
+        yield "errors", f"{errors:,}", "", "error"
     if not is_twin:
         yield "best", "–" if totals["best_score"] is None else score_text(totals["best_score"]), "", None
     if totals["requests"]:

@@ -1,7 +1,7 @@
 """What the report's panels draw, kept up to date event by event. A whole report and a live page share it."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from curiosity_bt.review.report.pictures import PictureStore
 from curiosity_bt.review.report.timeline import marks_of
 from curiosity_bt.review.world import footprint_of, fraction, places_in, zones_of
 from curiosity_bt.tracing.events import GOOD_OUTCOMES, Event
-from curiosity_bt.tracing.grouping import LineMerger
+from curiosity_bt.tracing.grouping import Line, LineMerger
 from curiosity_bt.tracing.payloads import Observation, Start, Summary
 from curiosity_bt.tracing.reader import Run
 from curiosity_bt.tracing.text import score_text
@@ -27,7 +27,11 @@ class Feed:
     It reads pictures from the run folder, so keep it off the tick thread. Use it on one thread at a time.
     """
 
-    def __init__(self, folder: Path, start: Event) -> None:
+    def __init__(
+        self, folder: Path, start: Event, *, tell: Callable[[Line], list[Any]] = lambda _: []
+    ) -> None:
+        """`tell` gives a line's rows for the list `story`."""
+        self._tell = tell
         self._run, self._start = Run(folder, [start]), Start.of(start)
         self.pictures = PictureStore(self._run)
         self.rows: Rows = defaultdict(list, pictures=self.pictures.urls)
@@ -45,7 +49,7 @@ class Feed:
         while self._phases and self._phases[0][0] <= (event.decision or 0):
             first, phase = self._phases.pop(0)
             self.rows["phases"].append({"tick": event.tick if first else 0, **phase})
-        self.rows["marks"] += [mark for line in self._merger.add(event) for mark in marks_of(line)]
+        self._add_lines(self._merger.add(event))
         if event.kind == "TICK":
             return
         self.rows["places"] += [{"tick": event.tick, **place} for place in places_in(event)]
@@ -59,7 +63,7 @@ class Feed:
     def close(self) -> None:
         """No more events will come. Without a SUMMARY, the run was cut off."""
         if self._ending["isOpen"]:
-            self.rows["marks"] += [mark for line in self._merger.finish() for mark in marks_of(line)]
+            self._add_lines(self._merger.finish())
             self._add_captures(before=self._history.last_tick + 1)
             self._ending.update(isOpen=False, isCutOff=self._start.rover != "twin")
 
@@ -87,6 +91,11 @@ class Feed:
             "zones": zones_of(start),
             "parentPath": start.parent.path if start.parent else [],
         }
+
+    def _add_lines(self, lines: list[Line]) -> None:
+        for line in lines:
+            self.rows["marks"] += marks_of(line)
+            self.rows["story"] += self._tell(line)
 
     def _add_captures(self, *, before: int) -> None:
         while self._waiting:

@@ -65,21 +65,30 @@ def headline_of(run: Run) -> Headline:
             *_place(last, "rover.last_seen"),
         ]
     what = list(_what_happened(run, run.summary, outcome))
-    if outcome in ("gave_up", "failed", "unchecked"):
+    is_chosen = any(each.key == "end.chose" for each in what)  # That tells the result already.
+    if outcome in ("gave_up", "failed", "unchecked") and not is_chosen:
         what += _last_error(run, told=_cause(run, run.summary) if outcome == "failed" else None)
     if is_still and [each.key for each in what] == ["end.picture"]:
         rover = []
+    claim = "" if is_chosen else as_text(run.summary.data.get("answer"))
     return Headline(
         outcome=Phrase(f"outcome.{outcome}"),
         tone="bad" if outcome == "failed" or not is_still else "good" if outcome in GOOD_OUTCOMES else "warn",
         account=[*rover, *what] if outcome in ("unchecked", "answered") else [*what, *rover],
-        claim="\n".join(map(printable, as_text(run.summary.data.get("answer")).splitlines())),
+        claim="\n".join(map(printable, claim.splitlines())),
         claimant="plan" if _is_the_operators(start) else "planner",
     )
 
 
 def _is_the_operators(start: Start) -> bool:
     return start.planner == "operator" or start.goal_kind == "plan"
+
+
+def _result_of_the_choice(run: Run) -> Event | None:
+    """Of the one subtree that an operator has chosen, if that is what ran."""
+    first = next((event for event in run.events if event.kind == "RESULT"), None)
+    is_choice = first and first.tool_name not in ("plan", "finish") and not StepMark.of(first).line
+    return first if is_choice and Start.of(run.start).planner == "operator" else None
 
 
 def _foreseen(run: Run) -> Iterator[Phrase]:
@@ -121,6 +130,8 @@ def _what_happened(run: Run, event: Event, outcome: str) -> Iterator[Phrase]:
         yield Phrase("end.picture", {"score": score_text(event.score or 0), "x": x_m})
     elif outcome == "answered":
         yield from _status(event.data.get("status"))
+    elif outcome in ("done", "gave_up") and (result := _result_of_the_choice(run)):
+        yield Phrase("end.chose", {"name": result.tool_name, "result": printable(result.message).rstrip(".")})
     elif outcome == "done" and summary.checked_by is None:
         yield Phrase("end.ran")
     elif outcome == "gave_up" and _is_the_operators(start):

@@ -30,12 +30,12 @@ def catalogue() -> dict[str, list[str]]:
 class Texts:
     """Writes the page in one language. Each text keeps its key, so that the page's script can switch it."""
 
-    def __init__(self, language: str) -> None:
-        self._index = LANGUAGES.index(language)
+    def __init__(self, language: str, texts: dict[str, list[str]] | None = None) -> None:
+        self._index, self._texts = LANGUAGES.index(language), texts or catalogue()
 
     def plain(self, key: str, **values: Any) -> str:
         """A key with `.one` after it is used where `count` is 1."""
-        texts = catalogue()
+        texts = self._texts
         text = (texts.get(f"{key}.one") if values.get("count") == 1 else None) or texts[key]
         return re.sub(r"\{(\w+)\}", lambda found: str(values[found[1]]), text[self._index])
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from curiosity_bt.missions.session import MissionRequest
 from curiosity_bt.review.report.headline import headline_of
 from curiosity_bt.review.report.texts import Texts
 from curiosity_bt.tracing.decisions import outline_of
@@ -12,6 +13,7 @@ from curiosity_bt.tracing.reader import read_run
 from curiosity_bt.tracing.story import tell
 from support.in_process import run_command
 from support.missions import Flight, do, faults
+from support.served import served
 
 
 def account(run):
@@ -61,6 +63,17 @@ def test_a_spent_budget_or_an_excuse_is_followed_by_the_measured_error(fault, ch
 def test_the_operators_own_plan_is_no_claim():
     Flight(plan="close_mast()", out="run").fly()
     assert account(read_run("run")).startswith("The operator\u2019s plan ran to its end. No check was set.")
+
+
+@pytest.mark.parametrize(
+    ("choice", "told"),
+    [("close_mast", "close_mast: mast stowed."), ("drive distance_m=1", "drive: Need to close")],
+)
+def test_the_operators_single_choice_tells_its_result(choice, told):
+    with served() as page:
+        page.desk.start(MissionRequest.of_choice(choice))
+        page.idle()
+    assert account(read_run(next(Path("runs").iterdir()))).startswith(f"The operator ran {told}")
 
 
 def test_a_run_is_cut_off_only_once_its_writer_is_gone():

@@ -14,6 +14,7 @@ outcome.running: [running, 実行中]
 outcome.rehearsal: [rehearsal, リハーサル]
 end.running: ["The mission was still running when this page was written, at tick {tick}.", "このページはミッションの実行中（ティック {tick}）に作成されました。"]
 end.ran: [The operator’s plan ran to its end. No check was set., オペレーターのプランは最後まで実行されました。チェックは設定されていません。]
+end.chose: ["The operator ran {name}: {result}.", "オペレーターが {name} を実行しました: {result}。"]
 end.plan_gave_up: [The operator’s plan gave up., オペレーターのプランは断念で終わりました。]
 twin.banner:
   - This is a rehearsal on the twin. Nothing has moved. Every figure is a prediction, and every picture is assumed to pass.

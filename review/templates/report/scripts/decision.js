@@ -77,13 +77,16 @@ function foreseenText(foreseen) {
   return `${text("foreseen.totals", values)} ${text(end, { ...values, ...pose, place })}`;
 }
 
+function rehearsalText(rehearsal) {
+  const [bright, dark] = [rehearsal, rehearsal.dark ?? rehearsal].map(foreseenText);
+  return dark === bright ? bright : `${text("foreseen.bright")} ${bright}\n${text("foreseen.dark")} ${dark}`;
+}
+
 function rehearsalEntry({ rehearsals }, tick) {
   const rehearsal = latest(rehearsals, tick) ?? rehearsals[0];
   if (!rehearsal) return null;
-  const [bright, dark] = [rehearsal, rehearsal.dark ?? rehearsal].map(foreseenText);
-  const words = dark === bright ? bright : `${text("foreseen.bright")} ${bright}\n${text("foreseen.dark")} ${dark}`;
   const [look, key] = rehearsal.refused ? [VERDICTS.refused, "foreseen.refused"] : [["twin", "twin"], "foreseen"];
-  return Object.assign(callout(look, key, { text: words, tick: rehearsal.tick }, tick), { id: "prediction" });
+  return Object.assign(callout(look, key, { text: rehearsalText(rehearsal), tick: rehearsal.tick }, tick), { id: "prediction" });
 }
 
 // A long plan shows only the steps round the present one.

@@ -70,8 +70,9 @@ function thinned(items, keyOf) {
   });
 }
 
+// On the live page nothing may come between the operator and Stop.
 function openSheet(title, ...content) {
   byId("sheet-title").textContent = title;
   byId("sheet-body").replaceChildren(...content.filter(Boolean));
-  byId("sheet").showModal();
+  byId("sheet")[byId("stop") ? "show" : "showModal"]();
 }

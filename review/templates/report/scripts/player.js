@@ -38,7 +38,7 @@ class Player {
   writeAddress() {
     clearTimeout(this.addressTimer);
     this.addressTimer = null;
-    history.replaceState(null, "", addressOf(this.tick));
+    history.replaceState(null, "", addressOf(recorded.isLive ? "live" : this.tick));
   }
 
   // Goes to the nearest mark in a direction, 1 or -1, and wraps round. With a `kind`, others are passed over.

@@ -32,7 +32,7 @@ const BUTTONS = {
   later: () => player.jump(1),
   help: showKeys,
   copy: copyLink,
-  language: () => switchLanguage(player.tick),
+  language: () => switchLanguage(recorded.isLive ? "live" : player.tick),
 };
 for (const [id, act] of Object.entries(BUTTONS)) byId(id)?.addEventListener("click", act);
 

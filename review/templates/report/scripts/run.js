@@ -27,14 +27,20 @@ function widen(box, x, y) {
   Object.assign(box, { bottom: Math.min(box.bottom, y), top: Math.max(box.top, y) });
 }
 
-const PLAIN_LISTS = ["shapes", "looks", "captures", "pictures", "places", "phases"];
+const PLAIN_LISTS = ["shapes", "looks", "captures", "pictures", "places", "phases", "story"];
 const DECISION_LISTS = ["steps", "commands", "notes", "requests", "rehearsals", "shifts"];
 
 // It is made of additions, as `Feed.since` in Python gives them. A finished run has only one.
 class Run {
   constructor(addition) {
+    this.version = 0;
+    this.begin(addition);
+  }
+
+  // Drops all that it has. The live page shows one run after another.
+  begin(addition) {
     for (const name of [...PLAIN_LISTS, "nodes", "decisions", "rehearsals", "path", "events"]) this[name] = [];
-    Object.assign(this, { version: 0, clock: newSeries(), shape: newSeries(), state: {} });
+    Object.assign(this, { clock: newSeries(), shape: newSeries(), state: {} });
     this.pathBounds = { left: Infinity, right: -Infinity, bottom: Infinity, top: -Infinity };
     this.add(addition);
   }
