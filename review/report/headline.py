@@ -65,11 +65,11 @@ def headline_of(run: Run) -> Headline:
             *_place(last, "rover.last_seen"),
         ]
     what = list(_what_happened(run, run.summary, outcome))
-    is_chosen = any(each.key == "end.chose" for each in what)  # That tells the result already.
-    if outcome in ("gave_up", "failed", "unchecked") and not is_chosen:
+    if outcome in ("gave_up", "failed", "unchecked"):
         what += _last_error(run, told=_cause(run, run.summary) if outcome == "failed" else None)
     if is_still and [each.key for each in what] == ["end.picture"]:
         rover = []
+    is_chosen = any(each.key == "end.chose" for each in what)  # That tells the result already.
     claim = "" if is_chosen else as_text(run.summary.data.get("answer"))
     return Headline(
         outcome=Phrase(f"outcome.{outcome}"),
@@ -130,7 +130,7 @@ def _what_happened(run: Run, event: Event, outcome: str) -> Iterator[Phrase]:
         yield Phrase("end.picture", {"score": score_text(event.score or 0), "x": x_m})
     elif outcome == "answered":
         yield from _status(event.data.get("status"))
-    elif outcome in ("done", "gave_up") and (result := _result_of_the_choice(run)):
+    elif outcome == "done" and (result := _result_of_the_choice(run)):
         yield Phrase("end.chose", {"name": result.tool_name, "result": printable(result.message).rstrip(".")})
     elif outcome == "done" and summary.checked_by is None:
         yield Phrase("end.ran")

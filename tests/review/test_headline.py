@@ -65,15 +65,12 @@ def test_the_operators_own_plan_is_no_claim():
     assert account(read_run("run")).startswith("The operator\u2019s plan ran to its end. No check was set.")
 
 
-@pytest.mark.parametrize(
-    ("choice", "told"),
-    [("close_mast", "close_mast: mast stowed."), ("drive distance_m=1", "drive: Need to close")],
-)
-def test_the_operators_single_choice_tells_its_result(choice, told):
+def test_the_operators_single_choice_tells_its_result():
     with served() as page:
-        page.desk.start(MissionRequest.of_choice(choice))
+        page.desk.start(MissionRequest.of_choice("close_mast"))
         page.idle()
-    assert account(read_run(next(Path("runs").iterdir()))).startswith(f"The operator ran {told}")
+    run = read_run(next(Path("runs").iterdir()))
+    assert account(run).startswith("The operator ran close_mast: mast stowed.") and not headline_of(run).claim
 
 
 def test_a_run_is_cut_off_only_once_its_writer_is_gone():

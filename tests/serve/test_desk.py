@@ -1,5 +1,6 @@
 """What the live page's commands do, with no browser."""
 
+import contextlib
 import signal
 import subprocess
 import sys
@@ -89,7 +90,7 @@ def test_a_signal_stops_the_rover_and_closes_the_run():
         try:
             page = Client(server.stdout.readline().strip())
             page.send("start", plan="close_mast()\nfor _ in range(20):\n    drive(1)")
-            with page.http, page.http.stream("GET", "news"):  # A tab that reads nothing.
+            with contextlib.closing(page.http), page.http.stream("GET", "news"):  # A tab that reads nothing.
                 page.news(is_driving)
                 server.send_signal(signal.SIGHUP)
                 until(lambda: server.poll() is not None)
