@@ -15,7 +15,14 @@ from curiosity_bt.config.schema import Config
 from curiosity_bt.plans.conditions import Measured
 from curiosity_bt.rover.camera import CaptureResult, Once
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.rover.vocabulary import Command, Instant, RoverState, distance_between, wrapped
+from curiosity_bt.rover.vocabulary import (
+    Command,
+    Instant,
+    RoverState,
+    distance_between,
+    motion_between,
+    wrapped,
+)
 from curiosity_bt.safety.guards import SECRET
 from curiosity_bt.safety.pilot import Pilot
 from curiosity_bt.safety.travel_limit import TravelLimit
@@ -207,7 +214,7 @@ class Context:
                 self.keep_pending_capture()
             elif not self._fresh.stale:
                 progress.travelled_m += distance_between(self._fresh, state)
-                progress.turning.add(math.degrees(wrapped(state.yaw_rad - self._fresh.yaw_rad)))
+                progress.turning.add(math.degrees(motion_between(self._fresh, state).yaw_rad))
             self._fresh = state
             if self.limit.origin is None:
                 self.limit.origin = state[:2]

@@ -12,7 +12,7 @@ from curiosity_bt.behaviors.parts import DID_NOT_CLOSE
 from curiosity_bt.behaviors.travel import Travel, pose_text
 from curiosity_bt.behaviors.way_out import WayOut, open_ways, radius_of
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.rover.vocabulary import Command, RoverState, distance_between, wrapped
+from curiosity_bt.rover.vocabulary import Command, RoverState, distance_between, motion_between
 from curiosity_bt.safety.guard import SIDES
 
 STALLED = Reason("wheels_stalled", "Wheels stalled: no progress was measured")
@@ -189,7 +189,7 @@ class Reverse(Motion):
 
 def _forward_m(before: RoverState, state: RoverState) -> float:
     """Along the heading, so that noise and sliding sideways add nothing."""
-    dx_m, dy_m = state.x_m - before.x_m, state.y_m - before.y_m
+    dx_m, dy_m, _ = motion_between(before, state)
     return dx_m * math.cos(state.yaw_rad) + dy_m * math.sin(state.yaw_rad)
 
 
@@ -208,7 +208,7 @@ class Turn(Motion):
         super().__init__(f"Turn {direction} {angle_deg:g} deg", command, angle_deg)
 
     def advance(self, before: RoverState, state: RoverState) -> float:
-        left_deg = math.degrees(wrapped(state.yaw_rad - before.yaw_rad))
+        left_deg = math.degrees(motion_between(before, state).yaw_rad)
         return left_deg if self.request is Command.TURN_LEFT else -left_deg
 
     def begin(self) -> None:

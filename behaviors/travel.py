@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from curiosity_bt.config.schema.safety import Safety
-from curiosity_bt.rover.vocabulary import NEVER, Instant, RoverState, distance_between
+from curiosity_bt.rover.vocabulary import NEVER, Instant, RoverState, distance_between, motion_between
 
 _LEAST_ARC_RAD = math.radians(5)
 _SWAY_DEG = 0.5
@@ -28,9 +28,10 @@ class Travel:
         return math.hypot(self._dx_m, self._dy_m)
 
     def add(self, before: RoverState, state: RoverState) -> None:
-        self.path_m += distance_between(before, state)
-        self._dx_m += state.x_m - before.x_m
-        self._dy_m += state.y_m - before.y_m
+        dx_m, dy_m, _ = motion_between(before, state)
+        self.path_m += math.hypot(dx_m, dy_m)
+        self._dx_m += dx_m
+        self._dy_m += dy_m
 
     def __str__(self) -> str:
         return f"path {self.path_m:.1f} m, displacement {self.displacement_m:.1f} m"

@@ -32,7 +32,9 @@ def open_ways(context: Context, sides: Iterable[int] = (0, 1, -1)) -> str:
     """Where the rover is, and the motions that the guards allow there."""
     pilot = context.pilot
     commands = (each for each in _WORDS if SIDES.get(each, 0) in sides)
-    ways = " or ".join(_WORDS[each] for each in commands if not pilot.refusal(each))
+    ways = " or ".join(
+        _WORDS[each] for each in commands if not pilot.guards.refusal(each, pilot.state, openly=True)
+    )
     return f"at {pose_text(pilot.state)}, " + (f"it may {ways}" if ways else "no drive or turn is open")
 
 

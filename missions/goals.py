@@ -77,7 +77,7 @@ class Goal:
 class Survey(Goal):
     kind = "survey"
     max_steps = 1
-    withholds = ("go_to", "open_arm", "close_arm", "wait", "mark")
+    withholds = ("go_to", "photograph", "open_arm", "close_arm", "wait", "mark")
     takes_checks = False
 
     @staticmethod

@@ -14,6 +14,7 @@ from curiosity_bt.agent.planner import Decision
 from curiosity_bt.agent.scripted import ScriptedPlanner
 from curiosity_bt.behaviors.checks import Checklist
 from curiosity_bt.behaviors.context import Context
+from curiosity_bt.behaviors.leaf import CANNOT_REHEARSE
 from curiosity_bt.config.schema import Config
 from curiosity_bt.config.schema.world import LightModel
 from curiosity_bt.missions.prediction import Prediction, Rehearsal
@@ -23,7 +24,7 @@ from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import TURN_RADIUS_M
 from curiosity_bt.sim.rover import EmbeddedRover
 from curiosity_bt.tracing.folder import RunFolder
-from curiosity_bt.trees.step import CANNOT_REHEARSE, where_text
+from curiosity_bt.trees.step import where_text
 
 if TYPE_CHECKING:
     from curiosity_bt.missions.mission import Mission

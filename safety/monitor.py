@@ -39,7 +39,7 @@ class Monitor:
         self._safety = safety = config.safety
         self._has_mast, self._signals = config.robot.has_mast, Signals(config)
         self._arm = ArmTracker(config.robot.arm, safety) if config.robot.arm else None
-        self._has_zones, self._base = any(rule.zone for rule in config.guards.values()), config.robot.base
+        self._base = config.robot.base
         self._max_correction_m = config.robot.max_correction_m
         self._tick_s = 0.0  # The rover time between the last two updates.
         self.clock = ClockRate(safety)
@@ -121,7 +121,7 @@ class Monitor:
             arm=arm,
             arm_may_move=arm_may_move,
             drive=in_flight.drive or (self._measured_drive(joints) if turning else None),
-            unseen_m=self._unseen_m(joints) if self._has_zones else 0.0,
+            unseen_m=self._unseen_m(joints),
             signals=self._signals.values,
             guarded_signals=self._signals.guarded,
             signal_faults=self._signals.faults,

@@ -37,6 +37,7 @@ class State(TypedDict):
     speed: float
     stale: NotRequired[bool]
     jumps: NotRequired[Any]
+    corrected: NotRequired[tuple[float, float, float]]
     arm: NotRequired[str]
     arm_may_move: NotRequired[bool]
     signals: NotRequired[dict[str, float | None]]

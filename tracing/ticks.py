@@ -44,7 +44,7 @@ class TickRecorder:
         """Call it after each tick."""
         if not self._is_on:
             if not state.stale:
-                self._trace.totals.move_to((round(state.x_m, 3), round(state.y_m, 3)), state.jumps or None)
+                self._trace.totals.move_to(state.record())
             return
         data: dict[str, Any] = {}
         if not self._nodes:

@@ -1,7 +1,7 @@
 """A mission's totals, counted from its events alone."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -48,15 +48,17 @@ class Totals:
             self._start_s = event.ts
         elif event.kind == "TICK":
             if (state := tick_of(event).get("state")) and not state.get("stale"):
-                self.move_to((state["x"], state["y"]), state.get("jumps"))
+                self.move_to(state)
         elif event.kind not in ("ACT", "HYPOTHESIZE", "SUMMARY"):
             self._count(event)
         if event.cost and event.kind != "SUMMARY":
             self.cost += event.cost
         self.advance(ts=event.ts, tick=event.tick)
 
-    def move_to(self, place: tuple[float, float], jumps: int | None) -> None:
-        if jumps == self._jumps:  # A jump is no travel.
+    def move_to(self, state: Mapping[str, Any]) -> None:
+        dx_m, dy_m, _ = state.get("corrected", (0.0, 0.0, 0.0))
+        place, jumps = (state["x"] - dx_m, state["y"] - dy_m), state.get("jumps")
+        if jumps == self._jumps:  # Neither a jump nor a correction is travel.
             self.distance_m += math.dist(self._place or place, place)
         self._place, self._jumps = place, jumps
 

@@ -36,8 +36,6 @@ class Catalogue:
         self.known = {subtree.name: subtree for subtree in (*builtin_for(config.robot), *own)}
         own = (*own, *skills_of(config, self.known))
         self.known.update((subtree.name, subtree) for subtree in own)
-        if "go_to" in without:  # A goal that is not about places offers nothing that takes one.
-            without = [*without, *(name for name, each in self.known.items() if each.takes_a_place)]
         left_out = {*LEFT_OUT[config.agent.catalogue], *without} - {subtree.name for subtree in own}
         names = config.agent.include or [name for name in self.known if name not in left_out]
         if only:  # A user's own subtree that moves nothing may serve such a goal too.

@@ -9,10 +9,11 @@ from py_trees.common import Status
 from py_trees.composites import Sequence
 from py_trees.decorators import Decorator, EternalGuard
 
+from curiosity_bt.behaviors.leaf import CANNOT_REHEARSE
 from curiosity_bt.plans.conditions import Condition, Unknown, readings_in
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.trees.execution import Execution
-from curiosity_bt.trees.step import CANNOT_REHEARSE, Position, Step
+from curiosity_bt.trees.step import Position, Step
 
 _SPINS = Reason("no_step", "A round of this loop ran no step, so it would never end. Use wait() in it")
 

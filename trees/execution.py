@@ -6,11 +6,12 @@ from typing import Protocol
 from py_trees.behaviour import Behaviour
 
 from curiosity_bt.behaviors.context import Context, Failure, StepRecord
+from curiosity_bt.behaviors.leaf import CANNOT_REHEARSE
 from curiosity_bt.behaviors.report import Finish
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.trees.catalogue import MOST_STEPS, Catalogue
 from curiosity_bt.trees.parameters import Call
-from curiosity_bt.trees.step import CANNOT_REHEARSE, Position, Step
+from curiosity_bt.trees.step import Position, Step
 
 PLAN = "plan"
 """Stands for the subtree's name where a whole plan is meant."""

@@ -8,7 +8,7 @@ from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
 from curiosity_bt.behaviors.context import Context, StepRecord
-from curiosity_bt.behaviors.leaf import Attached, BaseLeaf
+from curiosity_bt.behaviors.leaf import CANNOT_REHEARSE, Attached, BaseLeaf
 from curiosity_bt.behaviors.own import Leaf
 from curiosity_bt.behaviors.report import Finish, Refuse
 from curiosity_bt.rover.reason import Reason
@@ -16,8 +16,6 @@ from curiosity_bt.tracing.ticks import text_of
 from curiosity_bt.trees.catalogue import Catalogue
 from curiosity_bt.trees.parameters import Call, Params
 from curiosity_bt.trees.subtree import Skill, Subtree
-
-CANNOT_REHEARSE = Reason("cannot_rehearse", "The twin cannot foresee this")
 
 _WORTH_TELLING_M = 0.05
 _LONGEST_FEEDBACK = 500

@@ -12,7 +12,7 @@ from curiosity_bt.nodes.common.inbox import Inbox, latched, sensor
 HAS_TF = importlib.util.find_spec("tf2_ros") is not None
 if HAS_TF:
     import tf2_ros
-    from tf2_msgs.msg import TFMessage  # type: ignore[import-not-found]
+    from tf2_msgs.msg import TFMessage
 
 
 class Transforms:

@@ -205,7 +205,9 @@ def _motion(events: list[Event], still_mps: float, dwell_s: float) -> Iterator[B
 
 
 def _place(state: State) -> tuple[float, float]:
-    return state["x"], state["y"]
+    """Without a localiser's corrections."""
+    dx_m, dy_m, _ = state.get("corrected", (0.0, 0.0, 0.0))
+    return state["x"] - dx_m, state["y"] - dy_m
 
 
 def _ending(run: Run, still_mps: float) -> Iterator[Breach]:

@@ -146,7 +146,8 @@ class _Judge:
         ends, now_deg = [0.0, 0.0], 0.0
         for before, moment in itertools.pairwise(self._poses):
             if before.jumps == moment.jumps:
-                now_deg += math.degrees(math.remainder(moment.yaw_rad - before.yaw_rad, math.tau))
+                turn_rad = moment.yaw_rad - moment.corrected[2] - before.yaw_rad + before.corrected[2]
+                now_deg += math.degrees(math.remainder(turn_rad, math.tau))
             if (now_deg - ends[-1]) * (ends[-1] - ends[-2]) > 0:
                 ends[-1] = now_deg
             elif abs(now_deg - ends[-1]) > _SWAY_DEG:

@@ -69,13 +69,18 @@ def _of_zones(
 ) -> Iterator[tuple[int, str]]:
     from curiosity_bt.tracing.audit.zone_judge import ZoneJudge  # Only zones need shapely.
 
-    judge, jumps = ZoneJudge(rules, radius_m), None
+    judge, jumps, corrected = ZoneJudge(rules, radius_m), None, 0j
     for event in events:
         state = Start.of(event).state if event.kind == "START" else tick_of(event).get("state")
         if state and not state.get("stale"):
             if state.get("jumps") != jumps:
                 jumps = state.get("jumps")
                 judge.start_anew()
-            x_m, y_m = state["x"], state["y"]
-            for name in judge.breached(x_m, y_m, is_moving=abs(state["speed"]) > still_mps):
+            x_m, y_m, is_moving = state["x"], state["y"], abs(state["speed"]) > still_mps
+            before, corrected = corrected, complex(*state.get("corrected", (0.0, 0.0))[:2])
+            shift = corrected - before if abs(corrected - before) > 0.02 else 0j  # Less excuses nothing.
+            for name in judge.breached(x_m - shift.real, y_m - shift.imag, is_moving=is_moving):
                 yield event.seq, f"the rover passed the edge of the guard {name}, at X {x_m} m, Y {y_m} m"
+            if shift:  # It did not drive to where the localiser has put it.
+                judge.start_anew()
+                judge.breached(x_m, y_m, is_moving=is_moving)

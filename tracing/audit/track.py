@@ -27,6 +27,8 @@ class Moment(NamedTuple):
     """It changes where the pose has jumped."""
     bearing_rad: float = 0.0
     signals: Mapping[str, float | None] = MappingProxyType({})
+    corrected: Sequence[float] = (0.0, 0.0, 0.0)
+    """How much of X, Y and the yaw a localiser has added."""
 
 
 class Setting(NamedTuple):
@@ -61,7 +63,7 @@ def setting_of(events: Sequence[Event], track: Sequence[Moment]) -> Setting:
 
 
 def track_of(events: Iterable[Event]) -> Iterator[Moment]:
-    """What a Trace shows. Stale states are left out, and a jump of the pose is no travel."""
+    """What a Trace shows. Stale states are left out, and a jump or a correction is no travel."""
     path_m, camera_rad, last = 0.0, 0.0, None
     for event, time_s in _timed(events):
         state, score = tick_of(event).get("state"), None
@@ -76,8 +78,10 @@ def track_of(events: Iterable[Event]) -> Iterator[Moment]:
             yield last._replace(time_s=time_s)
         if state is None or state.get("stale"):
             continue
+        corrected = state.get("corrected", (0.0, 0.0, 0.0))
         if score is None and last and last.jumps == state.get("jumps", 0):
-            path_m += math.dist(last[:2], (state["x"], state["y"]))
+            was = last.x_m - last.corrected[0], last.y_m - last.corrected[1]
+            path_m += math.dist(was, (state["x"] - corrected[0], state["y"] - corrected[1]))
         moment = Moment(
             state["x"],
             state["y"],
@@ -90,6 +94,7 @@ def track_of(events: Iterable[Event]) -> Iterator[Moment]:
             jumps=state.get("jumps", 0),
             bearing_rad=state["yaw"] + camera_rad + state["pan"],
             signals=state.get("signals", {}),
+            corrected=corrected,
         )
         last = moment if score is None else last
         yield moment
