@@ -23,9 +23,9 @@ _WATCH = """() => {
   window.painted = [];
   new MutationObserver(() => {
     const shown = Number(tick.textContent.replaceAll(",", ""));
-    setTimeout(() => painted.push([shown, Date.now() / 1000]));  // The page draws in a frame: this is after it.
+    setTimeout(() => painted.push([shown, Date.now() / 1000]));  // After the frame that draws it.
   }).observe(tick, { childList: true });
-  addEventListener("keydown", (event) => (window.pressed = (performance.timeOrigin + event.timeStamp) / 1000));
+  addEventListener("keydown", (key) => (window.pressed = (performance.timeOrigin + key.timeStamp) / 1000));
 }"""
 
 

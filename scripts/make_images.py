@@ -1,10 +1,12 @@
-"""Makes the animation of a run and the picture of a campaign in docs/images.
+"""Makes the animation of a run, and the pictures of a campaign and of the live page, in docs/images.
 
 It needs the dev extra and Chromium.
 """
 
 import io
 import shutil
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -45,6 +47,33 @@ def animate(page: Page, run: Run, path: Path) -> None:
     first.save(path, save_all=True, append_images=others, duration=durations, loop=0)
 
 
+def show_a_proposal(page: Page, runs: Path, path: Path) -> None:
+    """The live page, as it asks about a route round the crater."""
+    site = IMAGES.parents[1] / "examples/site"
+    options = [
+        "--port=0",
+        "--approve",
+        "--speed=4",
+        "--planner=baseline",
+        f"--config={site}",
+        f"--out={runs}",
+    ]
+    start = ["--set=sim.start_x_m=4.5", "--set=sim.start_y_m=-4"]
+    command = [sys.executable, "-m", "curiosity_bt.cli", "serve", *options, *start]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stdout is not None
+            page.goto(server.stdout.readline().strip())
+            page.wait_for_selector("#connection.good")
+            page.fill("#goal-text", "Photograph the outcrop, then park on the ridge")
+            page.fill("#checks-text", "pictures of=outcrop\nat place=ridge")
+            page.click("#start")
+            page.wait_for_selector("#accept:enabled")
+            picture_of(page).quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2).save(path, optimize=True)
+        finally:
+            server.terminate()
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
@@ -57,6 +86,8 @@ def main() -> None:
         results = run_campaign(planners=["baseline", "random"], keep="none", out=Path(scratch, "campaign"))
         page.goto((results["folder"] / "index.html").as_uri())
         picture_of(page).quantize(128).save(IMAGES / "campaign.png", optimize=True)
+        page = browser.new_page(viewport={"width": 1366, "height": 830})
+        show_a_proposal(page, Path(scratch, "served"), IMAGES / "serve.png")
 
 
 if __name__ == "__main__":

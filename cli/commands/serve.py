@@ -16,6 +16,7 @@ _POLL_S = 0.02
 def serve(
     ros: options.Ros = False,
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free one.")] = 8765,
+    namespace: options.Namespace = None,
     planner: options.Planner = "auto",
     scenario: options.Scenario = None,
     config: options.ConfigDir = None,
@@ -35,6 +36,7 @@ def serve(
     from curiosity_bt.missions.operator.interrupts import Interrupts
     from curiosity_bt.missions.session import Series
 
+    sets = options.with_namespace(sets, namespace, ros=ros)
     source, endpoint = options.source_of(config, sets, scenario), Endpoint.from_environment()
     series = Series(
         source=source, config=source.load(seed=seed), planner=planner, endpoint=endpoint, seed=seed

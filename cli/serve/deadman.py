@@ -17,15 +17,11 @@ class Deadman:
         """Returns once the other process has found the supervisor. Raises `InputError`."""
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_watch, args=(theirs, series.source))
+        self._process = context.Process(target=_watch, args=(theirs, series.source), daemon=True)
         self._process.start()
         theirs.close()
-        try:
-            self._pipe.recv()
-        except EOFError:
-            raise InputError(
-                "The process that stops the rover if this one is killed did not start."
-            ) from None
+        if trouble := self._pipe.recv():
+            raise InputError(trouble)
 
     def arm(self) -> None:
         try:
@@ -45,10 +41,15 @@ class Deadman:
 def _watch(pipe: Connection, source: ConfigSource) -> None:
     os.setsid()  # What kills the server's process group must not reach it.
     series = Series(source=source, config=source.load(), planner="auto", endpoint=Endpoint(), seed=0)
-    with contextlib.closing(open_session(series, ros=True, out=None, speed=None)) as session:
-        is_armed = False
+    try:
+        session = open_session(series, ros=True, out=None, speed=None)
+    except InputError as error:
+        pipe.send(str(error))
+        return
+    is_armed = False
+    with contextlib.closing(session):
         with contextlib.suppress(EOFError, OSError):
-            pipe.send("ready")
+            pipe.send("")
             while True:
                 is_armed = pipe.recv()
         if is_armed:

@@ -181,7 +181,9 @@ class Desk:
         if folder and is_here:
             key, ending = secrets.token_urlsafe(16), view.heading["ending"]
             listed = {name: view.heading[name] for name in ("goal", "isOwnPlan")}
-            listed.update(outcome=ending["outcome"], tone=ending["tone"])
+            listed.update(
+                outcome=ending["outcome"], tone="bad" if view.heading["brokenRules"] else ending["tone"]
+            )
             self.past.append(Past(key, folder / REPORT_FILE, {**listed, "key": key, "folder": folder.name}))
 
     def _rehearse(self, request: MissionRequest, state: Any, cancelled: threading.Event) -> None:

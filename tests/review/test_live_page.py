@@ -14,7 +14,7 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 @pytest.fixture
 def open_tab(browser):
-    """The test fails if a page raises, or breaks its policy."""
+    """The test fails if a page raises, breaks its policy, or gives its address as a Referer."""
     complaints = []
 
     def open_one(address, **options):
@@ -22,6 +22,9 @@ def open_tab(browser):
         page.set_default_timeout(1000 * PATIENCE_S)
         page.on("pageerror", lambda error: complaints.append(error))
         page.on("console", lambda said: "Failed to load" in said.text or complaints.append(said.text))
+        page.on(
+            "request", lambda sent: address in sent.headers.get("referer", "") and complaints.append(sent)
+        )
         page.goto(address)
         page.wait_for_selector("#connection.good")
         return page

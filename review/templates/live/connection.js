@@ -8,7 +8,8 @@ const MOST_STREAMS = 4; // A browser opens six connections to a server. One must
 async function send(command, body = {}, patienceMs = 600_000) {
   try {
     const options = { method: "POST", body: JSON.stringify(body), signal: AbortSignal.timeout(patienceMs) };
-    const answer = await fetch(command, options);
+    // Under the page's own policy, no-referrer, a browser may give the Origin as null. This one tells no path.
+    const answer = await fetch(command, { ...options, referrerPolicy: "strict-origin" });
     const isJson = answer.headers.get("content-type") === "application/json";
     return isJson ? await answer.json() : { error: await answer.text() };
   } catch {

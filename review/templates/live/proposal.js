@@ -41,5 +41,6 @@ function proposalView(run, player) {
     timer = setTimeout(() => buttons.forEach((button) => (button.disabled = false)), UNREAD_MS);
     player.seek(run.lastTick);
     byId("zoom-fit").click();
+    byId("proposal").scrollIntoView({ block: "nearest" });
   };
 }

@@ -4,8 +4,8 @@ live.title: [Live, ライブ]
 live.on: [live, 接続中]
 live.off: [not live, 未接続]
 live.lost:
-  - Not live. What you see may be old, and the rover may be moving. Trying to reconnect…
-  - 接続が切れています。表示は古く、ローバーは動いている可能性があります。再接続しています…
+  - Not live. What you see may be old, and the rover may be moving. It reconnects by itself, unless serve was restarted.
+  - 接続が切れています。表示は古く、ローバーは動いている可能性があります。自動で再接続します（serve を再起動した場合は、新しいアドレスを開いてください）。
 live.crowded:
   - Not live, because four other tabs are. Close one of them. Stop still works here.
   - ほかの 4 つのタブが接続中のため、このタブは更新されません。どれかを閉じてください。停止はここでも使えます。
@@ -29,7 +29,7 @@ twin.nothing_moved: [Nothing has moved. Every picture is assumed to pass., 実�
 checks.later: [judged at the end, 終了時に判定]
 
 said.stop: [The stop was requested., 停止を要求しました。]
-said.hint: [The planner will read the hint at its next decision., ヒントは次の判断のときにプランナーに渡されます。]
+said.hint: [The hint goes to the planner for its next decision., ヒントは次の判断のときにプランナーに渡されます。]
 said.no_stop: ["That was a hint, and stops nothing. To stop, press Stop.", これはヒントなので、ローバーは止まりません。止めるには「停止」を押してください。]
 said.marked: [The place has its name., 場所に名前を付けました。]
 said.marked_later: [The place can be used from the next mission on., この場所は次のミッションから使えます。]
