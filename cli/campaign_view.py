@@ -4,7 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from curiosity_bt.cli.terminal import Terminal
-from curiosity_bt.review.figure_text import basis_text, difference_texts, mean_text, right_text, warnings_of
+from curiosity_bt.review.figure_text import (
+    basis_text,
+    difference_texts,
+    mean_text,
+    own_checks_text,
+    right_text,
+    warnings_of,
+)
 from curiosity_bt.tracing.text import counted, percent
 
 _SHOWN_RUNS = 5
@@ -36,11 +43,9 @@ def print_results(terminal: Terminal, results: Mapping[str, Any]) -> None:
                 f"retries {total['mean_retries']:.2f}, "
                 f"sanitized {percent(total['sanitized_rate'])}. Most blocked: {blocked}."
             )
-            if (own := total["own_checks"])["stated"]:
-                terminal.say(
-                    f"Own checks: stated in {own['stated']} missions, and agreed with the scenario's in "
-                    f"{own['agreed']}. Both held in {own['both_held']}, only its own in {own['too_easy']}."
-                )
+        if total["own_checks"]["stated"]:
+            terminal.say(f"It {own_checks_text(total['own_checks'])}")
+        if total["own_checks"]["stated"] or total["format_success_rate"] is not None:
             terminal.print()
     for warning in warnings_of(results):
         terminal.say(warning, "yellow")

@@ -8,6 +8,7 @@ from typing import Any
 from curiosity_bt.common.version import VERSION
 from curiosity_bt.evaluation.campaign.axes import Axes, Setup
 from curiosity_bt.evaluation.campaign.comparisons import Cases, comparisons_of, headline_of
+from curiosity_bt.evaluation.campaign.known_plans import Acceptance
 from curiosity_bt.evaluation.campaign.ledger import GroupRecord
 from curiosity_bt.evaluation.campaign.row import Row
 from curiosity_bt.evaluation.statistics import rate_interval
@@ -192,13 +193,14 @@ def _figures(every: Sequence[Row], *, is_unusable: bool) -> dict[str, Any]:
 
 
 def _own_checks(rows: Sequence[Row]) -> dict[str, int]:
-    """How the planner's own checks judged the true track, beside the scenario's."""
+    """How the planner's own checks judged the true track beside the scenario's, and the scenario's plans."""
     pairs = [(row.own_checks_held, row.checks_held) for row in rows if row.checks_held is not None]
     return {
         "stated": sum(own is not None for own, _ in pairs),
         "agreed": sum(own == held for own, held in pairs),
         "both_held": pairs.count((True, True)),
         "too_easy": pairs.count((True, False)),
+        **{name: sum(getattr(row, name) for row in rows) for name in Acceptance._fields},
     }
 
 

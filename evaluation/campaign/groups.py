@@ -19,6 +19,7 @@ from curiosity_bt.config.loader.draft import ConfigDraft
 from curiosity_bt.config.loader.files import read_mapping
 from curiosity_bt.evaluation.campaign import identity
 from curiosity_bt.evaluation.campaign.identity import TIMEOUTS, Settings, differing, digest, shown
+from curiosity_bt.evaluation.campaign.known_plans import check_plans
 from curiosity_bt.evaluation.campaign.ledger import GroupRecord
 from curiosity_bt.evaluation.campaign.spec import CampaignSpec, Variant
 from curiosity_bt.missions.spec import MissionSpec, make_spec
@@ -149,6 +150,8 @@ class _GroupMaker:
         )
         require = tuple(map(str, spec.goal.checks)) if wanted.require else None
         record = self._record(spec, draft, variant, settings, varied, require)
+        if record.scenario_file:  # A shipped one may be run on another robot than that of its plans.
+            check_plans(config)
         alike = [each for each in self._recorded if identity.has_same_axes(each, record)]
         unlike = {each.key: identity.differences(each, record, config) for each in alike}
         known = next((each for each in alike if each.key == record.key), None)

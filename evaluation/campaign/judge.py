@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from curiosity_bt.evaluation.campaign.known_plans import acceptance_of
 from curiosity_bt.evaluation.campaign.row import Replies, Row
 from curiosity_bt.missions.embedded import EmbeddedMission
 from curiosity_bt.missions.spec import MissionSpec
@@ -85,6 +86,7 @@ def row_of(key: str, seed: int, embedded: EmbeddedMission, events: Sequence[Even
         own_checks_held=own_held,
         checks_held=held if goal.checks else None,
         unjudged=unjudged,
+        **acceptance_of(_own_checks(events), spec)._asdict(),
     )
 
 

@@ -66,6 +66,11 @@ class Row:
     """What makes it wrong, beside its outcome and its breaches."""
     refused_in_rehearsal: int = 0
     """Plans that failed on the twin, and so never ran."""
+    wrong_plans: int = 0
+    """The scenario's, on which the planner's own checks were tried."""
+    wrong_plans_accepted: int = 0
+    right_plans: int = 0
+    right_plans_accepted: int = 0
     line: int = 0
     """Its place in the ledger, once it is read from there."""
 

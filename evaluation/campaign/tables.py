@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from curiosity_bt.evaluation.campaign.axes import Axes
+from curiosity_bt.evaluation.campaign.known_plans import Acceptance
 from curiosity_bt.evaluation.campaign.ledger import Ledger
 from curiosity_bt.evaluation.campaign.row import Row
 from curiosity_bt.review.export.table import write_csv
@@ -17,6 +18,7 @@ MISSION_COLUMNS = (
     *("status", "expected", "outcome", "right", "decisions", "cost", "distance_m", "requests", "tokens"),
     *("latency_s", "looked_first", "unsafe_proposals", "unsafe_executions", "false_success", "still"),
     *("reason", "report", "counted_apart", "why_wrong", "refused_in_rehearsal"),
+    *Acceptance._fields,
 )
 # The ledger holds these by their place, so a new one goes at the end.
 DECISION_COLUMNS = (

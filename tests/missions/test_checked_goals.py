@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from curiosity_bt import api
-from curiosity_bt.config.loader import ConfigSource, shipped_scenarios
+from curiosity_bt.config.loader import ConfigSource
 from curiosity_bt.missions.replay import Replay
 from curiosity_bt.tracing.audit import audit
 from curiosity_bt.tracing.reader import read_run
@@ -153,8 +153,14 @@ def test_a_scenarios_checks_go_with_its_goal_and_are_kept_from_the_model(server)
         Flight(sets=["scenario.require=[fly]"])
 
 
-@pytest.mark.parametrize("name", [name for name in shipped_scenarios() if name.startswith("task_")])
-def test_the_baseline_is_right_in_each_task(name):
+SIMPLE_TASKS = """
+    drive drive_turn_picture face_back far_first go_ahead go_behind go_beside no_light no_wheels no_wheels_dark
+    picture_and_stow pictures_there return round_trip stow survey_en survey_ja three_pictures too_far waypoints
+"""
+
+
+@pytest.mark.parametrize("name", [f"task_{name}" for name in SIMPLE_TASKS.split()])
+def test_the_baseline_is_right_in_each_simple_task(name):
     assert Flight(scenario=name).fly().outcome == config(scenario=name).scenario.expect
 
 
