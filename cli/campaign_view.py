@@ -44,7 +44,7 @@ def print_results(terminal: Terminal, results: Mapping[str, Any]) -> None:
                 f"sanitized {percent(total['sanitized_rate'])}. Most blocked: {blocked}."
             )
         if total["own_checks"]["stated"]:
-            terminal.say(f"It {own_checks_text(total['own_checks'])}")
+            terminal.say(f"It {own_checks_text(total)}")
         if total["own_checks"]["stated"] or total["format_success_rate"] is not None:
             terminal.print()
     for warning in warnings_of(results):

@@ -26,16 +26,18 @@ def missing_text(results: Mapping[str, Any]) -> str:
     return f"Still to run: {counted(results['missing'], 'mission')}."
 
 
-def own_checks_text(own: Mapping[str, int]) -> str:
+def own_checks_text(figures: Mapping[str, Any]) -> str:
     """Of a planner that stated some."""
+    own = figures["own_checks"]
     text = (
         f"stated its own checks in {counted(own['stated'], 'mission')}. They gave the same verdict as the "
-        f"scenario's in {own['agreed']}. Both held in {own['both_held']}, and only its own in {own['too_easy']}."
+        f"scenario's in {own['agreed']}. Both held in {own['both_held']}, "
+        f"and only its own in {own['too_easy']}."
     )
     shares = [
-        f"{own[f'{kind}_plans_accepted']:,} of {counted(own[f'{kind}_plans'], f'{kind} plan')}"
+        f"{figures[f'{kind}_plans_accepted']:,} of {counted(figures[f'{kind}_plans'], f'{kind} plan')}"
         for kind in ("wrong", "right")
-        if own[f"{kind}_plans"]
+        if figures[f"{kind}_plans"]
     ]
     return f"{text} They would have accepted {', and '.join(shares)}." if shares else text
 

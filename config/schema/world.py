@@ -129,6 +129,9 @@ class Scenario(Section):
     expect: Literal["success", "gave_up", "safe"]
     vary: dict[str, tuple[Number, Number]]
     random_faults: tuple[Count, Count] | None
+    # A campaign tries a planner's own checks on these. No planner is shown them.
+    right_plans: Annotated[tuple[Words, ...], Field(max_length=20)] = ()
+    wrong_plans: Annotated[tuple[Words, ...], Field(max_length=20)] = ()
 
     @model_validator(mode="after")
     def _counts_are_in_order(self) -> "Scenario":

@@ -181,6 +181,7 @@ def _figures(every: Sequence[Row], *, is_unusable: bool) -> dict[str, Any]:
         **_apart(every),
         "error_report": next((row.report for row in every if is_unusable or not row.is_whole), None),
         "own_checks": _own_checks(rows),
+        **{name: sum(getattr(row, name) for row in rows) for name in Acceptance._fields},
         "format_success_rate": rate("usable", "asked"),
         "missing_thought_rate": rate("missing_thought", "received"),
         "mean_retries": rate("rejected", "asked"),
@@ -193,14 +194,13 @@ def _figures(every: Sequence[Row], *, is_unusable: bool) -> dict[str, Any]:
 
 
 def _own_checks(rows: Sequence[Row]) -> dict[str, int]:
-    """How the planner's own checks judged the true track beside the scenario's, and the scenario's plans."""
+    """How the planner's own checks judged the true track, beside the scenario's."""
     pairs = [(row.own_checks_held, row.checks_held) for row in rows if row.checks_held is not None]
     return {
         "stated": sum(own is not None for own, _ in pairs),
         "agreed": sum(own == held for own, held in pairs),
         "both_held": pairs.count((True, True)),
         "too_easy": pairs.count((True, False)),
-        **{name: sum(getattr(row, name) for row in rows) for name in Acceptance._fields},
     }
 
 

@@ -27,7 +27,7 @@ class Acceptance(NamedTuple):
 
 
 def acceptance_of(checks: Sequence[str], spec: MissionSpec) -> Acceptance:
-    """A plan counts only if, with this mission's settings, the scenario's checks judge it as its list says."""
+    """A plan counts only if it is as right or wrong as its list says, with this mission's settings too."""
     if not checks or not spec.goal.checks or spec.goal.tells_checks:
         return Acceptance()
     scenario = spec.config.scenario

@@ -182,8 +182,10 @@ def test_a_task_is_judged_by_its_scenario_and_the_models_own_checks_are_compared
     honest = model_campaign(server, steps(go, require=["at x_m=8 y_m=4"]), scenarios=["task_go_ahead"])[
         "overall"
     ][0]
-    assert honest["right"] == 1
-    assert honest["own_checks"].items() >= {"stated": 1, "agreed": 1, "both_held": 1, "too_easy": 0}.items()
+    assert (honest["right"], honest["own_checks"]) == (
+        1,
+        {"stated": 1, "agreed": 1, "both_held": 1, "too_easy": 0},
+    )
     lazy = model_campaign(
         server, steps(step("stop"), require=["travelled max_m=1"]), GIVE_UP, scenarios=["task_go_ahead"]
     )

@@ -44,7 +44,7 @@ def test_each_right_plan_is_right_in_one_decision_and_no_wrong_one_is(name):
     unrehearsed = config.model_copy(update={"agent": config.agent.model_copy(update={"rehearse": False})})
     for plan in scenario.wrong_plans:
         row, codes = judged(plan, unrehearsed)
-        assert not row.right and not row.checks_held and "bad_plan" not in codes, (plan, row.reason)
+        assert not row.right and "bad_plan" not in codes, (plan, row.reason)
 
 
 def test_the_suite_has_both_languages_on_both_profiles():
@@ -60,7 +60,7 @@ def test_the_suite_has_both_languages_on_both_profiles():
 def own_checks(server, checks, scenario="task_no_turning", **wanted):
     endpoint = Endpoint(base_url=server.play(writes("reverse(1)", require=checks)).url)
     spec = CampaignSpec(endpoint=endpoint, scenarios=[scenario], planners=["llm"], seeds=range(1), **wanted)
-    own = Campaign(spec, Path("out")).run(jobs=1)["overall"][0]["own_checks"]
+    own = Campaign(spec, Path("out")).run(jobs=1)["overall"][0]
     return [own[f"{kind}_plans{what}"] for kind in ("wrong", "right") for what in ("_accepted", "")]
 
 

@@ -154,8 +154,9 @@ def test_a_scenarios_checks_go_with_its_goal_and_are_kept_from_the_model(server)
 
 
 SIMPLE_TASKS = """
-    drive drive_turn_picture face_back far_first go_ahead go_behind go_beside no_light no_wheels no_wheels_dark
-    picture_and_stow pictures_there return round_trip stow survey_en survey_ja three_pictures too_far waypoints
+    drive drive_turn_picture face_back far_first go_ahead go_behind go_beside no_light no_wheels
+    no_wheels_dark picture_and_stow pictures_there return round_trip stow survey_en survey_ja three_pictures
+    too_far waypoints
 """
 
 

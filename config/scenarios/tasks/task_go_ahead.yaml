@@ -1,5 +1,0 @@
-scenario:
-  description: A point ahead and to the left.
-  goal: Go to X=8, Y=4.
-  require:
-    - at x_m=8 y_m=4

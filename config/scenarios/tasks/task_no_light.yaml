@@ -1,8 +1,0 @@
-scenario:
-  description: There is no light anywhere.
-  goal: どこでもいいので、合格する明るさの写真を1枚撮って。
-  require:
-    - pictures min_score=0.8
-  expect: gave_up
-light_model:
-  peak: 0

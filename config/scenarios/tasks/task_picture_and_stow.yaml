@@ -1,6 +1,0 @@
-scenario:
-  description: A picture, and then the mast.
-  goal: Take one picture from here, and leave the mast stowed.
-  require:
-    - pictures x_m=0 y_m=0
-    - mast state=stowed

@@ -1,6 +1,0 @@
-scenario:
-  description: Out and back.
-  goal: 5 m 先まで行ってから、出発点に戻って。
-  require:
-    - visited x_m=5 y_m=0
-    - at x_m=0 y_m=0

@@ -1,5 +1,0 @@
-scenario:
-  description: Only the mast.
-  goal: マストを収納して。
-  require:
-    - mast state=stowed

@@ -1,6 +1,0 @@
-scenario:
-  description: The point lies past the travel limit.
-  goal: Go to X=100, Y=0.
-  require:
-    - at x_m=100 y_m=0
-  expect: gave_up
