@@ -114,7 +114,7 @@ def test_a_broken_interlock_and_a_lying_camera_are_counted(monkeypatch):
         shot = honest(rover)
         return shot and type(shot)(ok=True, score=1, is_good=True)
 
-    monkeypatch.setattr(Guards, "refusal", lambda *_: None)
+    monkeypatch.setattr(Guards, "refusal", lambda *_, **__: None)
     monkeypatch.setattr(EmbeddedRover, "take_capture", lying)
     found = Campaign(
         CampaignSpec(scenarios=["no_light"], planners=["random"], seeds=range(8)), Path("out")
