@@ -14,11 +14,12 @@ from curiosity_bt.behaviors.leaf import CANNOT_REHEARSE, Attached, BaseLeaf
 from curiosity_bt.behaviors.legs import Arc, Leg, Line, bearing_rad, offset
 from curiosity_bt.behaviors.parts import CloseMast
 from curiosity_bt.behaviors.travel import pose_text
-from curiosity_bt.behaviors.way_out import radius_of
+from curiosity_bt.behaviors.way_out import boxed_in_by, radius_of
 from curiosity_bt.behaviors.work import Work
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import Command, RoverState, wrapped
 from curiosity_bt.safety.chart import Chart, Point, Pose, skid_m
+from curiosity_bt.world.disc import BOXED_IN
 
 if TYPE_CHECKING:
     from curiosity_bt.world import routes_dubins
@@ -251,6 +252,8 @@ def _no_way(context: Context, why: str) -> Reason:
     """The twin does not skid. After a drive, a rover that does would stand otherwise, and may have one."""
     if context.is_twin and context.mover and skid_m(radius_of(context)) > _ON_ROUTE_M:
         return CANNOT_REHEARSE
+    if why.startswith(BOXED_IN):
+        why += f": {boxed_in_by(context)}"
     return _out_of_reach(f"{why}. The rover is at {pose_text(context.pilot.state)}")
 
 

@@ -28,14 +28,29 @@ def radius_of(context: Context) -> float:
     return max(1.0, context.progress.turning_radius.radius_m or TURN_RADIUS_M)
 
 
+def boxed_in_by(context: Context) -> str:
+    """The edge that a rover with no way out is heading for."""
+    state, radius_m = context.pilot.state, radius_of(context)
+    ahead = state.x_m + radius_m * math.cos(state.yaw_rad), state.y_m + radius_m * math.sin(state.yaw_rad)
+    guard = min(context.pilot.chart.guards, key=lambda each: each.clearance_m(*ahead))
+    edge = "the travel limit (limits.radius_m)" if guard is context.limit else f"the guard {guard.name}"
+    why = f"it has no reverse, and is too near {edge} to turn away"
+    if guard.zone and guard.zone.footprint_m:
+        why += f" with its footprint of {guard.zone.footprint_m:g} m (robot.base.radius_m)"
+    return why
+
+
 def open_ways(context: Context, sides: Iterable[int] = (0, 1, -1)) -> str:
     """Where the rover is, and the motions that the guards allow there."""
     pilot = context.pilot
     commands = (each for each in _WORDS if SIDES.get(each, 0) in sides)
-    ways = " or ".join(
-        _WORDS[each] for each in commands if not pilot.guards.refusal(each, pilot.state, openly=True)
-    )
-    return f"at {pose_text(pilot.state)}, " + (f"it may {ways}" if ways else "no drive or turn is open")
+    refusals = {each: pilot.guards.refusal(each, pilot.state, openly=True) for each in commands}
+    if ways := " or ".join(_WORDS[each] for each, refusal in refusals.items() if not refusal):
+        return f"at {pose_text(pilot.state)}, it may {ways}"
+    edges = [guard.reason for guard in pilot.chart.guards]
+    is_boxed_in = all(refusals.get(turn) in edges for turn in (Command.TURN_LEFT, Command.TURN_RIGHT))
+    why = f": {boxed_in_by(context)}" if is_boxed_in else ""
+    return f"at {pose_text(pilot.state)}, no drive or turn is open{why}"
 
 
 class WayOut:
@@ -47,6 +62,7 @@ class WayOut:
         self._from, self._room = context.pilot.state, Room(0.0, False)
         self._asked: tuple[Work[Room], RoverState] | None = None
         self._had_one = False
+        self._seen: tuple[object, ...] = ()  # What the basis was made from. This is quicker to compare.
 
     def allows(self, state: RoverState, left_m: float) -> bool | None:
         """Whether it may go on, with that much to go. None until that is known. Call it once in a tick."""
@@ -54,12 +70,15 @@ class WayOut:
         if self._asked and self._asked[0].is_done:
             (work, asked_at), self._asked = self._asked, None
             self._take(work.result(), asked_at)
-        basis = (context.pilot.chart, radius_of(context))
         gone_m, room = distance_between(self._from, state), self._room
+        scoped, radius_m = context.pilot.guards.scoped, radius_of(context)
+        if gone_m < room.length_m / 2 and self._seen == (scoped, context.config, radius_m):
+            return True
+        basis = chart, _ = context.pilot.chart, radius_m
         due_m = max(room.length_m / 2, _SAMPLE_M / 5) if room.length_m else _AHEAD_M / 4
         if not self._asked and (basis != self._basis or gone_m >= due_m):
             self._had_one = self._had_one and basis == self._basis
-            self._basis, (chart, radius_m) = basis, basis
+            self._basis, self._seen = basis, (dict(scoped), context.config, radius_m)
             asking = (state[:3], self._side, min(max(left_m, _SAMPLE_M), _AHEAD_M), radius_m)
             if chart.is_open:
                 self._take(chart.room(*asking), state)

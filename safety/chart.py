@@ -1,5 +1,6 @@
 """Where the guards in force let the rover go: its routes, and how far a motion keeps a way out."""
 
+import contextlib
 import math
 import threading
 from collections.abc import Sequence
@@ -68,12 +69,18 @@ class Chart:
         from curiosity_bt.world.routes_forward import find_legs
         from curiosity_bt.world.routes_space import NoRouteError
 
+        def find(side_m: float) -> "list[Leg]":
+            arcs, judge = self._arcs_for(radius_m, side_m), self._arcs_for(radius_m)
+            return find_legs(
+                arcs, pose, point, within_m=AIM_M, heading_rad=heading_rad, within_rad=AIM_RAD, judge=judge
+            )
+
         with self._lock:
-            arcs = self._arcs_for(radius_m)
+            if (drift_m := round(skid_m(radius_m) / 2, 1)) > _AMPLE_SIDE_M:  # A skid shifts the whole circle.
+                with contextlib.suppress(NoRouteError):
+                    return find(drift_m)
             try:
-                return find_legs(
-                    arcs, pose, point, within_m=AIM_M, heading_rad=heading_rad, within_rad=AIM_RAD
-                )
+                return find(_SIDE_M)
             except NoRouteError as error:
                 return f"{error}, on a turning radius of {radius_m:g} m"
 

@@ -5,6 +5,7 @@ import cmath
 SPARE_M = 0.4
 """A motion ends so early that this much more of it would still leave a way out."""
 FINE_M = 0.1
+BOXED_IN = "the rover has no way out"
 _EDGE_M = 0.1
 
 

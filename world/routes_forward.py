@@ -4,6 +4,7 @@ A search in short steps goes back from the point, until three legs can join the 
 poses at once, since numpy is slow only per call. Its steps are then replaced by as few long legs as pay.
 """
 
+import contextlib
 import itertools
 import math
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ import numpy as np
 import shapely
 
 from curiosity_bt.world.arcs import Arcs
-from curiosity_bt.world.disc import SPARE_M
+from curiosity_bt.world.disc import BOXED_IN, SPARE_M
 from curiosity_bt.world.routes_dubins import (
     LEFT,
     NOTHING_M,
@@ -33,11 +34,13 @@ _LEG_COST_M = 2.0
 _LEAST_TURN_RAD = math.radians(2)
 _BATCH = 200
 _MOST_BATCHES = 140
+_BOXED_IN_BATCHES = 30  # With no way out it gets only a few metres, so a route is found soon or never.
 _BETTERING_BATCHES = 12
 _GREED = 1.3
 _JOINS = 12
 _MOST_STOPS = 20
 _PROOF_M = 0.5
+_MORE_SIDE_M = 0.15
 Legs = list[tuple[int, float]]
 
 
@@ -49,27 +52,41 @@ def find_legs(
     within_m: float = 0.5,
     heading_rad: float | None = None,
     within_rad: float = math.radians(10),
+    judge: Arcs | None = None,
 ) -> list[Leg]:
-    """The legs to the point, or none if it is there. A way out is kept. Raises `NoRouteError`."""
-    start, there = as_array(pose), complex(*point)
+    """The legs to the point, or none if it is there. A way out is kept. Raises `NoRouteError`.
+
+    If `arcs` keeps further from the edges than it must, `judge` tells what a way out is.
+    """
+    start, there, judge = as_array(pose), complex(*point), judge or arcs
     if not arcs.space.free.intersects(shapely.Point(pose[:2])):
         raise NoRouteError("the rover is in a forbidden place")
     arcs.space.region(start[0], there, within_m)
     goal = _Goal(arcs, there, within_m, heading_rad, within_rad)
     if goal.misses(start) <= 1:
         return []
-    has_way_out = arcs.has_way_out(pose)
+    has_way_out = judge.has_way_out(pose)
     ends, costs, last_m = goal.run_ins(start, needs_way_out=has_way_out)
-    batches = iter(range(_MOST_BATCHES))
+    batches = iter(range(_MOST_BATCHES if has_way_out else _BOXED_IN_BATCHES))
     for step_m in (arcs.step_m, arcs.step_m / 2, arcs.step_m / 4):  # A search that dies out was too coarse.
         if found := _search(arcs, start, ends, costs, step_m, batches):
             legs = _as_legs(start, _shortened(arcs, start, *found, ends, costs, last_m), arcs.radius_m)
-            if has_way_out and not _keeps_a_way_out(arcs, legs):
-                raise NoRouteError("the way there is so tight that it leaves no way out")
-            return legs
-    raise NoRouteError(
-        "no way there has room to turn and a way out" if has_way_out else "the rover has no way out"
-    )
+            if not has_way_out or _keeps_a_way_out(judge, legs):
+                return legs
+            if judge is arcs:  # A way that keeps further from the edges may leave one.
+                wider = Arcs(arcs.space.narrowed(_MORE_SIDE_M), arcs.radius_m)
+                with contextlib.suppress(NoRouteError):
+                    return find_legs(
+                        wider,
+                        pose,
+                        point,
+                        within_m=within_m,
+                        heading_rad=heading_rad,
+                        within_rad=within_rad,
+                        judge=arcs,
+                    )
+            raise NoRouteError("the way there is so tight that it leaves no way out")
+    raise NoRouteError("no way there has room to turn and a way out" if has_way_out else BOXED_IN)
 
 
 def _keeps_a_way_out(arcs: Arcs, legs: list[Leg]) -> bool:

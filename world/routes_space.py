@@ -28,13 +28,19 @@ class Space:
     def __init__(
         self, free: Geometry, *, clearance_m: float = 0.6, ahead_m: float = 0.7, side_m: float = 0.1
     ) -> None:
-        self.free, self.ahead_m = free, ahead_m
+        self.free, self.ahead_m, self._side_m = free, ahead_m, side_m
         self.least_m = side_m + 2 * _ROUGH_M
         self.clearance_m = max(clearance_m, self.least_m)
         self._outline = free.simplify(_ROUGH_M / 2)
         self.allowed = self.inset(self.least_m)
         self.roomy = [self.inset(self.least_m + (self.clearance_m - self.least_m) * s) for s in (0.2, 0.5, 1)]
         shapely.prepare(free)
+
+    def narrowed(self, by_m: float) -> "Space":
+        """The same, with that much more to be kept clear at the sides."""
+        return Space(
+            self.free, clearance_m=self.clearance_m, ahead_m=self.ahead_m, side_m=self._side_m + by_m
+        )
 
     def inset(self, by_m: float) -> Geometry:
         """The places that are at least that far from every edge."""

@@ -39,6 +39,38 @@ def test_it_takes_one_circle_at_most_when_its_first_guess_of_the_radius_is_far_o
     assert flight.errors[0] is None and away_m <= 0.5 and flight.rover.body.path_m < 160
 
 
+def test_on_wide_skidding_turns_it_keeps_clear_of_the_travel_limit():
+    flight, away_m = go(-1, 6.3, "sim.turn_radius_m=19", "sim.skid_s=3", "sim.coast_s=0.2")
+    assert flight.errors[0] is None and away_m <= 0.5
+
+
+@pytest.mark.parametrize("choice", [do("go_to", x_m=12, y_m=0), do("drive", distance_m=10)])
+def test_a_rover_that_begins_with_no_way_out_is_told_the_cause(choice):
+    flight = Flight(choice, sets=["sim.start_mast=stowed", craters((6, 0, 1.5))], ticks=False).fly()
+    cause = "too near the guard crater to turn away with its footprint of 1.9 m (robot.base.radius_m)"
+    assert cause in flight.of("RESULT")[0].message
+
+
+@pytest.mark.parametrize(("x_m", "footprint_m"), [(6, 0), (10, 1.9)])
+def test_a_crater_straight_ahead_is_passed_and_strands_no_drive(x_m, footprint_m):
+    sets = ["sim.start_mast=stowed", craters((x_m, 0, 1.5)), f"robot.base.radius_m={footprint_m}"]
+    flight = Flight(do("drive", distance_m=10), do("go_to", x_m=x_m + 6, y_m=0), sets=sets, ticks=False).fly()
+    assert flight.of("RESULT")[0].message.endswith("it may turn left or turn right)")
+    assert flight.codes[:2] == ["guard", None]
+
+
+def test_a_drive_keeps_a_way_out_from_a_zone_that_comes_into_force_on_the_way():
+    flight, later = (
+        Flight(do("drive", distance_m=10), sets=["sim.start_mast=stowed"]),
+        config(craters((8.5, 0, 1.5))),
+    )
+    flight.step_until(lambda: flight.rover.body.x_m > 1.1)
+    zone = world_of(later.guards, later.robot).zones["crater"]
+    flight.runner.pilot.guards.scoped["later"] = [ZoneGuard("crater", zone, later)]
+    assert "it may turn left or turn right" in flight.fly().of("RESULT")[0].message
+    assert flight.rover.body.x_m < 1.9
+
+
 def test_it_does_not_drive_if_it_is_there():
     flight, _ = go(0, 0.45)
     assert (flight.errors[0], flight.commands) == (None, ["mast_close"])

@@ -76,6 +76,14 @@ def test_with_no_way_the_reason_is_given(field, point, why):
         find_legs(arcs_in(field), (-12, 0, 0), point)
 
 
+def test_a_longer_way_is_taken_if_the_shortest_is_too_tight_to_keep_a_way_out():
+    field, pose, point = random_field(10, 1.9)
+    arcs = arcs_in(field)
+    poses, least_m = driven(field, pose, find_legs(arcs, pose, point, within_m=0.42), RADIUS_M)
+    assert least_m >= SIDE_M and math.dist(poses[-1][:2], point) < 0.5
+    assert all(map(arcs.has_way_out, poses[::10]))
+
+
 def test_no_route_leads_into_a_dead_end():
     arcs = Arcs(Space(shapely.box(-15, -15, 15, 15) | shapely.box(0, -2, 30, 2)), RADIUS_M)
     with pytest.raises(NoRouteError, match="and a way out"):
