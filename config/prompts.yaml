@@ -20,19 +20,15 @@ prompts:
   plans: >-
     Write the whole "plan" for the goal. You are asked again only if it fails, or ends with no finish.
   plan_language: |-
-    A plan is a small subset of Python. Its steps are the subtrees, and each must succeed. An example:
-    close_mast()
-    try:
-        with only_while(battery > 0.2):
-            for _ in range(4):
-                drive(1.5)
-                if x_m > 5 or at(3, 1):
-                    break
-    except:
-        report_status()
+    A plan is a small subset of Python. Its steps are the subtrees, one on each line, and each must succeed. An example:
+    # For another goal: "Try twice for a good picture, then come back"
+    for _ in range(2):
+        relocate(1.5)
+        if score >= 0.8:
+            break
     go_to("start")
     finish("done", "I am back.")
-    There are also while, elif, else, "for name in [...]", and, not, at("place") and inside([(x, y), ...]). There are no other variables.
+    There are also while, elif, else, try/except, "with only_while(battery > 0.2):", "for name in [...]", and, or, not, at(3, 1), at("place") and inside([(x, y), ...]). There are no other variables.
     only_while stops the rover and fails as soon as its condition is false.
     A step fails if it is refused or cannot finish, and except catches that. A dark picture is no failure: test score, which is the last picture's.
 

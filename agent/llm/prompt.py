@@ -59,17 +59,16 @@ class Prompt:
     def situation(self, briefing: Briefing) -> str:
         """The user message. Its size is bounded by `agent.memory`."""
         state = briefing.state
-        lines = [f"Goal: {briefing.goal}", briefing.instruction]
+        lines = []
+        if briefing.may_set_checks:  # It is the same for every goal, so a server can cache it too.
+            forms = (f"- {kind.form}" for kind in checks_for(self._config.robot).values())
+            lines += [self.texts["checks"], *forms, ""]
+        lines += [f"Goal: {briefing.goal}", briefing.instruction]
         if briefing.checks and briefing.tells_checks:
             lines.append("Checks:")
             lines += [
                 f"{each.check} -> {'holds' if each.ok else 'not yet'}: {each.measured}"
                 for each in briefing.checks
-            ]
-        if briefing.may_set_checks:
-            lines += [
-                self.texts["checks"],
-                *(f"- {kind.form}" for kind in checks_for(self._config.robot).values()),
             ]
         if briefing.goal_kind != "survey":
             lines += _places(briefing)
