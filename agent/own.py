@@ -1,5 +1,7 @@
 """A user's own planner, behind the checks that it cannot be trusted to make."""
 
+from collections.abc import Mapping
+from curiosity_bt.behaviors.checks import CHECKS, Check
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -18,7 +20,7 @@ _LONGEST_TEXT = 2000
 class OwnPlanner(Planner):
     """Takes `FILE.py:Class`, `MODULE:Class`, a class or an instance. Raises `InputError`."""
 
-    def __init__(self, given: object, *, taken: tuple[str, ...]) -> None:
+    def __init__(self, given: object, *, taken: tuple[str, ...], checks: Mapping[str, type[Check]] = CHECKS) -> None:
         own = named_in(given, what="planner") if isinstance(given, str) else given
         if isinstance(own, type) and issubclass(own, Planner):
             try:
@@ -27,7 +29,7 @@ class OwnPlanner(Planner):
                 raise InputError(f"planner: making it raised {describe(error)}") from error
         if not isinstance(own, Planner):
             raise InputError(f"planner: {given!r:.80} is not a subclass of curiosity_bt.api.Planner.")
-        self._own, self._given = own, given
+        self._own, self._given, self._checks = own, given, checks
         self.is_instant = bool(own.is_instant)
         name = str(own.info.get("planner") or type(own).__name__)
         self.info = {"planner": f"{name} (own)" if name in taken else name, "own_planner": True}
@@ -50,7 +52,7 @@ class OwnPlanner(Planner):
             params=params,
             plan=decision.plan,
             then=tuple(then),
-            require=tuple(map(str, parse_checks(decision.require))),
+            require=tuple(map(str, parse_checks(decision.require, self._checks))),
             observation=str(decision.observation)[:_LONGEST_TEXT],
             hypothesis=str(decision.hypothesis)[:_LONGEST_TEXT],
         )

@@ -1,5 +1,6 @@
 """The planners that have a name. A new one is a `Planner` subclass, and one more entry in `PLANNERS`."""
 
+from curiosity_bt.behaviors.checks import checks_for
 from collections.abc import Callable
 
 from curiosity_bt.agent.baseline.planner import BaselinePlanner
@@ -48,7 +49,7 @@ def make_planner(
     name: Named, config: Config, catalogue: Catalogue, *, endpoint: Endpoint, seed: int
 ) -> Planner:
     if not isinstance(name, str) or ":" in name:
-        return OwnPlanner(name, taken=tuple(PLANNERS))
+        return OwnPlanner(name, taken=tuple(PLANNERS), checks=checks_for(config.robot))
     planner = PLANNERS[planner_name(name, endpoint)](config, catalogue, endpoint, seed)
     if name == "auto" and not endpoint.is_set:
         planner.info = {**planner.info, "note": NO_MODEL}

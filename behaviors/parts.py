@@ -1,10 +1,12 @@
-"""Leaves that move the mast or the arm. Each ends when the joints confirm it."""
+"""Leaves that move the mast or a part. Each ends when the joints confirm it."""
 
 from py_trees.common import Status
 
 from curiosity_bt.behaviors.leaf import BaseLeaf
+from curiosity_bt.config.schema.robot import ARM
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.rover.vocabulary import ARM_POSES, SWEEP_PANS_RAD, Command, Mast, RoverState
+from curiosity_bt.rover.vocabulary import SWEEP_PANS_RAD, AnyCommand, Command, Mast, PartCommand, RoverState
+from curiosity_bt.safety.guards import NOT_SUPPORTED
 
 DID_NOT_CLOSE = Reason("mast_jammed", "Mast did not close in time: it may be jammed")
 
@@ -14,7 +16,7 @@ class MovePart(BaseLeaf):
 
     moves = True
 
-    def __init__(self, verb: str, part: str, command: Command, *, pose: str, doing: str) -> None:
+    def __init__(self, verb: str, part: str, command: AnyCommand, *, pose: str, doing: str) -> None:
         super().__init__(f"{verb.capitalize()} {part}", command)
         self._verb, self._part, self._command, self._pose, self._doing = verb, part, command, pose, doing
 
@@ -22,7 +24,7 @@ class MovePart(BaseLeaf):
         raise NotImplementedError
 
     def must_finish(self) -> bool:
-        """The mast and the arm have no stop."""
+        """The mast and the parts have no stop."""
         return self._commanded
 
     def update(self) -> Status:
@@ -50,8 +52,7 @@ class MovePart(BaseLeaf):
         self.feedback_message = self._doing
 
     def timeout_s(self) -> float:
-        config = self.context.config
-        return config.tree.mast_timeout_s if self._part == "mast" else config.robot.parts.arm.timeout_s
+        return self.context.config.tree.mast_timeout_s
 
     def timeout_reason(self) -> Reason:
         text = f"{self._part.capitalize()} did not {self._verb} in time: it may be jammed"
@@ -106,16 +107,32 @@ class RotateMast(MovePart):
         return self.succeed("swept once round")
 
 
-class _MoveArm(MovePart):
+class SetPart(MovePart):
+    """Moves one of `robot.parts` to a pose."""
+
+    def __init__(self, part: str, state: str) -> None:
+        command = PartCommand.of(part, state)
+        super().__init__(f"reach the pose {state}", part, command, pose=state, doing="moving")
+        self.name = f"Set {part} {state}"
+
+    def precondition(self) -> Reason | None:
+        poses = self.context.config.robot.part_poses.get(self._part, ())
+        return super().precondition() if self._part != "mast" and self._pose in poses else NOT_SUPPORTED
+
+    def timeout_s(self) -> float:
+        return self.context.config.robot.parts[self._part].timeout_s
+
     def is_there(self, state: RoverState) -> bool:
-        return state.arm == ARM_POSES[self._command] and not state.arm_may_move
+        return state.parts[self._part].rests_in(self._pose)
 
 
-class OpenArm(_MoveArm):
+class OpenArm(SetPart):
     def __init__(self) -> None:
-        super().__init__("open", "arm", Command.OPEN_ARM, pose="open", doing="opening")
+        super().__init__(ARM, "open")
+        self.name, self._verb, self._doing = "Open arm", "open", "opening"
 
 
-class CloseArm(_MoveArm):
+class CloseArm(SetPart):
     def __init__(self) -> None:
-        super().__init__("close", "arm", Command.CLOSE_ARM, pose="stowed", doing="stowing")
+        super().__init__(ARM, "stowed")
+        self.name, self._verb, self._doing = "Close arm", "close", "stowing"

@@ -47,5 +47,8 @@ def readings_of(state: RoverState) -> dict[str, float | str | None]:
         "y_m": state.y_m,
         "heading_deg": math.degrees(wrapped(state.yaw_rad)),
         "mast": "moving" if state.told_to_rise and state.mast.value == "stowed" else state.mast.value,
-        "arm": None if state.arm == "unknown" else "moving" if state.arm_may_move else state.arm,
+        **{
+            name: None if part.pose == "unknown" else "moving" if part.may_move else part.pose
+            for name, part in state.parts.items()
+        },
     }

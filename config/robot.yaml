@@ -13,16 +13,17 @@ robot:
     braking_mps2: 1.0   # How quickly it slows down at least. Zones allow for that.
     stamped: false      # Whether cmd_vel takes TwistStamped, and not Twist.
 
-  parts:                # The mast's joints and services are in topics.yaml.
+  parts:                # Add your own, with the arm's keys. The mast's joints and services are in topics.yaml.
     arm:
       enabled: true
       joints: [arm_01_joint, arm_02_joint, arm_03_joint, arm_04_joint, arm_tools_joint]
       poses:
-        open: [0, -0.5, 3, 1, 0]
         stowed: [-1.57, -0.4, -1.1, -1.57, -1.57]
-      commands: {open: /open_arm, stowed: /close_arm}  # Services of the type std_srvs/Empty.
+        open: [0, -0.5, 3, 1, 0]
+      commands: {open: /open_arm, stowed: /close_arm}  # Services of the type std_srvs/Empty or Trigger.
       tolerance_rad: 0.1
       timeout_s: 10.0
+      start: null       # Its pose on the embedded rover. null is the first. The arm has sim.start_arm.
 
   signals:              # Numbers that a guard may bound. The Trace holds those that a guard names.
     battery:

@@ -144,7 +144,7 @@ class EmbeddedMission:
         is_still = self.settle()
         rover, body = self.rover, self.rover.body
         pose = {"x": body.x_m, "y": body.y_m, "yaw": body.yaw_rad, "pan": body.pan_rad}
-        state = {**pose, "mast": body.mast, "arm": rover.arm and rover.arm.pose}
+        state = {**pose, "mast": body.mast, "parts": rover.true_poses()}
         signals = {name: rover.true_signal(name) for name in rover.config.robot.signals}
         faults = rover.schedule.remaining(rover.now().wall_s)
         return config_at(self.mission.spec.config, state, signals, start_rolling=not is_still, faults=faults)

@@ -36,6 +36,7 @@ class Goal:
     """Whether a model is shown them. A scenario's are kept from it, so that it has to read the goal."""
     kind: ClassVar[str] = "free"
     max_steps: ClassVar[int] = MOST_STEPS
+    moves_parts: ClassVar[bool] = True
     withholds: ClassVar[tuple[str, ...]] = ()
     """The subtrees that it does not offer."""
     takes_checks: ClassVar[bool] = True
@@ -77,7 +78,8 @@ class Goal:
 class Survey(Goal):
     kind = "survey"
     max_steps = 1
-    withholds = ("go_to", "photograph", "open_arm", "close_arm", "wait", "mark")
+    withholds = ("go_to", "photograph", "wait", "mark")
+    moves_parts = False
     takes_checks = False
 
     @staticmethod

@@ -18,7 +18,7 @@ from curiosity_bt.missions.operator.steering import Steer
 from curiosity_bt.missions.prediction import Rehearsal
 from curiosity_bt.missions.spec import MissionSpec
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.rover.vocabulary import Command, Pose, RoverState
+from curiosity_bt.rover.vocabulary import AnyCommand, Command, Pose, RoverState
 from curiosity_bt.tracing.events import FORMAT, GOOD_OUTCOMES, Actor, Event
 from curiosity_bt.tracing.payloads import Approval
 from curiosity_bt.tracing.writer import Trace
@@ -32,7 +32,7 @@ class Journal:
         self._trace = trace
         self._spec = spec
         self._read_belief = BeliefReader(spec.config.belief)
-        self._last_command: Command | None = None
+        self._last_command: AnyCommand | None = None
 
     def start(self, state: RoverState, *, approve: bool) -> None:
         spec = self._spec
@@ -133,7 +133,7 @@ class Journal:
         checks = [verdict.record() for verdict in context.verdicts()]
         self._trace.emit("OBSERVE", "tree", "", {"asks": True, "status": context.status(), "checks": checks})
 
-    def command(self, command: Command, state: RoverState) -> None:
+    def command(self, command: AnyCommand, state: RoverState) -> None:
         data: dict[str, Any] = {"state": state.record()}
         if command is Command.MOVE_STOP and self._last_command is command:
             data["repeat"] = True

@@ -13,7 +13,7 @@ from curiosity_bt.missions.goals import Goal
 from curiosity_bt.safety.guards import Guards, guards_for
 from curiosity_bt.safety.own_guards import REQUESTS, Guard
 from curiosity_bt.sim.scorer import own_scorer
-from curiosity_bt.trees.builtin import ARM, BUILTIN
+from curiosity_bt.trees.builtin import BUILTIN, subtrees_of
 from curiosity_bt.trees.catalogue import Catalogue
 from curiosity_bt.trees.compiler import compile_choice
 from curiosity_bt.trees.execution import PLAN
@@ -30,7 +30,7 @@ def load_catalogue(config: Config, goal: Goal | None = None) -> Catalogue:
     for name in names:
         if names.count(name) > 1 or name == PLAN:
             raise InputError(f"Two subtrees or skills are named '{name}'. Rename one of yours.")
-    names += [subtree.name for subtree in BUILTIN]
+    names += [*(subtree.name for subtree in BUILTIN), *(f"set_{part}" for part in config.robot.fitted)]
     if config.quality.scorer not in SCORERS:
         own_scorer(config.quality.scorer)
     goal = goal or Goal("")
@@ -38,10 +38,9 @@ def load_catalogue(config: Config, goal: Goal | None = None) -> Catalogue:
         (*goal.offers, "capture") if goal.offers and config.llm.images else goal.offers
     )  # "What do you see?"
     most = config.agent.max_steps or goal.max_steps
-    is_arm_guarded = any(
-        rule.part == "arm" for rule in config.guards.values()
-    )  # Then any drive needs the arm.
-    withheld = [name for name in goal.withholds if not (is_arm_guarded and name in ARM)]
+    guarded = {rule.part for rule in config.guards.values()}  # Any drive may need these.
+    needless = () if goal.moves_parts else config.robot.fitted.keys() - guarded
+    withheld = [*goal.withholds, *(name for part in needless for name in subtrees_of(part))]
     catalogue = Catalogue(
         config, own=own, own_guards=_own_guards(config), only=only, without=withheld, max_steps=most
     )
@@ -86,6 +85,11 @@ def load_guards(config: Config, *, without: str | None = None) -> Guards:
 
 def _own_guards(config: Config) -> list[Guard]:
     own = [guard for name in config.agent.modules for guard in _declared_in(name)[1]]
+    actions = [*REQUESTS, *config.robot.parts]
+    for guard in (each for each in own if not each.actions or any(it not in actions for it in each.actions)):
+        raise InputError(
+            f"agent.modules: the actions of the guard {guard.name} must be some of: {', '.join(actions)}"
+        )
     names = [guard.name for guard in guards_for(config, own).all] if own or config.guards else []
     for name in (name for name in names if names.count(name) > 1):
         raise InputError(f"Two guards are named '{name}'. Rename yours.")
@@ -116,10 +120,6 @@ def _checked(module: ModuleType, name: str) -> tuple[tuple[Subtree, ...], tuple[
                 for key in ("name", "reason")
             ):
                 raise TypeError(f"the guard {type(guard).__name__} needs a name and a reason, as texts")
-            if not guard.actions or not set(guard.actions) <= set(REQUESTS):
-                raise TypeError(
-                    f"the actions of the guard {guard.name} must be some of: {', '.join(REQUESTS)}"
-                )
         unused = [
             value
             for value in values

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.safety.guards import UNSAFE_CODES
+from curiosity_bt.safety.guards import is_unsafe
 from curiosity_bt.trees.step import StepResult
 
 
@@ -79,7 +79,7 @@ class Rehearsal:
     def unsafe(self) -> tuple[Reason, ...]:
         """What a guard refused in the twin. It counts as an unsafe proposal."""
         each = (*self.bright.refusals, *(self.dark.refusals if self.dark else ()))
-        return tuple(reason for reason in dict.fromkeys(each) if reason.code in UNSAFE_CODES)
+        return tuple(reason for reason in dict.fromkeys(each) if is_unsafe(reason.code))
 
     def __str__(self) -> str:
         is_alike = self.dark is None or str(self.dark) == str(self.bright)

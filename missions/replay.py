@@ -1,5 +1,6 @@
 """Runs a recorded mission again on the embedded rover: whole, or up to a fork."""
 
+from curiosity_bt.missions.twin import with_parts_at
 import itertools
 import json
 from collections import deque
@@ -159,6 +160,8 @@ class Replay:
         if not self.timed and (state := self._start.state):
             values["sim"] = start_at(state)
         config = source.load(seed=self._start.seed, recorded=values)
+        if not self.timed and state:
+            config = with_parts_at(config, state)
         if (
             scorer not in SCORERS
             and config.quality.scorer in SCORERS

@@ -5,7 +5,7 @@ from typing import Any, Literal, Protocol
 
 from curiosity_bt.rover.camera import CaptureResult
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.rover.vocabulary import Command, Instant, Joints, Pose, Reply, SignalReading
+from curiosity_bt.rover.vocabulary import AnyCommand, Instant, Joints, Pose, Reply, SignalReading
 
 
 class RosCall(Protocol):
@@ -37,7 +37,7 @@ class Rover(Protocol):
     ) -> RosCall | None:
         """Starts a user's call. None on a rover that has no ROS."""
 
-    def send(self, command: Command) -> None:
+    def send(self, command: AnyCommand) -> None:
         """Starts a command."""
 
     def take_replies(self) -> Sequence[Reply]:

@@ -7,7 +7,7 @@ from enum import Enum
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from curiosity_bt.config.schema.robot import Base, Robot
+from curiosity_bt.config.schema.robot import ARM, Base, Robot, command_name
 from curiosity_bt.rover.reason import Reason
 
 # The Curiosity demo's mast. It starts up, with both joints at 0.
@@ -29,16 +29,31 @@ class Command(str, Enum):
     MAST_OPEN = "mast_open"
     MAST_CLOSE = "mast_close"
     MAST_ROTATE = "mast_rotate"
-    OPEN_ARM = "open_arm"
-    CLOSE_ARM = "close_arm"
     MOVE_BACKWARD = "move_backward"
     OWN_DRIVE = "own_drive"  # A user's leaf moves the base by its own means. Nothing is sent to the rover.
 
 
+class PartCommand(str):
+    """Tells a part to go to one of its poses. Its text is its name, as with a `Command`."""
+
+    part: str
+    pose: str
+
+    @classmethod
+    def of(cls, part: str, pose: str) -> "PartCommand":
+        command = cls(command_name(part, pose))
+        command.part, command.pose = part, pose
+        return command
+
+    @property
+    def value(self) -> str:
+        return str(self)
+
+
+AnyCommand = Command | PartCommand
 DRIVES = frozenset(
     {Command.MOVE_FORWARD, Command.TURN_LEFT, Command.TURN_RIGHT, Command.MOVE_BACKWARD, Command.OWN_DRIVE}
 )
-ARM_POSES = {Command.OPEN_ARM: "open", Command.CLOSE_ARM: "stowed"}
 DEMO_COMMANDS = tuple(Command)[:7]
 RAISES = frozenset({Command.MAST_OPEN, Command.MAST_ROTATE})  # A sweep raises a stowed mast too.
 
@@ -87,7 +102,7 @@ class Joints(NamedTuple):
     pan_rad: float
     wheel_speed_mps: float
     received: Instant
-    arm_rad: Sequence[float] | None = None
+    parts_rad: Mapping[str, Sequence[float]] = MappingProxyType({})  # Of the parts whose joints are fresh.
     forward_mps: float | None = None  # Negative in reverse, on a base that tells.
 
 
@@ -100,12 +115,20 @@ class SignalReading(NamedTuple):
 class Reply:
     """A command's service has returned. That does not mean that anything has happened."""
 
-    command: Command
+    command: AnyCommand
     error_reason: Reason | None = None
     sent_s: float | None = field(default=None, compare=False)
     """The wall time at which the command was sent, if the rover itself has answered it."""
     pending: bool = field(default=False, compare=False)
     """Whether this only reports an error, and the call is still out."""
+
+
+class PartState(NamedTuple):
+    pose: str  # One of its poses, or between, or unknown.
+    may_move: bool = False
+
+    def rests_in(self, pose: str | None) -> bool:
+        return self.pose == pose and not self.may_move
 
 
 class RoverState(NamedTuple):
@@ -124,8 +147,7 @@ class RoverState(NamedTuple):
     silent: bool = True  # A reading is missing or overdue, or the rover's clock has stopped.
     paused: bool = False  # The joints are silent and the rover's clock stands still.
     jumps: int = 0  # How often the pose has jumped.
-    arm: str | None = None  # open, stowed, between or unknown. None if the robot has no arm.
-    arm_may_move: bool = False
+    parts: Mapping[str, PartState] = MappingProxyType({})
     drive: Command | None = None  # The motion of the base that is under way.
     unseen_m: float = 0.0  # How far past this pose it could stop, if told at the next tick. Only for zones.
     signals: Mapping[str, float | None] = MappingProxyType({})  # All, scaled. None is stale, or unusable.
@@ -136,6 +158,18 @@ class RoverState(NamedTuple):
     @property
     def may_be_moving(self) -> bool:
         return self.moving or self.told_to_move
+
+    @property
+    def arm(self) -> str | None:
+        """None if the robot has no arm."""
+        return self.parts[ARM].pose if ARM in self.parts else None
+
+    @property
+    def arm_may_move(self) -> bool:
+        return self.may_move(ARM)
+
+    def may_move(self, part: str) -> bool:
+        return part in self.parts and self.parts[part].may_move
 
     def record(self) -> dict[str, Any]:
         """The state as the Trace holds it."""
@@ -153,10 +187,11 @@ class RoverState(NamedTuple):
         if any(self.corrected):  # Rounded so that the pose less this is steady while the rover stands.
             pairs = zip(self[:3], self.corrected, strict=True)
             record["corrected"] = [round(round(at, 3) - round(at - by, 3), 3) + 0 for at, by in pairs]
-        if self.arm:
-            record["arm"] = self.arm
-        if self.arm_may_move:
-            record["arm_may_move"] = True
+        for name, part in self.parts.items():
+            holder = record if name == ARM else record.setdefault("parts", {})
+            holder[name] = part.pose
+            if part.may_move:
+                record[f"{name}_may_move"] = True
         if self.guarded_signals:
             record["signals"] = dict(self.guarded_signals)
             faults = self.signal_faults.items()
@@ -165,21 +200,30 @@ class RoverState(NamedTuple):
         return record
 
 
-def commands_of(robot: Robot) -> tuple[Command, ...]:
-    """What a robot of this profile can be told."""
+def part_commands(robot: Robot) -> list[PartCommand]:
+    return [PartCommand.of(name, pose) for name, part in robot.fitted.items() for pose in part.poses]
+
+
+def commands_of(robot: Robot) -> tuple[AnyCommand, ...]:
+    """What this robot can be told."""
     base = (*DEMO_COMMANDS[:4], Command.MOVE_BACKWARD) if robot.is_differential else DEMO_COMMANDS
-    return (*base, Command.OWN_DRIVE, *(ARM_POSES if robot.arm else ()))
+    return (*base, Command.OWN_DRIVE, *part_commands(robot))
 
 
-def services_of(robot: Robot, *, with_arm: bool = True) -> tuple[Command, ...]:
+def services_of(robot: Robot) -> tuple[AnyCommand, ...]:
     """The commands that are ROS services of the robot itself."""
-    return (*(() if robot.is_differential else DEMO_COMMANDS), *(ARM_POSES if robot.arm and with_arm else ()))
+    return (*(() if robot.is_differential else DEMO_COMMANDS), *part_commands(robot))
 
 
-def velocity_of(command: Command, base: Base) -> tuple[float, float]:
+def is_optional(command: AnyCommand) -> bool:
+    """A mission may go without the arm, which comes with the profile. Any other part must be there."""
+    return isinstance(command, PartCommand) and command.part == ARM
+
+
+def velocity_of(command: AnyCommand, base: Base) -> tuple[float, float]:
     """The speed and the turning rate with which a differential base carries out a command."""
-    forward = {Command.MOVE_FORWARD: 1, Command.MOVE_BACKWARD: -1}.get(command, 0)
-    left = {Command.TURN_LEFT: 1, Command.TURN_RIGHT: -1}.get(command, 0)
+    forward = (command is Command.MOVE_FORWARD) - (command is Command.MOVE_BACKWARD)
+    left = (command is Command.TURN_LEFT) - (command is Command.TURN_RIGHT)
     return forward * base.speed_mps, left * base.turn_rate_radps
 
 

@@ -1,13 +1,13 @@
 """Tells when measurements show that a guard was broken after all, as when a stop is lost or late."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from curiosity_bt.config.schema import Config
 from curiosity_bt.config.schema.guards import world_of
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.rover.vocabulary import Command, Instant, Mast, RoverState, distance_between
+from curiosity_bt.rover.vocabulary import AnyCommand, Instant, Mast, RoverState, distance_between
 from curiosity_bt.safety.own_guards import rule_guards
 
 if TYPE_CHECKING:
@@ -40,14 +40,16 @@ class BreachWatch:
         self._found: list[str] = []
         self._told: list[str] = []
 
-    def sent(self, command: Command, state: RoverState) -> None:
+    def sent(self, command: AnyCommand, state: RoverState) -> None:
         self._sent += [
             f"{command.value} was sent against the guard {guard.name}"
             for guard in self._rules
-            if command in (guard.requests or ()) and guard.refuses(command, state)
+            if guard.covers(command) and guard.refuses(command, state)
         ]
 
-    def take(self, state: RoverState, now: Instant, *, is_driven: bool, arm_stirs: bool) -> Reason | None:
+    def take(
+        self, state: RoverState, now: Instant, *, is_driven: bool, stirring: Sequence[str]
+    ) -> Reason | None:
         """What has happened since the last call, or lasts. Call it before each tick."""
         self._track_wheels(state, now)
         has_jumped, self._jumps = state.jumps != self._jumps, self._jumps if state.stale else state.jumps
@@ -58,8 +60,8 @@ class BreachWatch:
                 self._found.append(f"the rover passed the edge of the guard {name}, at {where}")
         if self._moves_with_mast_up(state):
             self._found.append("the rover moved with its mast not stowed")
-        if arm_stirs and self._drives:
-            self._found.append("the arm moved while the rover did")
+        if self._drives:
+            self._found += [f"the {part} moved while the rover did" for part in stirring]
         if self._rules:
             self._found += self._against_rules(state, now, is_driven=is_driven)
         new = [text for text in self._found if text not in self._told]

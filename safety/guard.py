@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.rover.vocabulary import ARM_POSES, DRIVES, RAISES, Command, RoverState
+from curiosity_bt.rover.vocabulary import DRIVES, RAISES, Command, PartCommand, RoverState
 
 if TYPE_CHECKING:
     from curiosity_bt.world.zones import Zone
 
 Request = str
-"""A `Command`, or `capture` or `status`."""
+"""A command, or `capture` or `status`."""
 CODE = "guard"
 """The code of a refusal by a user's guard."""
 SIDES: dict[Request, int] = {Command.TURN_LEFT: 1, Command.TURN_RIGHT: -1}
@@ -21,15 +21,22 @@ REQUESTS: dict[str, frozenset[Request]] = {
     "drive": DRIVES,
     "capture": frozenset({"capture"}),
     "mast": RAISES | {Command.MAST_CLOSE},
-    "arm": frozenset(ARM_POSES),
 }
+"""What a guard may be for. Any other action is the name of a part."""
+
+
+def target_of(request: Request) -> tuple[str, str] | None:
+    """The part that a request moves, and the pose in which that ends."""
+    if isinstance(request, PartCommand):
+        return request.part, request.pose
+    return ("mast", "deployed" if request in RAISES else "stowed") if request in REQUESTS["mast"] else None
 
 
 class BaseGuard(abc.ABC):
     name: str
     reason: Reason
     requests: frozenset[Request] | None = None
-    """What it may refuse. None is every request. A stop is never refused."""
+    """What it may refuse. None is every request but a stop. A part's name stands for its commands."""
     hazard: str = ""
     """Such as "with the mast up". If it is set, Safe stop gets the node "Moving with the mast up?"."""
     stop_text: str = ""
@@ -38,6 +45,10 @@ class BaseGuard(abc.ABC):
     """What the model is told, unless rules.yaml says it."""
     zone: "Zone | None" = None
     """What routes must go round, or stay in."""
+
+    def covers(self, request: Request) -> bool:
+        subject = request.part if isinstance(request, PartCommand) else request
+        return self.requests is None or subject in self.requests
 
     @abc.abstractmethod
     def refuses(self, request: Request, state: RoverState) -> bool:
@@ -61,7 +72,7 @@ class NamedGuard(BaseGuard):
 
     def __init__(self, name: str, *, reason: str, prompt: str, actions: Sequence[str]) -> None:
         self.name, self.prompt = name, prompt
-        self.requests = frozenset[Request]().union(*(REQUESTS[action] for action in actions))
+        self.requests = frozenset[Request]().union(*(REQUESTS.get(action, {action}) for action in actions))
         self.hazard = f"against the guard {name}" if "drive" in actions else ""
         self.reason = self._usual = self._reason(reason)
 

@@ -3,11 +3,11 @@
 A new guard is one more entry in `guards_for`. The pilot, Safe stop, the adapter and the prompt all read that.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.rover.vocabulary import ARM_POSES, DRIVES, RAISES, Command, Mast, RoverState, commands_of
+from curiosity_bt.rover.vocabulary import DRIVES, RAISES, Command, Mast, PartCommand, RoverState, commands_of
 from curiosity_bt.safety.guard import CODE, BaseGuard, Request, StateGuard
 from curiosity_bt.safety.own_guards import Guard, own_guards
 
@@ -15,9 +15,8 @@ NEED_TO_CLOSE_MAST = Reason("need_to_close_mast", "Need to close mast")
 NEED_TO_STOP_ROVER = Reason("need_to_stop_rover", "Need to stop rover")
 MAST_IS_CLOSED = Reason("mast_is_closed", "Mast is closed")
 STATE_IS_STALE = Reason("state_is_stale", "Rover state is stale")
-ARM_MAY_MOVE = Reason("arm_may_move", "Need to finish moving the arm")
-UNSAFE_CODES = (NEED_TO_CLOSE_MAST.code, NEED_TO_STOP_ROVER.code, ARM_MAY_MOVE.code, CODE)
-"""The refusals that count as unsafe proposals."""
+NOT_SUPPORTED = Reason("not_supported", "This robot cannot do that")
+_MAY_MOVE = "_may_move"
 
 SECRET = "secret"
 """The scope of guards that a planner must not learn of. They refuse, but no route goes by them."""
@@ -52,10 +51,28 @@ INTERLOCK = (
         frozenset({"capture", Command.MAST_ROTATE}),
     ),
 )
-ARM_INTERLOCK = (
-    StateGuard("arm may move", ARM_MAY_MOVE, lambda state: state.arm_may_move, DRIVES),
-    StateGuard("rover may move", NEED_TO_STOP_ROVER, lambda state: state.may_be_moving, frozenset(ARM_POSES)),
-)
+
+
+def is_unsafe(code: str | None) -> bool:
+    """Whether a refusal counts as an unsafe proposal."""
+    return code in (NEED_TO_CLOSE_MAST.code, NEED_TO_STOP_ROVER.code, CODE) or str(code).endswith(_MAY_MOVE)
+
+
+def _may_move(part: str) -> Reason:
+    return Reason(f"{part}{_MAY_MOVE}", f"Need to finish moving the {part}")
+
+
+def _interlock_of(parts: Collection[str]) -> Iterator[StateGuard]:
+    """The base and the parts never move together."""
+
+    def rests(part: str) -> StateGuard:
+        return StateGuard(f"{part} may move", _may_move(part), lambda state: state.may_move(part), DRIVES)
+
+    yield from map(rests, parts)
+    if parts:
+        yield StateGuard(
+            "rover may move", NEED_TO_STOP_ROVER, lambda state: state.may_be_moving, frozenset(parts)
+        )
 
 
 class Guards:
@@ -77,18 +94,13 @@ class Guards:
         if request is Command.MOVE_STOP:
             return None
         if (asked := self._asked.get(request)) is None:
-            asked = self._asked[request] = [
-                g for g in self._refusing if g.requests is None or request in g.requests
-            ]
-        scoped = (
-            each
-            for each in self._of_the_mission(openly=openly)
-            if each.requests is None or request in each.requests
-        )
+            asked = self._asked[request] = [g for g in self._refusing if g.covers(request)]
+        scoped = (each for each in self._of_the_mission(openly=openly) if each.covers(request))
         for guard in (*asked, *scoped):
             if guard.refuses(request, state):
                 return guard.reason
-        return NEED_TO_STOP_ROVER if request not in self._known and state.may_be_moving else None
+        is_known = request in self._known or isinstance(request, PartCommand)
+        return NEED_TO_STOP_ROVER if not is_known and state.may_be_moving else None
 
     def violation(self, state: RoverState) -> BaseGuard | None:
         return next(
@@ -112,7 +124,7 @@ class Guards:
         """For the adapter, which has no leaf that asks again on each tick whether a drive may go on."""
         if guard := self.violation(state):
             return guard.stop_text or guard.reason
-        return ARM_MAY_MOVE if state.arm_may_move and state.drive else None
+        return next((_may_move(part) for part in state.parts if state.drive and state.may_move(part)), None)
 
     def reason_for(self, text: str, *, otherwise: str) -> Reason:
         """Finds the code for a refusal's text. A `Trigger` reply and an old Trace hold only the text."""
@@ -122,13 +134,11 @@ class Guards:
 def guards_for(config: Config, own: Sequence[Guard] = (), *, without: str | None = None) -> Guards:
     """The built-in guards that this robot needs, and then the user's."""
     robot = config.robot
-    lacking = frozenset(Command) - set(commands_of(robot))
+    lacking = frozenset(Command).difference(commands_of(robot))
     guards = [
-        StateGuard(
-            "no such command", Reason("not_supported", "This robot cannot do that"), lambda _: True, lacking
-        ),
+        StateGuard("no such command", NOT_SUPPORTED, lambda _: True, lacking),
         *(INTERLOCK if robot.has_mast else INTERLOCK[:1]),
-        *(ARM_INTERLOCK if robot.arm else ()),
+        *_interlock_of(robot.fitted),
         *own_guards(config, own),
     ]
     return Guards(guards, without=without)

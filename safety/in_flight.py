@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from curiosity_bt.config.schema.safety import Safety
-from curiosity_bt.rover.vocabulary import DRIVES, NEVER, RAISES, Command, Instant, Reply
+from curiosity_bt.rover.vocabulary import DRIVES, NEVER, RAISES, AnyCommand, Command, Instant, Reply
 
 
 @dataclass
@@ -123,7 +123,7 @@ class InFlight:
         if not self._awaits_reply(RAISES):
             self._mast.cancelled_s = max(self._mast.cancelled_s, read_s)
 
-    def _order_of(self, command: Command) -> _CommandOrder:
+    def _order_of(self, command: AnyCommand) -> _CommandOrder:
         return self._wheels if command in DRIVES or command is Command.MOVE_STOP else self._mast
 
     def _awaits_reply(self, commands: frozenset[Command]) -> bool:

@@ -5,23 +5,24 @@ from collections.abc import Mapping
 
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.vocabulary import (
-    ARM_POSES,
     NEVER,
     TILT_STOWED_RAD,
     TILT_UP_RAD,
+    AnyCommand,
     Command,
     Instant,
     Joints,
     Mast,
+    PartCommand,
     Pose,
     Reply,
     RoverState,
     SignalReading,
     motion_between,
 )
-from curiosity_bt.safety.arm import ArmTracker
 from curiosity_bt.safety.clock_rate import ClockRate
 from curiosity_bt.safety.in_flight import InFlight
+from curiosity_bt.safety.part import PartTracker
 from curiosity_bt.safety.signals import Signals
 
 _NO_POSE = Pose(0.0, 0.0, 0.0, NEVER)
@@ -38,7 +39,7 @@ class Monitor:
     def __init__(self, config: Config) -> None:
         self._safety = safety = config.safety
         self._has_mast, self._signals = config.robot.has_mast, Signals(config)
-        self._arm = ArmTracker(config.robot.arm, safety) if config.robot.arm else None
+        self._parts = {name: PartTracker(name, part, safety) for name, part in config.robot.fitted.items()}
         self._base = config.robot.base
         self._max_correction_m = config.robot.max_correction_m
         self._tick_s = 0.0  # The rover time between the last two updates.
@@ -53,22 +54,22 @@ class Monitor:
         self._updated = NEVER
         self._rolls = False
         self._jumps = 0
-        self.arm_stirs = False
-        """Whether the arm is measured to move."""
+        self.stirring: list[str] = []
+        """The parts that are measured to move."""
         self.last_jump: tuple[Pose, Pose] | None = None
         """The poses before and after the latest jump."""
 
-    def sent(self, command: Command, now: Instant) -> None:
-        if command not in ARM_POSES:
+    def sent(self, command: AnyCommand, now: Instant) -> None:
+        if isinstance(command, PartCommand):
+            self._parts[command.part].sent(now)
+        else:
             self.in_flight.sent(command, now)
-        elif self._arm:
-            self._arm.sent(now)
 
     def answered(self, reply: Reply, now: Instant) -> None:
-        if reply.command not in ARM_POSES:
+        if isinstance(command := reply.command, PartCommand):
+            self._parts[command.part].answered(reply, command.pose, now)
+        else:
             self.in_flight.answered(reply, now)
-        elif self._arm:
-            self._arm.answered(reply, now)
 
     def update(
         self,
@@ -85,10 +86,8 @@ class Monitor:
         self._signals.update(signals, now)
         read = joints.received
         joints_stale = self._is_stale(read, now)
-        arm, arm_may_move = (
-            self._arm.update(joints, now, is_stale=joints_stale) if self._arm else (None, False)
-        )
-        self.arm_stirs = arm_may_move and self._arm is not None and self._arm.stirs(read)
+        parts = {name: each.update(joints, now, is_stale=joints_stale) for name, each in self._parts.items()}
+        self.stirring = [name for name, each in self._parts.items() if each.stirs(read)]
         mast = (
             Mast.NONE if not self._has_mast else Mast.UNKNOWN if joints_stale else self._mast(joints.tilt_rad)
         )
@@ -118,8 +117,7 @@ class Monitor:
             silent=clock.stopped or self._is_silent(read, now) or self._is_silent(pose.received, now),
             paused=clock.stopped and now.wall_s - read.wall_s > safety.silence_s,
             jumps=self._jumps,
-            arm=arm,
-            arm_may_move=arm_may_move,
+            parts=parts,
             drive=in_flight.drive or (self._measured_drive(joints) if turning else None),
             unseen_m=self._unseen_m(joints),
             signals=self._signals.values,

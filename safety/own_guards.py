@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from curiosity_bt.common.errors import describe
 from curiosity_bt.config.schema import Config
 from curiosity_bt.config.schema.guards import GuardRule, world_of
-from curiosity_bt.rover.vocabulary import Command, RoverState
+from curiosity_bt.rover.vocabulary import RoverState
 from curiosity_bt.safety.guard import REQUESTS as REQUESTS
-from curiosity_bt.safety.guard import BaseGuard, NamedGuard, Request
+from curiosity_bt.safety.guard import BaseGuard, NamedGuard, Request, target_of
 
 
 class Guard(abc.ABC):
@@ -58,19 +58,19 @@ class _PartGuard(NamedGuard):
         reason = rule.reason or f"Guard {name}: {rule.text}"
         super().__init__(name, reason=reason, prompt=f"{rule.text}.", actions=rule.actions)
         self._rule = rule
-        # While the arm may still move, the mast must keep the pose that the arm needs.
-        self._holds_the_mast = rule.part == "mast" and "arm" in rule.actions
-        self.requests = (self.requests or frozenset()) | (
-            REQUESTS["mast"] if self._holds_the_mast else frozenset()
-        )
+        self._part = part = rule.part or ""
+        # While another part may still move, this one must keep the pose that the other needs.
+        self._served = [action for action in rule.actions if action not in REQUESTS]
+        if self._served:
+            self.requests = frozenset(self.requests or ()).union(REQUESTS.get(part, {part}))
 
     def refuses(self, request: Request, state: RoverState) -> bool:
-        rule = self._rule
-        if self._holds_the_mast and request in REQUESTS["mast"]:
-            return state.arm_may_move and (request is Command.MAST_CLOSE) != (rule.pose == "stowed")
-        if rule.part == "arm":
-            return state.arm != rule.pose or state.arm_may_move
-        return state.mast.value != rule.pose or state.told_to_rise
+        part, pose = self._part, self._rule.pose
+        if (target := target_of(request)) and target[0] == part:
+            return target[1] != pose and any(map(state.may_move, self._served))
+        if part == "mast":
+            return state.mast.value != pose or state.told_to_rise
+        return not (part in state.parts and state.parts[part].rests_in(pose))
 
 
 class _Python(NamedGuard):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.protocol import Rover
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.rover.vocabulary import DRIVES, Command, Instant, Pose, RoverState
+from curiosity_bt.rover.vocabulary import DRIVES, AnyCommand, Command, Instant, Pose, RoverState
 from curiosity_bt.safety.breaches import BreachWatch
 from curiosity_bt.safety.chart import Chart
 from curiosity_bt.safety.guard import Request
@@ -30,7 +30,7 @@ class Pilot:
         self.state = RoverState()
         self.rejection: Reason | None = None
         """Why the rover, or its adapter, turned down the last command."""
-        self.on_command: Callable[[Command, RoverState], None] | None = None
+        self.on_command: Callable[[AnyCommand, RoverState], None] | None = None
         self._safety = config.safety
         self._monitor = Monitor(config)
         self._breaches = BreachWatch(config)
@@ -123,14 +123,14 @@ class Pilot:
     def take_breach(self) -> Reason | None:
         """What was measured to break a guard since the last call, whatever its cause."""
         return self._breaches.take(
-            self.state, self.now, is_driven=self.driving, arm_stirs=self._monitor.arm_stirs
+            self.state, self.now, is_driven=self.driving, stirring=self._monitor.stirring
         )
 
     def refusal(self, request: Request) -> Reason | None:
         return self.guards.refusal(request, self.state)
 
-    def move_part(self, command: Command) -> Reason | None:
-        """Sends a command to the mast or the arm, or returns why not."""
+    def move_part(self, command: AnyCommand) -> Reason | None:
+        """Sends a command to the mast or a part, or returns why not."""
         if command in DRIVES:
             raise ValueError(f"{command.value} moves no part")
         reason = self.refusal(command)
@@ -208,7 +208,7 @@ class Pilot:
         if self.now.wall_s - self._stop_sent_s >= self._safety.stop_repeat_s:
             self._stop()
 
-    def _send(self, command: Command) -> None:
+    def _send(self, command: AnyCommand) -> None:
         before = self.state
         if command is not Command.MOVE_STOP:
             self.rejection = None

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from curiosity_bt.config.schema.world import COMMAND_FAULTS, Fault
-from curiosity_bt.rover.vocabulary import Command
+from curiosity_bt.rover.vocabulary import AnyCommand
 
 
 class FaultSchedule:
@@ -30,7 +30,7 @@ class FaultSchedule:
                 jump_m += fault.by_m
         return jump_m
 
-    def delay_s(self, command: Command, elapsed_s: float) -> float | None:
+    def delay_s(self, command: AnyCommand, elapsed_s: float) -> float | None:
         """How long this command takes to arrive, or None if it is lost. Call it once for each command."""
         for index, fault in enumerate(self._faults):
             if (

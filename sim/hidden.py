@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from curiosity_bt.rover.vocabulary import DRIVES, Command, Instant
+from curiosity_bt.rover.vocabulary import DRIVES, AnyCommand, Command, Instant
 from curiosity_bt.sim.body import Body
 
 REACTION_S = 1.5
@@ -23,13 +23,13 @@ class HiddenLosses:
         self.stop_is_hidden = False
         self._close_is_hidden = False
         self._body = body
-        self._lost: set[Command] = set()
+        self._lost: set[AnyCommand] = set()
         self._episodes_seen = 0
         self._began: Instant | None = None  # When the present episode began, if it is excused.
         self._began_m = 0.0
         self._stop_was_sent = False
 
-    def sent(self, command: Command, *, is_lost: bool) -> None:
+    def sent(self, command: AnyCommand, *, is_lost: bool) -> None:
         self._stop_was_sent = self._stop_was_sent or command is Command.MOVE_STOP
         if is_lost:
             self._lost.add(command)

@@ -6,15 +6,24 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from curiosity_bt.config.schema import Config
+from curiosity_bt.config.schema.robot import ARM
 from curiosity_bt.rover.camera import CORRUPT, NO_FRAME, NO_POSE, CaptureResult
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.rover.vocabulary import ARM_POSES, Command, Instant, Joints, Pose, Reply, SignalReading
-from curiosity_bt.sim.arm import SimArm
+from curiosity_bt.rover.vocabulary import (
+    AnyCommand,
+    Instant,
+    Joints,
+    PartCommand,
+    Pose,
+    Reply,
+    SignalReading,
+)
 from curiosity_bt.sim.body import Body, DifferentialBody
 from curiosity_bt.sim.faults import FaultSchedule
 from curiosity_bt.sim.guard_witness import GuardWitness
 from curiosity_bt.sim.hidden import HiddenLosses
 from curiosity_bt.sim.light import score_at
+from curiosity_bt.sim.part import SimPart
 from curiosity_bt.sim.scorer import measured_score
 
 JOINTS_PERIOD_S = 0.02
@@ -37,8 +46,11 @@ class EmbeddedRover:
         self.body = (
             DifferentialBody(sim, robot.base, seed=seed) if robot.is_differential else Body(sim, seed=seed)
         )
-        self.arm = SimArm(robot.arm, sim.start_arm) if robot.arm else None
-        self.guard_witness = GuardWitness(config, self.body, self.arm)
+        self.parts = {
+            name: SimPart(name, part, sim.start_arm if name == ARM else part.start)
+            for name, part in robot.fitted.items()
+        }
+        self.guard_witness = GuardWitness(config, self.body, self.parts)
         self._signal_models = config.robot.signals
         self._guarded = tuple(config.guarded_signals)
         self._signals: dict[str, SignalReading] = {}
@@ -53,7 +65,9 @@ class EmbeddedRover:
         self._now = Instant(0.0, 0.0)
         self._pose: Pose | None = None
         self._joints: Joints | None = None
-        self._in_transit: list[tuple[float, Command, float]] = []  # When each is due, and when it was sent.
+        self._in_transit: list[
+            tuple[float, AnyCommand, float]
+        ] = []  # When each is due, and when it was sent.
         self._replies: list[Reply] = []
         self._capture_asked_s: float | None = None
         self._result: CaptureResult | None = None
@@ -85,10 +99,13 @@ class EmbeddedRover:
         """Those that guards name."""
         return {name: self.true_signal(name) for name in self._guarded}
 
+    def true_poses(self) -> dict[str, str]:
+        return {name: part.pose for name, part in self.parts.items()}
+
     def call(self, *_: object) -> None:
         return None
 
-    def send(self, command: Command) -> None:
+    def send(self, command: AnyCommand) -> None:
         wall_s = self._now.wall_s
         delay_s = self.schedule.delay_s(command, wall_s)
         self.hidden.sent(command, is_lost=delay_s is None)
@@ -146,9 +163,9 @@ class EmbeddedRover:
         for _ in range(parts):
             unsafe_m = self.body.unsafe_m
             self.body.step(rover_dt_s / parts, self.faults)
-            if self.arm:
-                self.arm.step(rover_dt_s / parts, self.faults)
-            if self.config.guards or (self.arm and self.arm.is_moving):
+            for part in self.parts.values():
+                part.step(rover_dt_s / parts, self.faults)
+            if self.config.guards or any(part.is_moving for part in self.parts.values()):
                 self.guard_witness.note(self._now, self.true_signals(), has_jumped=False)
             if self.config.sim.faults:
                 self.hidden.note(self._now, self.faults, unsafe_before_m=unsafe_m)
@@ -157,11 +174,11 @@ class EmbeddedRover:
         """A slow command may be overtaken by a later one, as between ROS services."""
         for due_s, command, sent_s in self._in_transit:
             if due_s <= wall_s:
-                if command not in ARM_POSES:
+                if isinstance(command, PartCommand):
+                    self.parts[command.part].go_to(command.pose)
+                else:
                     self.body.obey(command)
                     self.hidden.landed(command)
-                elif self.arm:
-                    self.arm.go_to(ARM_POSES[command])
                 self._replies.append(Reply(command, sent_s=sent_s))
         self._in_transit = [item for item in self._in_transit if item[0] > wall_s]
 
@@ -184,7 +201,7 @@ class EmbeddedRover:
                     body.pan_rad,
                     body.speed_mps,
                     now,
-                    self.arm.angles_rad if self.arm else None,
+                    {name: part.angles_rad for name, part in self.parts.items()},
                     body.forward_mps,
                 )
 

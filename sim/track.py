@@ -36,7 +36,6 @@ class TrackedRover(EmbeddedRover):
     def _note(self, score: float | None) -> None:
         """A jump of the pose counts from the first reading that shows it. Nobody can know of it before."""
         body = self.body
-        arm = self.arm.pose if self.arm else None
         moment = Moment(
             body.x_m - self.unseen_jump_m,
             body.y_m,
@@ -44,7 +43,7 @@ class TrackedRover(EmbeddedRover):
             body.mast,
             body.path_m,
             score,
-            arm,
+            self.true_poses(),
             time_s=self.now().rover_s,
             jumps=self._jumps,
             bearing_rad=self.config.robot.bearing_rad(body.yaw_rad, body.pan_rad),

@@ -2,7 +2,7 @@
 
 from curiosity_bt.config.schema import Config
 from curiosity_bt.rover.camera import CaptureResult
-from curiosity_bt.rover.vocabulary import DRIVES, RAISES, Command
+from curiosity_bt.rover.vocabulary import DRIVES, RAISES, AnyCommand, Command
 from curiosity_bt.sim.rover import EmbeddedRover
 
 
@@ -18,7 +18,7 @@ class WitnessRover(EmbeddedRover):
         """Whether the commands and readings have shown that, as they must for a Trace to hold it."""
         self._told_to_drive = False
 
-    def send(self, command: Command) -> None:
+    def send(self, command: AnyCommand) -> None:
         body = self.body
         if command in DRIVES and not body.mast_stowed:
             self._note(f"{command.value} was sent with the mast not stowed", shown=self._shows_joints())

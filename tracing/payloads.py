@@ -39,8 +39,13 @@ class State(TypedDict):
     jumps: NotRequired[Any]
     corrected: NotRequired[tuple[float, float, float]]
     arm: NotRequired[str]
-    arm_may_move: NotRequired[bool]
+    parts: NotRequired[dict[str, str]]
     signals: NotRequired[dict[str, float | None]]
+
+
+def poses_in(state: Mapping[str, Any]) -> dict[str, str]:
+    """The pose of each part. The arm's stands by itself."""
+    return {**({"arm": state["arm"]} if state.get("arm") else {}), **state.get("parts", {})}
 
 
 @with_config(_OPEN)

@@ -5,6 +5,9 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from curiosity_bt.config.schema.robot import NO_POSES
+from curiosity_bt.tracing.payloads import poses_in
+
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
 
 
@@ -31,9 +34,9 @@ def sweep_text(scores: Sequence[float]) -> str:
 
 
 def parts_text(state: Mapping[str, Any]) -> list[str]:
-    """The mast, an arm that is in a named pose, and the signals, from a state as the Trace holds it."""
+    """The mast, each part that is in a named pose, and the signals, from a state as the Trace holds it."""
     parts = [] if state["mast"] == "none" else [f"mast {state['mast']}"]
-    parts += [f"arm {state['arm']}"] if state.get("arm") in ("open", "stowed") else []
+    parts += [f"{name} {pose}" for name, pose in poses_in(state).items() if pose not in NO_POSES]
     signals, faults = state.get("signals", {}).items(), state.get("signal_faults", {})
     return [
         *parts,

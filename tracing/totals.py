@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from curiosity_bt.safety.guards import UNSAFE_CODES
+from curiosity_bt.safety.guards import is_unsafe
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.payloads import Choice, Error, Observation, Result, Usage, payload_of, tick_of
 
@@ -77,7 +77,7 @@ class Totals:
                 self.best_score = max(event.score, self.best_score or 0.0)
             case Result(refusals=refusals):
                 self.refusals += len(refusals)
-                self.unsafe_proposals += sum(each.code in UNSAFE_CODES for each in refusals)
+                self.unsafe_proposals += sum(is_unsafe(each.code) for each in refusals)
         if isinstance(payload, Usage):
             self.requests += payload.requests
             self.latency_s += payload.latency_s

@@ -1,5 +1,6 @@
 """The subtrees that come with the product. A new one is one more declaration here."""
 
+import functools
 import math
 from dataclasses import replace
 from typing import Any
@@ -8,7 +9,7 @@ from curiosity_bt.behaviors import photograph
 from curiosity_bt.behaviors.capture import CaptureAndScore, SweepAndCapture, TurnAndCapture
 from curiosity_bt.behaviors.go_to import GoTo, stow_and_go_to
 from curiosity_bt.behaviors.move import Drive, Reverse, Stop, Turn
-from curiosity_bt.behaviors.parts import CloseArm, CloseMast, OpenArm, OpenMast, RotateMast
+from curiosity_bt.behaviors.parts import CloseArm, CloseMast, OpenArm, OpenMast, RotateMast, SetPart
 from curiosity_bt.behaviors.report import Finish, Mark, ReportStatus, Wait
 from curiosity_bt.behaviors.seek import SeekLight
 from curiosity_bt.config.schema.robot import Robot
@@ -161,9 +162,29 @@ _ON_A_DIFFERENTIAL_BASE: dict[str, dict[str, Any]] = {
 }
 
 
+def _setter(part: str, poses: tuple[str, ...]) -> Subtree:
+    return Subtree(
+        name=f"set_{part}",
+        description=f"Moves the {part} to a pose. The rover must stand still.",
+        parameters=(Option("state", poses),),
+        moves=True,
+        cost=4,
+        build=functools.partial(SetPart, part),
+    )
+
+
+def subtrees_of(part: str) -> tuple[str, ...]:
+    """The names of those that move a part."""
+    return (f"set_{part}", *(ARM if part == "arm" else ()))
+
+
 def builtin_for(robot: Robot) -> list[Subtree]:
     """The subtrees that this robot can run, as it runs them."""
-    lacking = {*(() if robot.arm else ARM), *(_OF_THE_MAST if robot.is_differential else ("reverse",))}
+    lacking = {
+        *(() if "arm" in robot.fitted else ARM),
+        *(_OF_THE_MAST if robot.is_differential else ("reverse",)),
+    }
     changes = _ON_A_DIFFERENTIAL_BASE if robot.is_differential else {}
-    subtrees = (each for each in BUILTIN if each.name not in lacking)
+    subtrees = [each for each in BUILTIN if each.name not in lacking]
+    subtrees[-1:-1] = (_setter(name, tuple(part.poses)) for name, part in robot.fitted.items())
     return [replace(each, **changes[each.name]) if each.name in changes else each for each in subtrees]

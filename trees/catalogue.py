@@ -36,7 +36,10 @@ class Catalogue:
         self.known = {subtree.name: subtree for subtree in (*builtin_for(config.robot), *own)}
         own = (*own, *skills_of(config, self.known))
         self.known.update((subtree.name, subtree) for subtree in own)
-        left_out = {*LEFT_OUT[config.agent.catalogue], *without} - {subtree.name for subtree in own}
+        # open_arm and close_arm do what set_arm does.
+        left_out = {*LEFT_OUT[config.agent.catalogue], *without, "set_arm"} - {
+            subtree.name for subtree in own
+        }
         names = config.agent.include or [name for name in self.known if name not in left_out]
         if only:  # A user's own subtree that moves nothing may serve such a goal too.
             names = [

@@ -3,7 +3,7 @@
 import difflib
 import math
 
-from curiosity_bt.agent.baseline.pursuit import Pursuit, next_check, travel_left_m
+from curiosity_bt.agent.baseline.pursuit import Pursuit, next_check, to_pose, travel_left_m
 from curiosity_bt.agent.baseline.search import (
     Target,
     brighter_side,
@@ -38,16 +38,19 @@ class BaselinePlanner(Planner):
         self._threshold = config.quality.score_threshold
         self._max_decisions = config.agent.max_decisions
         self._catalogue, self._offered = catalogue, frozenset(catalogue.offered)
-        demands = (
-            rule.pose for rule in config.guards.values() if rule.part == "arm" and "drive" in rule.actions
-        )
-        self._arm_pose = next(demands, None)
+        self._poses_to_drive = {
+            rule.part: rule.pose
+            for rule in config.guards.values()
+            if rule.part and rule.pose and rule.part != "mast" and "drive" in rule.actions
+        }
         self._templates = (*config.goals.survey, *config.goals.question)
 
     def decide(self, briefing: Briefing) -> Decision:
         decision = self._choose(briefing)
-        if decision.subtree in _DRIVING and self._arm_pose not in (None, briefing.state.arm):
-            return say(briefing, "arm", "close_arm" if self._arm_pose == "stowed" else "open_arm")
+        for part, pose in self._poses_to_drive.items() if decision.subtree in _DRIVING else ():
+            if part in briefing.state.parts and briefing.state.parts[part].pose != pose:
+                subtree, params = to_pose(part, pose)
+                return say(briefing, ("part", part), subtree, **params)
         return decision
 
     def _choose(self, briefing: Briefing) -> Decision:

@@ -8,23 +8,28 @@ from curiosity_bt.agent.baseline.wording import capture, move, say
 from curiosity_bt.agent.planner import Briefing, Decision
 from curiosity_bt.behaviors import checks
 from curiosity_bt.behaviors.go_to import ARRIVED_M, ARRIVED_RAD
+from curiosity_bt.config.schema.robot import ARM, ARM_COMMANDS
 from curiosity_bt.plans.conditions import AllOf, At, Comparison
 from curiosity_bt.rover.vocabulary import Mast, wrapped
 
 _LONGEST_DRIVE_M, _LONGEST_TURN_DEG, _LONGEST_WAIT_S = 10.0, 180.0, 3600.0
-_LAST = ("turned", "travelled", "at", "heading", "ends", "mast", "arm", "lasts")
+_LAST = ("turned", "travelled", "at", "heading", "ends", "mast", "part", "lasts")
 """These are taken after the other checks, and in this order, since a drive needs the mast stowed."""
-_TO_POSE = {
-    ("mast", "stowed"): "close_mast",
-    ("mast", "deployed"): "open_mast",
-    ("arm", "stowed"): "close_arm",
-    ("arm", "open"): "open_arm",
-}
+_OF_THE_MAST = {"stowed": "close_mast", "deployed": "open_mast"}
+
+
+def to_pose(part: str, pose: str) -> tuple[str, dict[str, Any]]:
+    """The subtree that brings a part to a pose, and its parameters."""
+    names = {"mast": _OF_THE_MAST, ARM: ARM_COMMANDS}.get(part, {})
+    return (names[pose], {}) if pose in names else (f"set_{part}", {"state": pose})
 
 
 def next_check(briefing: Briefing) -> checks.Check | None:
-    unmet = [verdict.check for verdict in briefing.checks if not verdict.ok]
-    return min(unmet, key=lambda check: _LAST.index(check.name) if check.name in _LAST else -1, default=None)
+    def turn(check: checks.Check) -> int:
+        name = "part" if isinstance(check, checks.InPose) else check.name
+        return _LAST.index(name) if name in _LAST else -1
+
+    return min((verdict.check for verdict in briefing.checks if not verdict.ok), key=turn, default=None)
 
 
 def travel_left_m(briefing: Briefing) -> float:
@@ -50,8 +55,8 @@ class Pursuit:
                 return self._drive(2 * check.within_m + 0.3)  # It must leave before it can come again.
             case checks.Visited() | checks.Visits():
                 return self._go_to((check.x_m, check.y_m))
-            case checks.Mast() | checks.Arm():
-                return self._say(_TO_POSE[check.name, check.state])
+            case checks.Mast() | checks.InPose():
+                return self._set(check.name, check.state)
             case checks.Heading():
                 return self._face(check.deg)
             case checks.Travelled() if self._briefing.path_m < check.min_m:
@@ -69,16 +74,23 @@ class Pursuit:
     def _bring_about(self, check: checks.Ends | checks.Sometime) -> Decision | None:
         """Places, the poses of parts, and those joined by `and`. The places come first."""
         wanted = check.first.conditions if isinstance(check.first, AllOf) else (check.first,)
-        poses = {"mast": self._state.mast.value, "arm": self._state.arm}
+        poses = {
+            "mast": self._state.mast.value,
+            **{name: part.pose for name, part in self._state.parts.items()},
+        }
         for each in sorted(wanted, key=lambda each: not isinstance(each, At)):
             match each:
                 case At((float() | int() as x_m, y_m)) if (
                     math.dist(self._state[:2], (x_m, y_m)) > each.within_m
                 ):
                     return (self._park if check.is_of_the_end else self._go_to)((x_m, y_m))
-                case Comparison(part, "==", str(pose)) if (part, pose) in _TO_POSE and poses[part] != pose:
-                    return self._say(_TO_POSE[part, pose])
+                case Comparison(part, "==", str(pose)) if poses.get(part, pose) != pose:
+                    return self._set(part, pose)
         return None
+
+    def _set(self, part: str, pose: str) -> Decision | None:
+        subtree, params = to_pose(part, pose)
+        return self._say(subtree, **params)
 
     def _take(self, check: checks.Pictures) -> Decision | None:
         briefing, here = self._briefing, self._state[:2]

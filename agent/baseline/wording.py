@@ -46,9 +46,9 @@ _REASONS = {
     ),
     "reported": ("The report answers the question.", "報告が質問への答えになる。"),
     "met": ("Every check holds.", "すべてのチェックが満たされている。"),
-    "arm": (
-        "A guard needs the arm moved before a drive.",
-        "走行の前にアームを動かすことをガードが求めている。",
+    "part": (
+        "A guard needs the {more} moved before a drive.",
+        "走行の前に {more} を動かすことをガードが求めている。",
     ),
     "check": ("This check is not met yet: {more}.", "このチェックがまだ満たされていない: {more}。"),
     "cannot": ("I know no way to meet this check: {more}.", "このチェックを満たす方法がわからない: {more}。"),

@@ -7,9 +7,9 @@ from curiosity_bt.behaviors.checks.base import Check
 from curiosity_bt.behaviors.checks.checklist import Checklist, Verdict
 from curiosity_bt.behaviors.checks.evidence import Moment, Picture
 from curiosity_bt.behaviors.checks.kinds import (
-    Arm,
     At,
     Heading,
+    InPose,
     Lasts,
     Mast,
     Travelled,
@@ -22,7 +22,7 @@ from curiosity_bt.behaviors.checks.pictures import Pictures
 from curiosity_bt.behaviors.checks.temporal import Ends, Never, Sometime
 
 __all__ = [
-    "CHECKS", "Arm", "At", "Check", "Checklist", "Ends", "Heading", "Lasts", "Mast", "Moment", "Never",
+    "CHECKS", "At", "Check", "Checklist", "Ends", "Heading", "InPose", "Lasts", "Mast", "Moment", "Never",
     "Picture", "Pictures", "Sometime", "Travelled", "Turned", "Verdict", "Visited", "Visits", "checks_for",
     "parse_checks",
 ]  # fmt: skip

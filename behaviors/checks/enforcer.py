@@ -16,7 +16,6 @@ from curiosity_bt.plans.conditions import (
     readings_in,
 )
 from curiosity_bt.rover.vocabulary import (
-    ARM_POSES,
     DRIVES,
     TURN_RADIUS_M,
     Command,
@@ -24,16 +23,10 @@ from curiosity_bt.rover.vocabulary import (
     velocity_of,
     wrapped,
 )
-from curiosity_bt.safety.guard import BaseGuard, NamedGuard, Request
+from curiosity_bt.safety.guard import BaseGuard, NamedGuard, Request, target_of
 from curiosity_bt.safety.guards import SECRET
 from curiosity_bt.safety.pilot import Pilot
 
-_POSES: dict[Request, tuple[str, str]] = {
-    Command.MAST_OPEN: ("mast", "deployed"),
-    Command.MAST_ROTATE: ("mast", "deployed"),
-    Command.MAST_CLOSE: ("mast", "stowed"),
-    **{command: ("arm", pose) for command, pose in ARM_POSES.items()},
-}
 _TURNS = (Command.TURN_LEFT, Command.TURN_RIGHT)
 _SAMPLES = 4
 
@@ -43,7 +36,7 @@ class _CheckGuard(NamedGuard):
 
     def __init__(self, name: str, forbidden: Condition, enforcer: "Enforcer", *, has_zones: bool) -> None:
         readings = readings_in(forbidden)
-        parts = [each for each in readings if each in ("mast", "arm")]
+        parts = [each for each in readings if each in enforcer.parts]
         drives = ["drive"] if {*readings} - {*(POINT if has_zones else ()), *parts, "score"} else []
         super().__init__(
             name, reason=f"Guard {name}: that would break it", prompt="", actions=[*parts, *drives]
@@ -67,6 +60,7 @@ class Enforcer:
     def __init__(self, pilot: Pilot, config: Config, step: Callable[[], object]) -> None:
         """`step` tells the step that runs from any other."""
         self._pilot, self._config, self._step = pilot, config, step
+        self.parts = config.robot.part_poses
         self._moment: Moment | None = None
         self._in_force: dict[str, list[tuple[Check, Condition, Condition]]] = {}
         self._foreseen: dict[Request, list[Measured]] = {}
@@ -111,10 +105,12 @@ class Enforcer:
             if request not in self._foreseen:
                 self._foreseen[request] = list(self._until_it_stands(Command(request), moment))
             return self._foreseen[request]
-        part, pose = _POSES[request]
+        target = target_of(request)
+        assert target is not None
+        part, pose = target
         is_there = moment.measured.readings.get(part) == pose
         longest_s = (
-            self._config.tree.mast_timeout_s if part == "mast" else self._config.robot.parts.arm.timeout_s
+            self._config.tree.mast_timeout_s if part == "mast" else self._config.robot.parts[part].timeout_s
         )
         times_s = () if is_there else (moment.elapsed_s, moment.elapsed_s + longest_s)  # A part has no stop.
         return [

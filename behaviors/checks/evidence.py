@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from curiosity_bt.behaviors.readings import readings_of
 from curiosity_bt.plans.conditions import Measured
-from curiosity_bt.rover.vocabulary import RoverState, distance_between, wrapped
+from curiosity_bt.rover.vocabulary import PartState, RoverState, distance_between, wrapped
 from curiosity_bt.world.places import Places
 
 Range = tuple[float, float]
@@ -53,7 +53,8 @@ class Moment:
             "travelled_m": self.path_m[1],
             "turned_deg": self.turned_deg[1],
         }
-        state = self.state._replace(told_to_rise=False, arm_may_move=False)
+        parts = {name: PartState(part.pose) for name, part in self.state.parts.items()}
+        state = self.state._replace(told_to_rise=False, parts=parts)
         return Measured({**readings_of(state), **own}, self.places)
 
     @functools.cached_property

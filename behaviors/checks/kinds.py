@@ -1,16 +1,18 @@
 """The checks of places, parts and amounts."""
 
+from typing import Any
+import functools
 import math
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, create_model, model_validator
 from typing_extensions import Self
 
 from curiosity_bt.behaviors.checks.base import BY_A_JUMP, Check, OfAPlace
 from curiosity_bt.behaviors.checks.evidence import Evidence, Moment, Picture, Range
 from curiosity_bt.config.schema.fields import NonNegative, Number, Positive
 from curiosity_bt.plans import conditions
-from curiosity_bt.rover.vocabulary import wrapped
+from curiosity_bt.rover.vocabulary import PartState, wrapped
 
 _LEFT_M = 0.1  # The rover has left a place once it is this far outside, so that noise makes no visits.
 
@@ -61,15 +63,23 @@ class Mast(Check):
         return state.mast.value == self.state, f"mast {state.mast.value}"
 
 
-class Arm(Check):
-    form = "arm state=stowed|open: ends so"
+class InPose(Check):
+    """Each part has a kind of its own, which bears its name."""
+
     is_of_the_end = True
-    state: Literal["stowed", "open"]
+    state: str
 
     def judge(self, evidence: Evidence, moment: Moment) -> tuple[bool, str]:
-        state = moment.state
-        is_there = state.arm == self.state and not state.arm_may_move
-        return is_there, f"arm {state.arm}{', and may still move' if state.arm_may_move else ''}"
+        part = moment.state.parts.get(self.name, PartState("unknown"))
+        return part.rests_in(self.state), f"{self.name} {part.pose}{', and may still move' * part.may_move}"
+
+
+@functools.cache
+def check_of(part: str, poses: tuple[str, ...]) -> type[InPose]:
+    words: Any = Literal[poses]
+    kind = create_model(part, __base__=InPose, state=(words, ...))
+    kind.form = f"{part} state={'|'.join(poses)}: ends so"
+    return kind
 
 
 class Visited(OfAPlace):

@@ -10,7 +10,6 @@ from pydantic import ValidationError
 
 from curiosity_bt.behaviors.checks.base import Check
 from curiosity_bt.behaviors.checks.kinds import (
-    Arm,
     At,
     Heading,
     Lasts,
@@ -19,6 +18,7 @@ from curiosity_bt.behaviors.checks.kinds import (
     Turned,
     Visited,
     Visits,
+    check_of,
 )
 from curiosity_bt.behaviors.checks.pictures import Pictures
 from curiosity_bt.behaviors.checks.temporal import Ends, Never, Sometime, Temporal
@@ -35,7 +35,6 @@ CHECKS: dict[str, type[Check]] = {
         At,
         Heading,
         Mast,
-        Arm,
         Travelled,
         Turned,
         Lasts,
@@ -57,10 +56,14 @@ _PAIR = re.compile(
 
 
 def checks_for(robot: Robot) -> dict[str, type[Check]]:
-    """Those of the parts that it lacks are left out."""
-    return {
-        name: kind for name, kind in CHECKS.items() if name in robot.part_poses or kind not in (Mast, Arm)
-    }
+    """With one for each of its parts, and for the mast if it has one."""
+    kinds: dict[str, type[Check]] = {}
+    for name, kind in CHECKS.items():
+        if kind is not Mast or robot.has_mast:
+            kinds[name] = kind
+        if kind is Mast:
+            kinds.update((part, check_of(part, tuple(each.poses))) for part, each in robot.fitted.items())
+    return kinds
 
 
 def parse_checks(

@@ -197,7 +197,7 @@ class Ends(Temporal):
         state, text = moment.state, self._values(moment)
         for part, may_move in (
             ("mast", state.told_to_rise and state.mast == "stowed"),
-            ("arm", state.arm_may_move),
+            *((name, part.may_move) for name, part in state.parts.items()),
         ):
             if may_move and part in self.readings:
                 return False, f"the {part} may still move"

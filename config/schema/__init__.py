@@ -17,7 +17,7 @@ from curiosity_bt.config.schema.guards import GuardRule, contradictions
 from curiosity_bt.config.schema.llm import Llm
 from curiosity_bt.config.schema.places import DeclaredPlaces, misplaced
 from curiosity_bt.config.schema.quality import Quality
-from curiosity_bt.config.schema.robot import Robot, Signal
+from curiosity_bt.config.schema.robot import Robot, Signal, command_name
 from curiosity_bt.config.schema.safety import Safety
 from curiosity_bt.config.schema.skills import Skills
 from curiosity_bt.config.schema.topics import Ros, Topics
@@ -98,18 +98,18 @@ class Config(Section):
 
     def service_of(self, command: str) -> str:
         """The robot's own service for a command."""
-        poses = self.robot.parts.arm.commands
-        return {"open_arm": poses["open"], "close_arm": poses["stowed"]}.get(command) or str(
-            getattr(self.topics, command)
-        )
+        for name, part in self.robot.fitted.items():
+            for pose, service in part.commands.items():
+                if command == command_name(name, pose):
+                    return service
+        return str(getattr(self.topics, command))
 
     def mistakes(self) -> Iterator[tuple[str, str]]:
         """The keys whose values do not suit those of other sections, and why."""
         yield from ((f"guards.{name}", why) for name, why in contradictions(self.guards, self.robot))
         yield from ((f"places.{name}", why) for name, why in misplaced(self.places, self.guards, self.robot))
         base, safety = self.robot.base, self.safety
-        if self.robot.is_differential and self.robot.arm:
-            yield "robot.parts.arm", "the diff_drive profile reads no joints, so it cannot have an arm."
+        yield from ((f"robot.parts.{name}", why) for name, why in self.robot.clashes())
         if self.robot.is_differential and max(base.speed_mps, base.turn_rate_radps) > safety.max_speed_mps:
             yield "robot.base", "is faster than safety.max_speed_mps, so its motion would count as a jump."
         if (

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import ConfigDict, Field, model_validator
 
@@ -15,7 +15,7 @@ from curiosity_bt.config.schema.zones import Zone
 if TYPE_CHECKING:
     from curiosity_bt.world.zones import World
 
-Action = Literal["drive", "capture", "mast", "arm"]
+_OF_NO_PART = ("drive", "capture")
 
 
 class GuardRule(Section):
@@ -28,7 +28,7 @@ class GuardRule(Section):
     at_most: Number | None = None
     part: Words | None = None
     pose: Words | None = Field(None, alias="is")
-    actions: Annotated[tuple[Action, ...], Field(min_length=1)] = Field(("drive",), alias="for")
+    actions: Annotated[tuple[Words, ...], Field(min_length=1)] = Field(("drive",), alias="for")
     reason: Annotated[Words, Field(max_length=300)] | None = None
 
     @model_validator(mode="after")
@@ -66,7 +66,7 @@ class GuardRule(Section):
             f"{words} {value:.12g}" for words, value in limits if value is not None
         )
         verbs = " or ".join(
-            action if action in ("drive", "capture") else f"move the {action}" for action in self.actions
+            action if action in _OF_NO_PART else f"move the {action}" for action in self.actions
         )
         return f"To {verbs}, the {self.part or self.signal} must be {need}"
 
@@ -77,9 +77,13 @@ def contradictions(guards: Mapping[str, GuardRule], robot: Robot) -> Iterator[tu
     for name, rule in guards.items():
         if rule.signal and rule.signal not in robot.signals:
             yield name, f"robot.signals has no '{rule.signal:.40}'. {suggestion(rule.signal, robot.signals)}"
-        for part in filter(None, (rule.part, *(each for each in rule.actions if each in ("mast", "arm")))):
+        for part in filter(None, (rule.part, *(each for each in rule.actions if each not in _OF_NO_PART))):
             if part not in parts:
-                yield name, f"this robot has no part '{part:.40}'. It has: {', '.join(parts) or 'none'}."
+                more = "" if part == rule.part else " `for` also takes drive and capture."
+                yield (
+                    name,
+                    f"this robot has no part '{part:.40}'. It has: {', '.join(parts) or 'none'}.{more}",
+                )
         if rule.part and rule.pose and rule.part in parts and rule.pose not in parts[rule.part]:
             yield (
                 name,

@@ -1,13 +1,27 @@
-"""The schema of the robot: its profile, base, arm and signals."""
+"""The schema of the robot: its profile, base, parts and signals."""
 
+import itertools
+import keyword
+import re
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from curiosity_bt.config.schema.fields import NonNegative, Number, Positive, Section, Words
 from curiosity_bt.config.schema.topics import Name, Namespace
 
-ArmPose = Literal["open", "stowed"]
+ARM = "arm"
+ARM_COMMANDS = {"open": "open_arm", "stowed": "close_arm"}
+"""Curiosity's arm is a part whose commands and subtrees have the demo's names."""
+NO_POSES = ("between", "unknown", "moving")
+"""What is said of a part that is in none of its poses."""
+_TAKEN = (
+    "mast drive capture status x_m y_m heading_deg score elapsed_s travelled_m turned_deg at inside heading "
+    "travelled turned lasts visited pictures visits never sometime ends before after move_forward "
+    "move_backward turn_left turn_right move_stop mast_open mast_close mast_rotate own_drive"
+)
+"""A part's name stands in guards, conditions and checks, beside these."""
 _RADII_M = {"curiosity": 1.9, "diff_drive": 0.13}
 """To the farthest corner: of a rear wheel on Curiosity, and of the body on a TurtleBot 3 Burger."""
 
@@ -21,30 +35,53 @@ class Base(Section):
     stamped: bool
 
 
-class Arm(Section):
-    enabled: bool
+def _word(name: str) -> str:
+    if not re.fullmatch(r"[a-z](_?[a-z0-9]){0,30}", name):
+        raise ValueError("must be a short name of small letters, digits and underscores, such as left_hand")
+    return name
+
+
+_Word = Annotated[str, AfterValidator(_word)]
+
+
+class Part(Section):
+    enabled: bool = True
     joints: Annotated[tuple[Words, ...], Field(min_length=1)]
-    poses: dict[ArmPose, tuple[Number, ...]]
-    commands: dict[ArmPose, Name]
-    tolerance_rad: Annotated[Positive, Field(le=0.5)]
-    timeout_s: Positive
+    poses: Annotated[dict[_Word, tuple[Number, ...]], Field(min_length=2, max_length=20)]
+    commands: dict[_Word, Name]
+    tolerance_rad: Annotated[Positive, Field(le=0.5)] = 0.1
+    timeout_s: Positive = 10.0
+    start: Words | None = None
 
     @model_validator(mode="after")
-    def _poses_suit_the_joints(self) -> "Arm":
+    def _poses_suit_the_joints(self) -> "Part":
         if len(set(self.joints)) < len(self.joints):
             raise ValueError("a joint is named twice")
         if any(len(angles) != len(self.joints) for angles in self.poses.values()):
             raise ValueError("each pose needs one angle for each joint")
-        if all(
-            abs(one - other) <= 2 * self.tolerance_rad
-            for one, other in zip(*self.poses.values(), strict=True)
-        ):
-            raise ValueError("the poses are too alike to tell apart")
+        if self.commands.keys() != self.poses.keys() or len({*self.commands.values()}) < len(self.poses):
+            raise ValueError(f"commands must give each pose a service of its own: {', '.join(self.poses)}")
+        if self.poses.keys() & {*NO_POSES}:
+            raise ValueError(f"no pose may be named {' or '.join(NO_POSES)}")
+        if self.start not in (None, "between", *self.poses):
+            raise ValueError(f"start must be between, or a pose: {', '.join(self.poses)}")
+        for one, other in itertools.combinations(self.poses.values(), 2):
+            if is_near(one, other, 2 * self.tolerance_rad):
+                raise ValueError("the poses are too alike to tell apart. Lower tolerance_rad")
         return self
 
+    def pose_at(self, angles_rad: Sequence[float]) -> str:
+        near = (name for name, pose in self.poses.items() if is_near(angles_rad, pose, self.tolerance_rad))
+        return next(near, "between")
 
-class Parts(Section):
-    arm: Arm
+
+def is_near(angles_rad: Sequence[float], others_rad: Sequence[float], within_rad: float) -> bool:
+    return all(abs(one - other) <= within_rad for one, other in zip(angles_rad, others_rad, strict=True))
+
+
+def command_name(part: str, pose: str) -> str:
+    """As the Trace and the adapter's services have it."""
+    return (part == ARM and ARM_COMMANDS.get(pose)) or f"set_{part}_{pose}"
 
 
 class Signal(Section):
@@ -75,7 +112,7 @@ class Robot(Section):
     max_correction_m: NonNegative
     mast_yaw_rad: Number
     base: Base
-    parts: Parts
+    parts: Annotated[dict[_Word, Part], Field(max_length=20)]
     signals: dict[str, Signal]
 
     @model_validator(mode="before")
@@ -96,14 +133,28 @@ class Robot(Section):
         return self.profile == "curiosity"
 
     @property
-    def arm(self) -> Arm | None:
-        return self.parts.arm if self.parts.arm.enabled else None
+    def fitted(self) -> dict[str, Part]:
+        """The parts that are enabled."""
+        return {name: part for name, part in self.parts.items() if part.enabled}
 
     @property
-    def part_poses(self) -> dict[str, tuple[str, str]]:
-        """The parts that it has, and their named poses."""
+    def part_poses(self) -> dict[str, tuple[str, ...]]:
+        """The mast and the parts that it has, and their named poses."""
         mast = {"mast": ("stowed", "deployed")} if self.has_mast else {}
-        return {**mast, **({"arm": ("stowed", "open")} if self.arm else {})}
+        return {**mast, **{name: tuple(part.poses) for name, part in self.fitted.items()}}
+
+    def clashes(self) -> Iterator[tuple[str, str]]:
+        """Each part that could be taken for something else, and why."""
+        seen: set[str] = set()
+        for name, part in self.fitted.items():
+            if name in _TAKEN.split() or name in self.signals or keyword.iskeyword(name):
+                yield name, "that name already means something in guards, checks or plans. Choose another."
+            if name == ARM and part.poses.keys() != ARM_COMMANDS.keys():
+                yield name, "the arm's poses are open and stowed. For others, give the part another name."
+            own = {*part.joints, *part.commands.values(), *(command_name(name, each) for each in part.poses)}
+            if shared := own & seen:
+                yield name, f"another part has {min(shared)} too."
+            seen |= own
 
     def bearing_rad(self, yaw_rad: float, pan_rad: float) -> float:
         """Where the camera points, in the world's frame."""

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 
 from curiosity_bt.config.schema import Config
+from curiosity_bt.config.schema.robot import ARM
 from curiosity_bt.config.schema.world import Fault, part_of
 
 _ONLY_FOR = {
     "curiosity": {
         "topics": "move_forward turn_left turn_right move_stop mast_open mast_close mast_rotate "
-        "wheel_commands joint_states tilt_joint pan_joint wheel_joints",
+        "wheel_commands tilt_joint pan_joint wheel_joints",
         "ros": "wheel_radius_m",
         "safety": "joint_tolerance_rad",
         "sim": "start_mast start_pan_rad turn_radius_m skid_s coast_s",
-        "robot.parts.arm": "joints poses commands tolerance_rad timeout_s",
-        "tool_costs": "open_mast close_mast rotate_mast open_arm close_arm",
+        "tool_costs": "open_mast close_mast rotate_mast",
     },
     "diff_drive": {"robot.base": "turn_rate_radps track_m", "tool_costs": "reverse"},
 }
@@ -28,8 +28,21 @@ def unused_keys(config: Config) -> Iterator[tuple[str, str]]:
                 yield from (
                     (f"{section}.{name}", f"only the {profile} profile reads it") for name in names.split()
                 )
-    if not config.robot.arm:
-        yield "sim.start_arm", "this robot has no arm"
+    if ARM not in config.robot.fitted:
+        own = (
+            f"robot.parts.arm.{key}" for key in ("joints", "poses", "commands", "tolerance_rad", "timeout_s")
+        )
+        for key in (
+            *(() if config.robot.has_mast else own),
+            "sim.start_arm",
+            "tool_costs.open_arm",
+            "tool_costs.close_arm",
+        ):
+            yield key, "this robot has no arm"
+    if ARM in config.robot.parts:
+        yield "robot.parts.arm.start", "sim.start_arm says where the arm starts"
+    if not config.robot.part_poses:
+        yield "topics.joint_states", "this robot has no part"
     for index, fault in enumerate(config.sim.faults):
         yield from ((f"sim.faults.{index}.{name}", why) for name, why in _unused_of(fault, config))
 

@@ -238,7 +238,7 @@ class Verification:
                 range(0, self._course(start, _DRIVE)[0] + 1, self.stride), self.faults
             ):
                 yield Case(start=start, choices=(_DRIVE, _DRIVE), faults=(self._at(fault, tick),))
-        if "open_arm" in self.catalogue and self.config.robot.arm:
+        if "open_arm" in self.catalogue and "arm" in self.config.robot.fitted:
             arm, close = Decision(subtree="open_arm"), Decision(subtree="close_arm")
             orders = ((arm, _DRIVE), (_DRIVE, arm), (arm, close, _DRIVE))
             for choices, jam, other in itertools.product(

@@ -6,7 +6,7 @@ from typing import Any
 
 from curiosity_bt.config.schema import Config
 from curiosity_bt.config.schema.guards import GuardRule, world_of
-from curiosity_bt.config.schema.robot import Robot
+from curiosity_bt.config.schema.robot import ARM, Robot
 
 _OF_CURIOSITY: dict[str, dict[str, Any]] = {
     "mast deployed": {"start_mast": "deployed"},
@@ -30,7 +30,7 @@ def guard_starts(config: Config) -> list[str]:
 def config_at(start: str, config: Config, **more: Any) -> Config:
     """The config of an embedded rover in that state. A guard's start suits the guards on other parts."""
     sim: dict[str, Any] = {"start_rolling": False}
-    sim.update(("start_arm", rule.pose) for rule in config.guards.values() if rule.part == "arm")
+    poses = {rule.part: rule.pose for rule in config.guards.values() if rule.part and rule.part != "mast"}
     signals = dict(config.robot.signals)
     if start in guard_starts(config):
         rule = config.guards[name := start.removeprefix("against ")]
@@ -39,15 +39,18 @@ def config_at(start: str, config: Config, **more: Any) -> Config:
         if rule.zone:
             sim.update(_facing_the_edge(name, config.guards, config.robot))
         if rule.part:
-            sim[f"start_{rule.part}"] = next(
-                pose for pose in config.robot.part_poses[rule.part] if pose != rule.pose
-            )
+            poses[rule.part] = next(pose for pose in config.robot.part_poses[rule.part] if pose != rule.pose)
         if rule.signal:
             value = rule.bounds[0] - 0.01 if rule.at_least is not None else rule.bounds[1] + 0.01
             signals[rule.signal] = signals[rule.signal].model_copy(update={"start": value})
     else:
         sim.update({**_OF_CURIOSITY, **_OF_A_BASE}[start])
-    robot = config.robot.model_copy(update={"signals": signals})
+    sim.update((f"start_{name}", poses.pop(name)) for name in ("mast", ARM) if name in poses)
+    parts = {
+        name: part.model_copy(update={"start": poses.get(name, part.start)})
+        for name, part in config.robot.parts.items()
+    }
+    robot = config.robot.model_copy(update={"signals": signals, "parts": parts})
     return config.model_copy(update={"sim": config.sim.model_copy(update={**sim, **more}), "robot": robot})
 
 

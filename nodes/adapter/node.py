@@ -9,7 +9,7 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from rclpy.task import Future
 from std_msgs.msg import String
-from std_srvs.srv import Empty, Trigger
+from std_srvs.srv import Trigger
 
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.schema import Config
@@ -19,16 +19,18 @@ from curiosity_bt.nodes.common.agreement import Agreement
 from curiosity_bt.nodes.common.brake import Brake
 from curiosity_bt.nodes.common.inbox import Inbox, reliable
 from curiosity_bt.nodes.common.moving_actions import MovingActions
+from curiosity_bt.nodes.common.parts import RobotService
 from curiosity_bt.nodes.common.program import Program
 from curiosity_bt.nodes.common.sensors import Sensors
 from curiosity_bt.nodes.common.signals import SignalReader
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import (
-    ARM_POSES,
     DRIVES,
+    AnyCommand,
     Command,
     Reply,
     commands_of,
+    is_optional,
     services_of,
     velocity_of,
 )
@@ -50,7 +52,7 @@ class Adapter(Program):
     def __init__(self, node: Node) -> None:
         super().__init__(node)
         config, topics = self.config, self.config.topics
-        self._sensors = Sensors(node, config, with_arm=True)
+        self._sensors = Sensors(node, config, with_parts=True)
         self._signals = SignalReader(node, config, self._sensors.ages)
         self._velocity: tuple[float, float] | None = None  # What a differential base is being sent.
         self._guards = _guards_of(config)
@@ -68,16 +70,17 @@ class Adapter(Program):
         self._waiting: list[tuple[float, Future]] = []
         self._stops = 0
         self._has_rover = self._leaving = False
-        self._clients: dict[Command, Any] = {}
+        self._clients: dict[AnyCommand, RobotService] = {}
         side_by_side = ReentrantCallbackGroup()  # A stop must not wait for a slow drive's reply.
         # The executor serves in this order, so that a stop is the last word among calls that come together.
         for command in commands_of(config.robot):
             if command is not Command.MOVE_STOP:
                 if command in services_of(config.robot):
-                    self._clients[command] = node.create_client(Empty, config.service_of(command.value))
+                    self._clients[command] = RobotService(node, config, command)
                 serve = functools.partial(self._serve, command)
                 name = topics.of_adapter(command.value)
                 node.create_service(Trigger, name, serve, callback_group=side_by_side)
+        self._unseen = list(self._clients.values())
         node.create_service(Trigger, topics.of_adapter("move_stop"), self._serve_stop)
         node.create_service(Trigger, topics.of_adapter("get_status"), self._serve_status)
         self._sense()
@@ -131,6 +134,8 @@ class Adapter(Program):
                 outcome.set_result(False)
         self._waiting = [each for each in self._waiting if not each[1].done()]
         self._has_rover = self._has_rover or self._finds_rover()
+        # A part's client is made when its service shows, so that it is connected before the first command.
+        self._unseen = [client for client in self._unseen if not client.is_ready()]
         self._heartbeat.send(has_rover=self._has_rover, **self._stopped)
         if (rival := self._heartbeat.objection(now_s)) and self._heartbeat.is_second and not self._leaving:
             raise InputError(f"{rival}.")
@@ -145,9 +150,7 @@ class Adapter(Program):
         self.pace(self._watching, PERIOD_S, is_idle=False)
 
     def _finds_rover(self) -> bool:
-        offered = all(
-            client.service_is_ready() for command, client in self._clients.items() if command not in ARM_POSES
-        )
+        offered = all(client.is_ready() or is_optional(command) for command, client in self._clients.items())
         return offered and self._brake.has_service and not self._state.stale
 
     def _reason_to_stop(self) -> str | None:
@@ -179,7 +182,7 @@ class Adapter(Program):
         late = self._sensors.ages.objection(self._now) if self._state.stale else None
         return self._agreement.objection("adapter") or self._sensors.conflict or late
 
-    def _objection(self, command: Command) -> str | None:
+    def _objection(self, command: AnyCommand) -> str | None:
         if self._leaving:
             return SHUTTING_DOWN
         if reason := self._conflict() or self._guards.refusal(command, self._state):
@@ -188,9 +191,9 @@ class Adapter(Program):
             return (
                 None if self._brake.has_service else "The rover could not be stopped: nothing would hear it"
             )
-        return None if client.service_is_ready() else f"The rover does not offer {client.srv_name}"
+        return None if client.is_ready() else f"The rover does not offer {client.name}"
 
-    async def _serve(self, command: Command, _request: Any, response: Any) -> Any:
+    async def _serve(self, command: AnyCommand, _request: Any, response: Any) -> Any:
         self._wake()
         reason = await self._prepare_to_drive(command) if command in DRIVES else None
         self._sense()
@@ -198,7 +201,7 @@ class Adapter(Program):
         response.success, response.message = reason is None, reason or f"Sent {command.value}"
         return response
 
-    async def _prepare_to_drive(self, command: Command) -> str | None:
+    async def _prepare_to_drive(self, command: AnyCommand) -> str | None:
         """Lets an earlier stop land, since calls may be served in any order, and undoes an unseen rise."""
         stops, began_s = self._stops, time.monotonic()
         if not self._brake.answered:
@@ -216,7 +219,7 @@ class Adapter(Program):
             return LEASE_LAPSED
         return (self._objection(command) or NEED_TO_CLOSE_MAST) if self._in_flight.rise_unseen else None
 
-    async def _forward(self, command: Command) -> str | None:
+    async def _forward(self, command: AnyCommand) -> str | None:
         sent_s = self._now.wall_s
         self._monitor.sent(command, self._now)
         if command in DRIVES:
@@ -231,11 +234,16 @@ class Adapter(Program):
                 self._brake.velocity.send(*self._velocity)
             self._answered(Reply(command, sent_s=sent_s))
             return None
-        reply = client.call_async(Empty.Request())
-        reply.add_done_callback(lambda _: self._answered(Reply(command, sent_s=sent_s)))
+
+        def note(reply: Future) -> None:
+            refusal = client.refusal_in(reply.result())
+            self._answered(Reply(command, Reason("refused", refusal) if refusal else None, sent_s=sent_s))
+
+        reply = client.call()
+        reply.add_done_callback(note)
         if await self._within(reply, self.config.safety.reply_timeout_s):
-            return None
-        reason = f"The rover did not answer {client.srv_name}"
+            return client.refusal_in(reply.result())
+        reason = f"The rover did not answer {client.name}"
         if command in DRIVES:
             self._stop(reason)
         return reason

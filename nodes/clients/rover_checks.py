@@ -9,10 +9,12 @@ from typing import Any
 from rclpy.node import Node
 from rclpy.utilities import get_rmw_implementation_identifier
 from rosgraph_msgs.msg import Clock
-from std_srvs.srv import Empty, Trigger
+from sensor_msgs.msg import JointState
+from std_srvs.srv import Trigger
 
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.schema import Config
+from curiosity_bt.config.schema.robot import ARM
 from curiosity_bt.nodes.clients.client_node import ClientNode, launch_command
 from curiosity_bt.nodes.clients.finding import Finding
 from curiosity_bt.nodes.common.ages import REMEDY, Ages
@@ -22,12 +24,13 @@ from curiosity_bt.nodes.common.frames import Camera, decode
 from curiosity_bt.nodes.common.inbox import Inbox, sensor
 from curiosity_bt.nodes.common.joint_reader import JointReader
 from curiosity_bt.nodes.common.namespace import in_namespace
+from curiosity_bt.nodes.common.parts import JOINTS_DEPTH, PartJoints, RobotService
 from curiosity_bt.nodes.common.pose_reader import OdometrySource, PoseReader
 from curiosity_bt.nodes.common.scoring import with_true_scorer
 from curiosity_bt.nodes.common.signals import SignalReader
 from curiosity_bt.nodes.common.transforms import HAS_TF
 from curiosity_bt.nodes.common.velocity import velocity_type
-from curiosity_bt.rover.vocabulary import ARM_POSES, Instant, Pose, services_of
+from curiosity_bt.rover.vocabulary import Instant, Pose, is_optional, services_of
 from curiosity_bt.safety.signals import Signals
 from curiosity_bt.srv import CaptureAndScore
 
@@ -84,7 +87,7 @@ class Checkup:
         if not self._is_curiosity:
             self._start = f"Start the robot or rover_sim in {client_node.domain}, or fix topics.yaml."
         commands = services_of(config.robot)
-        self._services = {each: node.create_client(Empty, config.service_of(each.value)) for each in commands}
+        self._services = {each: RobotService(node, config, each) for each in commands}
         self._clock = _HeardClock(node)
         self._ages = Ages(self._clock, config)
         self._agreement = Agreement(node, config, Settings.of(CLIENT, config, folder))
@@ -96,6 +99,8 @@ class Checkup:
             "supervisor": node.create_client(Trigger, topics.abort),
         }
         self._joints = JointReader(node, config, self._ages) if self._is_curiosity else None
+        self._parts = PartJoints(config, self._ages)
+        self._part_states = Inbox.on(node, JointState, topics.joint_states, sensor(JOINTS_DEPTH))
         self._odometry = OdometrySource(node, topics.odometry)
         self._poses = PoseReader(node, config, self._clock, self._ages)
         self._pose: Pose | None = None
@@ -134,15 +139,14 @@ class Checkup:
         """What has been heard so far."""
         topics = self._config.topics
         for command, client in self._services.items():
-            if command in ARM_POSES and not client.service_is_ready():
-                yield Finding(client.srv_name, "warn", "is not offered, so missions go without the arm")
-                continue
-            yield _found(
-                client.srv_name, client.service_is_ready(), "is offered", "is not offered", self._start
-            )
+            if is_optional(command) and not client.is_ready():
+                yield Finding(client.name, "warn", "is not offered, so missions go without the arm")
+            else:
+                yield _found(client.name, client.is_ready(), "is offered", "is not offered", self._start)
         yield self._of_clock()
         if self._joints is not None:
             yield self._of_joints(self._joints)
+        yield from self._of_parts()
         yield from self._of_signals()
         yield from self._of_pose()
         yield self._of_camera()
@@ -233,6 +237,18 @@ class Checkup:
             return Finding(topic, "miss", f"lacks {', '.join(joints.missing)}", "Mend them in topics.yaml.")
         remedy = f"The demo's controllers start late, so try again. {self._start}"
         return _found(topic, joints.heard, "has the mast and wheels", "is silent", remedy)
+
+    def _of_parts(self) -> Iterator[Finding]:
+        topic, now = self._config.topics.joint_states, self._clock.now()
+        self._parts.take(self._part_states.take_raw(), self._part_states.decode, now)
+        for name, part in self._config.robot.fitted.items():
+            if angles := self._parts.fresh(now).get(name):
+                yield Finding(
+                    name, "ok", f"is {part.pose_at(angles).replace('between', 'between its poses')}"
+                )
+            else:
+                detail = f"needs the joints {', '.join(part.joints)} on {topic}"
+                yield Finding(name, "warn" if name == ARM else "miss", detail, f"Check robot.parts.{name}.")
 
     def _of_pose(self) -> Iterator[Finding]:
         topic = self._config.topics.odometry

@@ -1,13 +1,15 @@
-"""How fast a base with no joints moves, from its odometry."""
+"""How fast a differential base moves, from its odometry, and where its parts are."""
 
 import math
 
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
+from sensor_msgs.msg import JointState
 
 from curiosity_bt.config.schema import Config
 from curiosity_bt.nodes.common.ages import Ages
 from curiosity_bt.nodes.common.inbox import Inbox, sensor
+from curiosity_bt.nodes.common.parts import JOINTS_DEPTH, PartJoints
 from curiosity_bt.nodes.common.pose_reader import Fix
 from curiosity_bt.rover.vocabulary import Instant, Joints, wrapped
 
@@ -22,9 +24,12 @@ class BaseReader:
     conflict: str | None = None
     rewinds = 0
 
-    def __init__(self, node: Node, config: Config, ages: Ages) -> None:
+    def __init__(self, node: Node, config: Config, ages: Ages, *, with_parts: bool = False) -> None:
         self._topic, self._ages = config.topics.odometry, ages
         self._inbox = Inbox.on(node, Odometry, self._topic, sensor())
+        self._parts, self._joints = PartJoints(config, ages), None
+        if with_parts and config.robot.fitted:
+            self._joints = Inbox.on(node, JointState, config.topics.joint_states, sensor(JOINTS_DEPTH))
         self._half_track_m = config.robot.base.track_m / 2
         self._before: Fix | None = None
         self._has_twist = self._has_leapt = False
@@ -33,6 +38,8 @@ class BaseReader:
 
     def poll(self, now: Instant) -> Joints | None:
         """A new reading, if there is one. Its speed is that of the faster wheel."""
+        if self._joints is not None:
+            self._parts.take(self._joints.take_raw(), self._joints.decode, now)
         if (message := self._inbox.newest()) is None:
             return None
         before, fix = self._before, Fix.of_odometry(message)
@@ -48,7 +55,7 @@ class BaseReader:
         forward_mps, turn_radps = self._last = self._last if is_noise else velocity
         speed_mps = abs(forward_mps) + abs(turn_radps) * self._half_track_m
         taken = self._ages.date(self._topic, fix.stamp_s, now)
-        return Joints(0.0, 0.0, speed_mps, taken, forward_mps=forward_mps)
+        return Joints(0.0, 0.0, speed_mps, taken, self._parts.fresh(now), forward_mps)
 
     def _is_too_fast(self, velocity: tuple[float, float]) -> bool:
         return any(abs(each) > self._fastest for each in velocity)

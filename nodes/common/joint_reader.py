@@ -1,6 +1,5 @@
 """The mast and the wheels, from a /joint_states that other nodes may publish on too."""
 
-import math
 from collections import deque
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -12,9 +11,9 @@ from curiosity_bt.config.schema import Config
 from curiosity_bt.nodes.common.ages import Ages
 from curiosity_bt.nodes.common.clock import seconds
 from curiosity_bt.nodes.common.inbox import Inbox, RawMessage, sensor
+from curiosity_bt.nodes.common.parts import JOINTS_DEPTH, PartJoints, angles_in
 from curiosity_bt.rover.vocabulary import Instant, Joints
 
-_DEPTH = 1000  # Other joints may come a hundred times as often as ours, and must not push them out.
 _LEAP_RAD = 1.0
 _CLASHES = 3  # A restarted publisher causes one, and a second publisher causes more and more.
 _CLASH_WINDOW_S = 5.0
@@ -42,12 +41,11 @@ class _Trail(NamedTuple):
 class JointReader:
     """Each joint is looked up by name, in whichever message holds it."""
 
-    def __init__(self, node: Node, config: Config, ages: Ages, *, with_arm: bool = False) -> None:
+    def __init__(self, node: Node, config: Config, ages: Ages, *, with_parts: bool = False) -> None:
         self._node, self._config, self._ages = node, config, ages
-        self._arm_names = config.robot.arm.joints if config.robot.arm and with_arm else ()
-        self._arm: dict[str, tuple[float, Instant]] = {}
+        self._parts = PartJoints(config, ages) if with_parts else None
         self._topic, self._names = config.topics.joint_states, config.topics.joint_names
-        self._inbox = Inbox.on(node, JointState, self._topic, sensor(_DEPTH))
+        self._inbox = Inbox.on(node, JointState, self._topic, sensor(JOINTS_DEPTH))
         self._samples: dict[str, _Sample] = {}
         self._trails: dict[str, _Trail] = {}
         self._clashes: deque[Instant] = deque(maxlen=_CLASHES)
@@ -75,7 +73,8 @@ class JointReader:
         """A new reading, if there is one. It is as old as its oldest joint."""
         raws = self._inbox.take_raw()
         self.heard = self.heard or bool(raws)
-        self._take_arm(raws, now)
+        if self._parts:
+            self._parts.take(raws, self._inbox.decode, now)
         if self._node.count_publishers(self._topic) > 1:
             raws = self._from_one_sender(raws, now)
         else:
@@ -91,31 +90,11 @@ class JointReader:
                 break
             if any(name.encode() in raw.data for name in wanted):
                 message = self._inbox.decode(raw.data)
-                for name, angle_rad in _angles(message, wanted).items():
+                for name, angle_rad in angles_in(message, wanted).items():
                     wanted.discard(name)
                     self._trails[name] = _trail(raw, message, angle_rad, now)
                     has_news |= self._add(name, angle_rad, seconds(message.header.stamp), now)
         return has_news
-
-    def _take_arm(self, raws: list[RawMessage], now: Instant) -> None:
-        """The arm is optional, so its joints never make the others count as missing or in conflict."""
-        wanted = set(self._arm_names)
-        for raw in reversed(raws):
-            if any(name.encode() in raw.data for name in wanted):
-                message = self._inbox.decode(raw.data)
-                angles = _angles(message, wanted)
-                taken = self._ages.date(self._topic, seconds(message.header.stamp), now)
-                self._arm.update({name: (angle_rad, taken) for name, angle_rad in angles.items()})
-                wanted -= set(angles)
-
-    def _arm_rad(self, now: Instant) -> tuple[float, ...] | None:
-        limit_s = self._config.safety.state_max_age_s
-        fresh = {
-            name: angle_rad for name, (angle_rad, read) in self._arm.items() if now.since(read) <= limit_s
-        }
-        return (
-            tuple(fresh[name] for name in self._arm_names) if 0 < len(self._arm_names) == len(fresh) else None
-        )
 
     def _add(self, name: str, angle_rad: float, stamp_s: float, now: Instant) -> bool:
         before, rate = self._samples.get(name), None
@@ -142,7 +121,7 @@ class JointReader:
             pan.angle_rad,
             speed_mps,
             min(each.received for each in samples),
-            self._arm_rad(now),
+            self._parts.fresh(now) if self._parts else {},
         )
 
     def _from_one_sender(self, raws: list[RawMessage], now: Instant) -> list[RawMessage]:
@@ -162,7 +141,7 @@ class JointReader:
     def _follows_on(self, raw: RawMessage, now: Instant) -> bool:
         """Counts a clash each time that another sender cuts in."""
         message = self._inbox.decode(raw.data)
-        angles = _angles(message, set(self._names))
+        angles = angles_in(message, set(self._names))
         trails = {name: _trail(raw, message, angle_rad, now) for name, angle_rad in angles.items()}
         clashing = [name for name in self._names if name in trails and self._breaks(name, trails[name])]
         if not clashing:
@@ -200,8 +179,3 @@ class JointReader:
 
 def _trail(raw: RawMessage, message: Any, angle_rad: float, now: Instant) -> _Trail:
     return _Trail(raw.number, seconds(message.header.stamp), message.name, angle_rad, now)
-
-
-def _angles(message: Any, names: set[str]) -> dict[str, float]:
-    pairs = zip(message.name, message.position, strict=False)
-    return {name: angle_rad for name, angle_rad in pairs if name in names and math.isfinite(angle_rad)}

@@ -25,9 +25,9 @@ def in_namespace(config: Config) -> Config:
     signals = {key: _with(each, topic=own(each.topic)) for key, each in robot.signals.items()}
     parts = {
         key: _with(part, commands={pose: own(name) for pose, name in part.commands.items()})
-        for key, part in robot.parts
+        for key, part in robot.parts.items()
     }
-    robot = _with(robot, signals=signals, parts=_with(robot.parts, **parts))
+    robot = _with(robot, signals=signals, parts=parts)
     return _with(config, robot=robot, topics=_with(topics, **names))
 
 

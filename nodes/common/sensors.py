@@ -16,7 +16,7 @@ from curiosity_bt.rover.vocabulary import Instant, Joints, Pose
 class Sensors:
     """The latest readings, as of the last `poll`."""
 
-    def __init__(self, node: Node, config: Config, *, with_arm: bool = False) -> None:
+    def __init__(self, node: Node, config: Config, *, with_parts: bool = False) -> None:
         self.clock = RoverClock(node)
         self.ages = Ages(self.clock, config)
         self.pose: Pose | None = None
@@ -24,11 +24,8 @@ class Sensors:
         if config.ros.pose_source == "tf" and not HAS_TF:
             node.get_logger().warning("tf2_ros is not installed, so TF is off: the pose comes from odometry.")
         self.pose_reader = PoseReader(node, config, self.clock, self.ages)
-        self.joint_reader = (
-            BaseReader(node, config, self.ages)
-            if config.robot.is_differential
-            else JointReader(node, config, self.ages, with_arm=with_arm)
-        )
+        reader = BaseReader if config.robot.is_differential else JointReader
+        self.joint_reader = reader(node, config, self.ages, with_parts=with_parts)
         self._rewinds = 0  # Those of the joints' stamps, as of the last new pose.
 
     @property

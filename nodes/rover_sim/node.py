@@ -20,7 +20,7 @@ from curiosity_bt.nodes.common.program import Program
 from curiosity_bt.nodes.common.velocity import velocity_type
 from curiosity_bt.nodes.rover_sim.camera import Exposure, SimCamera
 from curiosity_bt.nodes.rover_sim.state import StatePublisher
-from curiosity_bt.rover.vocabulary import TILT_UP_RAD, Command, services_of
+from curiosity_bt.rover.vocabulary import TILT_UP_RAD, AnyCommand, Command, services_of
 from curiosity_bt.sim.body import DifferentialBody
 from curiosity_bt.sim.rover import JOINTS_PERIOD_S, VIEW_PERIOD_S, EmbeddedRover
 
@@ -54,7 +54,7 @@ class RoverSim(Program):
         self._camera = SimCamera(node, self.config, seed=seed)
         self._clocks: Any = None  # The publisher, while it leads.
         self._offset_s = 0.0  # From the rover's own time to that on /clock.
-        self._calls: dict[Command, list[Future]] = {command: [] for command in services_of(config.robot)}
+        self._calls: dict[AnyCommand, list[Future]] = {command: [] for command in services_of(config.robot)}
         side_by_side = ReentrantCallbackGroup()
         for command in self._calls:
             serve = functools.partial(self._serve, command)
@@ -96,7 +96,8 @@ class RoverSim(Program):
         node, topics = self.node, self.config.topics
         clients = [
             node.create_client(Empty, self.config.service_of(command.value))
-            for command in services_of(self.config.robot, with_arm=False)
+            for command in services_of(self.config.robot)
+            if isinstance(command, Command)
         ]
         time.sleep(self.config.ros.discovery_s)
         taken = [client.srv_name for client in clients if client.service_is_ready()]
@@ -111,7 +112,7 @@ class RoverSim(Program):
                 "or give this one a namespace:=."
             )
 
-    async def _serve(self, command: Command, _request: Any, response: Any) -> Any:
+    async def _serve(self, command: AnyCommand, _request: Any, response: Any) -> Any:
         landed = Future(executor=self.node.executor)
         self._calls[command].append(landed)
         self._rover.send(command)

@@ -29,7 +29,7 @@ class StatePublisher:
         self._config, self._rover, self._body = config, rover, rover.body
         self._joints = (
             node.create_publisher(JointState, config.topics.joint_states, reliable(10))
-            if config.robot.has_mast
+            if config.robot.part_poses
             else None
         )
         self._signals = {
@@ -46,16 +46,15 @@ class StatePublisher:
     def publish_joints(self, stamp: Any) -> None:
         if self._joints is None:
             return
-        topics, body, arm = self._config.topics, self._body, self._rover.arm
-        ratios = itertools.islice(itertools.cycle(_WHEEL_RATIOS), len(topics.wheel_joints))
-        message = JointState(
-            header=Header(stamp=stamp),
-            name=list(topics.joint_names),
-            position=[body.tilt_rad, body.pan_rad, *(self._wheel_rad * ratio for ratio in ratios)],
-        )
-        if arm:
-            message.name += self._config.robot.parts.arm.joints
-            message.position.extend(arm.angles_rad)
+        topics, body, robot = self._config.topics, self._body, self._config.robot
+        message = JointState(header=Header(stamp=stamp))
+        if robot.has_mast:
+            ratios = itertools.islice(itertools.cycle(_WHEEL_RATIOS), len(topics.wheel_joints))
+            message.name = list(topics.joint_names)
+            message.position = [body.tilt_rad, body.pan_rad, *(self._wheel_rad * ratio for ratio in ratios)]
+        for name, part in self._rover.parts.items():
+            message.name += robot.parts[name].joints
+            message.position.extend(part.angles_rad)
         self._joints.publish(message)
 
     def publish_signals(self) -> None:

@@ -15,18 +15,30 @@ from curiosity_bt.nodes.adapter.deadman import LEASE_LAPSED
 from curiosity_bt.nodes.adapter.heartbeat import news_in
 from curiosity_bt.nodes.common.inbox import Inbox, reliable
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.rover.vocabulary import ARM_POSES, DRIVES, Command, Instant, Reply, commands_of
+from curiosity_bt.rover.vocabulary import (
+    DRIVES,
+    AnyCommand,
+    Command,
+    Instant,
+    Reply,
+    commands_of,
+    is_optional,
+)
 from curiosity_bt.safety.guards import NEED_TO_STOP_ROVER
 
 NO_ADAPTER = Reason("no_adapter", "The adapter does not answer")
 _GRACE_S = 1.0
-_SELDOM_USED = (Command.OWN_DRIVE, *ARM_POSES)  # A mission need not wait for these services.
 _REFUSED = "adapter_refused"  # A refusal that comes from no guard. Waiting will not clear it.
+
+
+def _is_seldom_used(command: AnyCommand) -> bool:
+    """A mission need not wait for its service."""
+    return command is Command.OWN_DRIVE or is_optional(command)
 
 
 @dataclass
 class _Call:
-    command: Command
+    command: AnyCommand
     began: Instant
     offer_until_s: float
     offered_s: float = 0.0
@@ -61,7 +73,7 @@ class AdapterLink:
         self._has_rover = False
         self._calls: list[_Call] = []
         self._latest: _Call | None = None
-        self._drive: tuple[str, Command] | None = None  # The lease that is held, and what for.
+        self._drive: tuple[str, AnyCommand] | None = None  # The lease that is held, and what for.
         self._replies: list[Reply] = []
         self.silent_s = math.inf
         """How long ago the adapter was last heard."""
@@ -71,11 +83,11 @@ class AdapterLink:
         return self.silent_s <= self._config.ros.lease_s
 
     def is_ready(self) -> bool:
-        needed = (client for command, client in self._clients.items() if command not in _SELDOM_USED)
+        needed = (client for command, client in self._clients.items() if not _is_seldom_used(command))
         served = all(client.service_is_ready() for client in needed)
         return self.alive and self._has_rover and served and self._leases.get_subscription_count() > 0
 
-    def send(self, command: Command, now: Instant) -> None:
+    def send(self, command: AnyCommand, now: Instant) -> None:
         if command in DRIVES:
             self._drive = (uuid.uuid4().hex, command)
             self.renew_lease()

@@ -221,7 +221,7 @@ class SupervisorNode(Program):
 
     def _start(self, served: ServedMission) -> None:
         assert served.make_spec is not None
-        if lacks_the_arm := bool(self.config.robot.arm) and not self._rover.has_arm:
+        if lacks_the_arm := "arm" in self.config.robot.fitted and not self._rover.has_arm:
             self.log.info("The arm's services or joints are not there, so missions go without it.", once=True)
         self._series.config = with_true_scorer(self.node, self.config)
         spec = served.make_spec(not lacks_the_arm)

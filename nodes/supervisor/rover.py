@@ -1,16 +1,17 @@
 """A rover on ROS 2, behind the `Rover` protocol."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from rclpy.node import Node
-from std_srvs.srv import Empty
 
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.schema import Config
+from curiosity_bt.config.schema.robot import ARM
 from curiosity_bt.nodes.common.brake import Brake
 from curiosity_bt.nodes.common.inbox import Unserved
+from curiosity_bt.nodes.common.parts import RobotService
 from curiosity_bt.nodes.common.sensors import Sensors
 from curiosity_bt.nodes.common.signals import SignalReader
 from curiosity_bt.nodes.supervisor.adapter_link import AdapterLink
@@ -20,8 +21,8 @@ from curiosity_bt.rover.camera import CaptureResult
 from curiosity_bt.rover.protocol import RosCall
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import (
-    ARM_POSES,
     DRIVES,
+    AnyCommand,
     Command,
     Instant,
     Joints,
@@ -29,6 +30,7 @@ from curiosity_bt.rover.vocabulary import (
     Reply,
     RoverState,
     SignalReading,
+    is_optional,
     services_of,
 )
 
@@ -44,8 +46,8 @@ class RosRover:
             raise InputError("ros.lease_s must be at least two ticks long: the tick renews the lease.")
         self.adapter = AdapterLink(node, config)
         self._node = node
-        self._topics = config.topics
-        self._sensors = Sensors(node, config, with_arm=True)
+        self._topics, self._parts = config.topics, [name for name in config.robot.fitted if name != ARM]
+        self._sensors = Sensors(node, config, with_parts=True)
         self._signals = SignalReader(node, config, self._sensors.ages)
         self._signal_wait_s = config.ros.startup_timeout_s / 2
         self._patience_s = config.safety.state_wait_s / 2  # So that the cause is named before "stale" is.
@@ -56,7 +58,7 @@ class RosRover:
         self._stop_sent_s: float | None = None  # Of a stop that has had no reply yet.
         self._camera = CaptureLink(node, config.topics)
         self._services = {
-            command: node.create_client(Empty, config.service_of(command.value), callback_group=Unserved())
+            command: RobotService(node, config, command, callback_group=Unserved())
             for command in services_of(config.robot)
         }
 
@@ -79,22 +81,28 @@ class RosRover:
     @property
     def has_arm(self) -> bool:
         """Whether the arm's joints and services are there."""
-        joints, clients = self._sensors.joints, [self._services.get(command) for command in ARM_POSES]
-        return bool(joints and joints.arm_rad) and all(
-            client and client.service_is_ready() for client in clients
-        )
+        clients = [client for command, client in self._services.items() if is_optional(command)]
+        return ARM in self._parts_seen and all(client.is_ready() for client in clients)
+
+    @property
+    def _parts_seen(self) -> Collection[str]:
+        return self._sensors.joints.parts_rad if self._sensors.joints else ()
 
     def missing(self) -> list[str]:
         """What a mission still lacks, in words."""
         absent = [
-            client.srv_name
+            client.name
             for command, client in self._services.items()
-            if command not in ARM_POSES and not client.service_is_ready()
+            if not client.is_ready() and not is_optional(command)
         ]
         silent = self._signals.awaited(self._signal_wait_s)  # After that its guard, or a condition, refuses.
         lacking = {
             f"the rover's services ({', '.join(absent)})": bool(absent),
             **dict.fromkeys(self._sensors.missing(), True),
+            **{
+                f"the joints of the {name} on {self._topics.joint_states}": name not in self._parts_seen
+                for name in self._parts
+            },
             **{f"the signal {name}": True for name in silent},
             "the adapter node": not self.adapter.alive,
             "the adapter to find the rover": self.adapter.alive and not self.adapter.is_ready(),
@@ -139,7 +147,7 @@ class RosRover:
             self.adapter.name_action(name)
         return self.caller.start(kind, name, type_, fields)
 
-    def send(self, command: Command) -> None:
+    def send(self, command: AnyCommand) -> None:
         if command is Command.MOVE_STOP:
             self._stop_sent_s = self._stop_sent_s or time.monotonic()
             self._brake.engage(self._now)

@@ -11,7 +11,7 @@ from curiosity_bt.review.world import light_of, places_in, zones_of
 from curiosity_bt.rover.vocabulary import TILT_STOWED_RAD, TILT_UP_RAD
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.grouping import LineMerger
-from curiosity_bt.tracing.payloads import Observation, Start, State, StepMark, tick_of
+from curiosity_bt.tracing.payloads import Observation, Start, State, StepMark, poses_in, tick_of
 from curiosity_bt.tracing.reader import Run
 from curiosity_bt.tracing.story import tell
 from curiosity_bt.tracing.writer import to_json
@@ -114,11 +114,9 @@ class Messages:
         )
         if state["mast"] in _TILTS_RAD:
             joints[self._name("tilt_joint", "mast_p_joint")] = _TILTS_RAD[state["mast"]]
-        if state.get("arm") in ("open", "stowed"):
-            arm = self._start.section("robot").get("parts", {}).get("arm", {})
-            joints.update(
-                zip(arm.get("joints", ()), arm.get("poses", {}).get(state["arm"], ()), strict=False)
-            )
+        for name, pose in poses_in(state).items():
+            part = self._start.section("robot").get("parts", {}).get(name, {})
+            joints.update(zip(part.get("joints", ()), part.get("poses", {}).get(pose, ()), strict=False))
         return joints
 
     def _zones(self) -> list[Any]:

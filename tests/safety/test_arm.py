@@ -24,7 +24,7 @@ def test_the_arm_is_confirmed_by_its_joints_and_without_a_guard_it_may_be_open_o
         "moved 3.0 m",
         "arm stowed",
     ]
-    assert flight.outcome == "success" and flight.rover.arm.angles_rad[0] == pytest.approx(-1.57)
+    assert flight.outcome == "success" and flight.rover.parts["arm"].angles_rad[0] == pytest.approx(-1.57)
 
 
 def test_it_does_not_move_while_the_rover_does():
@@ -55,7 +55,7 @@ def test_a_survey_is_offered_the_arm_only_if_a_guard_needs_it():
 
 def test_an_arm_that_someone_else_moves_stops_a_drive():
     flight = Flight(do("drive", distance_m=8), sets=["sim.start_mast=stowed"])
-    flight.step_until(lambda: flight.rover.body.x_m > 1).rover.arm.go_to("open")
+    flight.step_until(lambda: flight.rover.body.x_m > 1).rover.parts["arm"].go_to("open")
     assert flight.fly().errors[0] == "Safety breach: the arm moved while the rover did"
     assert flight.outcome == "failed" and flight.rover.body.x_m < 1.25
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from curiosity_bt.rover.vocabulary import ARM_POSES, DRIVES, RAISES, Command
+from curiosity_bt.config.schema.robot import command_name
+from curiosity_bt.rover.vocabulary import DRIVES, RAISES, Command
 from curiosity_bt.tracing.audit.check_judge import failing
-from curiosity_bt.tracing.audit.guards import guard_breaches
+from curiosity_bt.tracing.audit.guards import guard_breaches, part_poses
 from curiosity_bt.tracing.audit.track import setting_of, track_of
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.payloads import Action, Choice, Observation, Start, State, Summary, tick_of
@@ -22,7 +23,7 @@ CHECKS = {
     "success_has_picture": "A success has its passing picture on disk",
     "seq_has_no_gap": "seq has no gap",
     "checks_hold": "A checked ending meets every check that was set, judged again from the Trace",
-    "guards_hold": "Every declared guard is kept, and the arm moves only while the rover stands",
+    "guards_hold": "Every declared guard is kept, and a part moves only while the rover stands",
     "pause_holds": "A pause sends a stop, and no drive is sent until it ends",
 }
 _WITHOUT_A_MAST = {
@@ -96,7 +97,8 @@ def audit(run: Run) -> Audit:
 def _applying(run: Run, breached: set[str]) -> dict[str, str]:
     start = Start.of(run.start)
     has_mast = start.state is None or start.state["mast"] != "none"
-    has_moved_the_arm = any(event.kind == "ACT" and event.tool_name in ARM_POSES for event in run.events)
+    of_parts = {command_name(part, pose) for part, poses in part_poses(start).items() for pose in poses}
+    has_moved_a_part = any(event.kind == "ACT" and event.tool_name in of_parts for event in run.events)
     applies = {
         "motion_with_mast_up": has_mast,
         "success_has_picture": _needs_a_picture(run),
@@ -104,7 +106,7 @@ def _applying(run: Run, breached: set[str]) -> dict[str, str]:
             event.kind == "OBSERVE" and Observation.of(event).steer == "pause" for event in run.events
         ),
         "checks_hold": bool(_required(run)),
-        "guards_hold": bool(start.section("guards")) or has_moved_the_arm,
+        "guards_hold": bool(start.section("guards")) or has_moved_a_part,
     }
     texts = CHECKS if has_mast else {**CHECKS, **_WITHOUT_A_MAST}
     return {name: text for name, text in texts.items() if applies.get(name, True) or name in breached}

@@ -133,8 +133,8 @@ class _Judge:
                 return self._is_within(given, "_s", end.time_s, TIME_SLACK_S)
             case "turned":
                 return self._is_within(given, "_deg", self._turned_deg(), 3 * _SWAY_DEG)
-            case "mast" | "arm":
-                return given["state"] == (end.mast if name == "mast" else end.arm)
+            case _ if "state" in given:
+                return given["state"] == {"mast": end.mast, **end.parts}.get(name)
         return name == "at" and self._shown(self._conditions.near(*_place_in(given)))[-1]
 
     def _is_within(self, given: dict[str, str], unit: str, value: float, slack: float) -> bool:

@@ -115,7 +115,14 @@ class ConditionJudge:
         )
 
     def _is_of_the_pose(self, node: ast.expr) -> bool:
-        others = {"score", "elapsed_s", "travelled_m", "mast", "arm", *self._track[-1].signals}
+        others = {
+            "score",
+            "elapsed_s",
+            "travelled_m",
+            "mast",
+            *self._track[-1].parts,
+            *self._track[-1].signals,
+        }
         sides = (
             e for each in ast.walk(node) if isinstance(each, ast.Compare) for e in ast.iter_child_nodes(each)
         )
@@ -125,7 +132,8 @@ class ConditionJudge:
         readings = {
             **dict.fromkeys(self._track[-1].signals),
             **moment.signals,
-            **{name: getattr(moment, name) for name in ("x_m", "y_m", "score", "mast", "arm")},
+            **{name: getattr(moment, name) for name in ("x_m", "y_m", "score", "mast")},
+            **moment.parts,
             "heading_deg": math.degrees(math.remainder(moment.yaw_rad, math.tau)),
             "elapsed_s": moment.time_s,
             "travelled_m": moment.path_m,

@@ -1,15 +1,20 @@
 """Judges declared guards again, for `audit` and the embedded rover. It shares no code with the guards."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from curiosity_bt.config.schema.guards import GuardRule
+from curiosity_bt.config.schema.robot import command_name
 
-ACTIONS = {
+_ACTIONS = {
     **dict.fromkeys(("move_forward", "move_backward", "turn_left", "turn_right", "own_drive"), "drive"),
     **dict.fromkeys(("mast_open", "mast_close", "mast_rotate"), "mast"),
-    **dict.fromkeys(("open_arm", "close_arm"), "arm"),
     "capture": "capture",
 }
+
+
+def actions_of(poses: Mapping[str, Iterable[str]]) -> dict[str, str]:
+    """What each command counts as in a guard's `for`, on a robot whose parts have these poses."""
+    return {**{command_name(part, pose): part for part in poses for pose in poses[part]}, **_ACTIONS}
 
 
 def is_broken(rule: GuardRule, poses: Mapping[str, object], signals: Mapping[str, float | None]) -> bool:

@@ -1,15 +1,27 @@
-"""The part of the audit that checks the declared guards, and the arm."""
+"""The part of the audit that checks the declared guards, and the parts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from pydantic import NonNegativeFloat, TypeAdapter, ValidationError
 
 from curiosity_bt.config.schema.guards import GuardRule
-from curiosity_bt.tracing.audit.guard_judge import ACTIONS, is_broken
+from curiosity_bt.config.schema.robot import ARM, ARM_COMMANDS
+from curiosity_bt.tracing.audit.guard_judge import actions_of, is_broken
 from curiosity_bt.tracing.events import Event
-from curiosity_bt.tracing.payloads import Action, Observation, Start, State, tick_of
+from curiosity_bt.tracing.payloads import Action, Observation, Start, State, poses_in, tick_of
 
 _REACTION_TICKS = 1
+
+
+def part_poses(start: Start) -> dict[str, Iterable[str]]:
+    """The poses of each part, as far as the recorded config tells them."""
+    parts = start.section("robot").get("parts")
+    poses = {
+        name: part["poses"]
+        for name, part in (parts.items() if isinstance(parts, dict) else ())
+        if isinstance(part, dict) and isinstance(part.get("poses"), dict)
+    }
+    return {**poses, ARM: ARM_COMMANDS}
 
 
 def guard_breaches(events: list[Event], still_mps: float) -> Iterator[tuple[int, str]]:
@@ -34,13 +46,13 @@ def _of_commands(
 ) -> Iterator[tuple[int, str]]:
     def broken(action: str, state: State) -> list[str]:
         named = ((name, rule) for name, rule in rules.items() if action in rule.actions)
-        guards = [
-            f"the guard {name}" for name, rule in named if is_broken(rule, state, state.get("signals", {}))
-        ]
-        return guards + (
-            ["the rule that the arm rests"] if action == "drive" and state.get("arm_may_move") else []
-        )
+        poses, signals = {"mast": state["mast"], **poses_in(state)}, state.get("signals", {})
+        guards = [f"the guard {name}" for name, rule in named if is_broken(rule, poses, signals)]
+        restless = (part for part in parts if action == "drive" and state.get(f"{part}_may_move"))
+        return [*guards, *(f"the rule that the {part} rests" for part in restless)]
 
+    parts = part_poses(Start.of(events[0]))
+    actions = actions_of(parts)
     is_driving = False
     due: tuple[int, str] | None = None  # A drive must be stopped by this tick, for this reason.
     for event in events:
@@ -52,14 +64,14 @@ def _of_commands(
                 due = (event.tick + _REACTION_TICKS, f"a drive went on against {faults[0]}")
         elif event.kind == "ACT" or (event.kind == "OBSERVE" and event.score is not None):
             state = (Action if event.kind == "ACT" else Observation).of(event).state
-            action = ACTIONS.get(event.tool_name or "")
+            action = actions.get(event.tool_name or "")
             if action is None or state is None:
                 is_driving, due = False, None
                 continue
             yield from (
                 (event.seq, f"{event.tool_name} ran against {fault}") for fault in broken(action, state)
             )
-            if action == "arm" and (is_driving or abs(state["speed"]) > still_mps):
+            if action in parts and (is_driving or abs(state["speed"]) > still_mps):
                 yield event.seq, f"{event.tool_name} was sent while the rover was driving"
             is_driving = is_driving or action == "drive"
 

@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from curiosity_bt.tracing.events import Event
-from curiosity_bt.tracing.payloads import Observation, Start, tick_of
+from curiosity_bt.tracing.payloads import Observation, Start, poses_in, tick_of
 
 Point = tuple[float, float]
 
@@ -21,7 +21,7 @@ class Moment(NamedTuple):
     mast: str
     path_m: float
     score: float | None = None
-    arm: str | None = None
+    parts: Mapping[str, str] = MappingProxyType({})
     time_s: float = 0.0
     jumps: object = 0
     """It changes where the pose has jumped."""
@@ -89,7 +89,7 @@ def track_of(events: Iterable[Event]) -> Iterator[Moment]:
             state["mast"],
             path_m,
             score,
-            state.get("arm"),
+            poses_in(state),
             time_s=time_s,
             jumps=state.get("jumps", 0),
             bearing_rad=state["yaw"] + camera_rad + state["pan"],

@@ -1,0 +1,2 @@
+guards:
+  holding: {part: gripper, is: closed, for: [drive], reason: Need to close gripper}
