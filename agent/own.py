@@ -1,7 +1,5 @@
 """A user's own planner, behind the checks that it cannot be trusted to make."""
 
-from collections.abc import Mapping
-from curiosity_bt.behaviors.checks import CHECKS, Check
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -9,7 +7,7 @@ from typing import Any
 
 from curiosity_bt.agent.fingerprint import fingerprint_of
 from curiosity_bt.agent.planner import Briefing, Decision, Planner
-from curiosity_bt.behaviors.checks import parse_checks
+from curiosity_bt.behaviors.checks import CHECKS, Check, parse_checks
 from curiosity_bt.common.errors import InputError, describe
 from curiosity_bt.common.own_code import fingerprint, named_in
 from curiosity_bt.trees.parameters import Call
@@ -20,7 +18,9 @@ _LONGEST_TEXT = 2000
 class OwnPlanner(Planner):
     """Takes `FILE.py:Class`, `MODULE:Class`, a class or an instance. Raises `InputError`."""
 
-    def __init__(self, given: object, *, taken: tuple[str, ...], checks: Mapping[str, type[Check]] = CHECKS) -> None:
+    def __init__(
+        self, given: object, *, taken: tuple[str, ...], checks: Mapping[str, type[Check]] = CHECKS
+    ) -> None:
         own = named_in(given, what="planner") if isinstance(given, str) else given
         if isinstance(own, type) and issubclass(own, Planner):
             try:

@@ -1,6 +1,5 @@
 """The planners that have a name. A new one is a `Planner` subclass, and one more entry in `PLANNERS`."""
 
-from curiosity_bt.behaviors.checks import checks_for
 from collections.abc import Callable
 
 from curiosity_bt.agent.baseline.planner import BaselinePlanner
@@ -9,6 +8,7 @@ from curiosity_bt.agent.llm.endpoint import Endpoint
 from curiosity_bt.agent.own import OwnPlanner
 from curiosity_bt.agent.planner import Planner
 from curiosity_bt.agent.random_plans import RandomPlans
+from curiosity_bt.behaviors.checks import checks_for
 from curiosity_bt.common.errors import InputError, suggestion
 from curiosity_bt.config.schema import Config
 from curiosity_bt.trees.catalogue import Catalogue

@@ -1,6 +1,5 @@
 """Runs a recorded mission again on the embedded rover: whole, or up to a fork."""
 
-from curiosity_bt.missions.twin import with_parts_at
 import itertools
 import json
 from collections import deque
@@ -27,7 +26,7 @@ from curiosity_bt.missions.operator.manual import parse_choice
 from curiosity_bt.missions.operator.steering import Steer
 from curiosity_bt.missions.plugins import load_catalogue
 from curiosity_bt.missions.spec import MissionSpec, make_spec
-from curiosity_bt.missions.twin import start_at
+from curiosity_bt.missions.twin import start_at, with_parts_at
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.tracing.comparison import Detail, Difference, first_difference
 from curiosity_bt.tracing.decisions import decisions_of, outline_of

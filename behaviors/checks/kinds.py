@@ -1,9 +1,8 @@
 """The checks of places, parts and amounts."""
 
-from typing import Any
 import functools
 import math
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, create_model, model_validator
 from typing_extensions import Self

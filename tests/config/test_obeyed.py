@@ -109,7 +109,7 @@ def test_each_key_that_a_profile_does_not_read_is_refused_unless_it_is_a_copied_
     )
     for key, _ in unused_keys(base):
         value = value_at(values, key.split("."))
-        new = {"sim.start_mast": "stowed", "sim.start_arm": "open"}.get(key, another(value))
+        new = "stowed" if key.endswith(("start_mast", "start_arm", "arm.start")) else another(value)
         if not isinstance(value, list | dict):
             with pytest.raises(InputError, match=f"--set: {key}: would have no effect"):
                 config(f"robot.profile={profile}", f"{key}={new}")

@@ -5,13 +5,15 @@ import signal
 import yaml
 from geometry_msgs.msg import TwistStamped
 from rclpy.action import ActionServer, CancelResponse
-from std_srvs.srv import Trigger
+from sensor_msgs.msg import JointState
+from std_srvs.srv import Empty, Trigger
 
 from curiosity_bt.action import Mission
 from curiosity_bt.nodes.visualizer.markers import Scene
 from curiosity_bt.tracing.audit import audit
 from curiosity_bt.tracing.reader import read_run
 from support.missions import ROOT, config
+from support.puppet import Wheeled
 from support.ros import DOCK, STOWED, executable
 
 
@@ -102,6 +104,36 @@ def test_a_turtlebot_is_checked_surveys_keeps_to_a_zone_and_stops_when_its_super
     rig.until_still()
     assert 1 < rig.adapter_status()["x"] < 2 and "Guard wall" in rig.call("/adapter/move_forward").message
     assert {message.twist.linear.x for message in sent} == {0, 0.2, -0.2}
+
+
+def test_the_example_s_gripper_is_read_from_its_joints_and_takes_trigger_and_empty(rig):
+    Wheeled(rig)
+    for name in ("robot", "guards"):
+        rig.configure(**yaml.safe_load((ROOT / f"examples/gripper/{name}.yaml").read_text()))
+    rig.doctor_misses("gripper: needs the joints finger_joint", "/gripper/close: is not offered")
+    finger, answers = JointState(name=["finger_joint"], position=[0.04]), ["no air", ""]
+
+    def close(_, response):
+        response.message = answers.pop(0)
+        response.success = not response.message
+        finger.position = [0.0 if response.success else 0.04]
+        return response
+
+    def open_(_, response):
+        finger.position = [0.04]
+        return response
+
+    joints = rig.node.create_publisher(JointState, "/joint_states", 10)
+    rig.node.create_timer(0.05, lambda: joints.publish(finger))
+    rig.node.create_service(Trigger, "/gripper/close", close)
+    rig.node.create_service(Empty, "/gripper/open", open_)
+    rig.host("adapter"), rig.host("capture")
+    rig.host("supervisor", goal="none", out=str(rig.folder / "run"))
+
+    assert result_of(rig, "set_gripper state=closed").error_reason == "/gripper/close refused: no air"
+    assert rig.call("/adapter/move_forward").message == "Need to close gripper"
+    assert result_of(rig, "set_gripper state=closed").message == "gripper closed"
+    assert result_of(rig, "set_gripper state=open").message == "gripper open"
 
 
 def test_rviz_is_given_each_zone():

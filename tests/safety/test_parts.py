@@ -24,7 +24,9 @@ def flown(*choices, folder=GRIPPER, **more):
 
 
 def test_the_baseline_closes_the_example_s_gripper_to_drive_and_opens_it_at_the_end():
-    flight = flown(goal="Put it down.", require=["at x_m=1 y_m=1", 'gripper state=open; sometime gripper == "closed"'])
+    flight = flown(
+        goal="Put it down.", require=["at x_m=1 y_m=1", 'gripper state=open; sometime gripper == "closed"']
+    )
     moves = [each for each in flight.commands if each != "move_stop"]
     assert flight.outcome == "success" and (moves[0], moves[-1]) == ("set_gripper_closed", "set_gripper_open")
     assert flight.events[0].data["state"]["parts"] == {"gripper": "open"}
@@ -46,7 +48,9 @@ def test_it_and_the_base_never_move_together():
         "Gripper did not reach the pose closed in time: it may be jammed",
         "Need to finish moving the gripper",
     ]
-    assert flown(CLOSE, sets=["guards.holding=null", "sim.start_rolling=true"]).errors[0] == "Need to stop rover"
+    assert (
+        flown(CLOSE, sets=["guards.holding=null", "sim.start_rolling=true"]).errors[0] == "Need to stop rover"
+    )
 
 
 def test_never_keeps_it_from_a_pose():
@@ -72,7 +76,9 @@ def test_the_audit_finds_a_drive_that_began_while_it_could_move():
 @pytest.mark.parametrize(("seen", "start"), [("closed", "closed"), ("unknown", "between")])
 def test_the_twin_starts_as_it_was_measured(seen, start):
     state = {"x": 0, "y": 0, "yaw": 0, "pan": 0, "mast": "none", "parts": {"gripper": seen}}
-    assert EmbeddedRover(config_at(config(folder=GRIPPER), state, {}), seed=0).true_poses() == {"gripper": start}
+    assert EmbeddedRover(config_at(config(folder=GRIPPER), state, {}), seed=0).true_poses() == {
+        "gripper": start
+    }
 
 
 @pytest.mark.parametrize(
