@@ -8,7 +8,7 @@ from curiosity_bt.behaviors.capture import CaptureAndScore, SweepAndCapture
 from curiosity_bt.behaviors.go_to import GoTo
 from curiosity_bt.behaviors.move import Drive, Reverse, Stop, Turn
 from curiosity_bt.behaviors.own import CallAction, CallService, Leaf
-from curiosity_bt.behaviors.parts import CloseArm, CloseMast, OpenArm, OpenMast, RotateMast, SetPart
+from curiosity_bt.behaviors.parts import CloseArm, CloseMast, OpenArm, OpenMast, RotateMast
 from curiosity_bt.behaviors.report import ReportStatus
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.rover.vocabulary import TURN_RADIUS_M, RoverState
@@ -46,7 +46,6 @@ __all__ = [
     "RotateMast",
     "RoverState",
     "Run",
-    "SetPart",
     "Stop",
     "Subtree",
     "SweepAndCapture",
