@@ -76,13 +76,15 @@ class Chart:
             )
 
         with self._lock:
-            if (drift_m := round(skid_m(radius_m) / 2, 1)) > _AMPLE_SIDE_M:  # A skid shifts the whole circle.
-                with contextlib.suppress(NoRouteError):
-                    return find(drift_m)
             try:
-                return find(_SIDE_M)
+                legs = find(_SIDE_M)
             except NoRouteError as error:
                 return f"{error}, on a turning radius of {radius_m:g} m"
+            drift_m = round(skid_m(radius_m) / 2, 1)  # A skid shifts the whole circle.
+            if drift_m > _AMPLE_SIDE_M and not self._arcs_for(radius_m, drift_m).fits_turns(legs):
+                with contextlib.suppress(NoRouteError):
+                    return find(drift_m)
+            return legs
 
     def corners(self, start: Point, point: Point) -> list[Point] | str:
         """The route of a base that turns in place, or why there is none."""

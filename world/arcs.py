@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from curiosity_bt.world.disc import FINE_M, SPARE_M
-from curiosity_bt.world.routes_dubins import SIDES, STRAIGHT, advanced, as_array
+from curiosity_bt.world.routes_dubins import SIDES, STRAIGHT, Leg, advanced, as_array
 from curiosity_bt.world.routes_space import Array, Geometry, Space, coordinates, cut, holds
 
 STEP_RAD = math.radians(15)
@@ -56,6 +56,14 @@ class Arcs:
     def open_sides(self, pose: tuple[float, float, float]) -> list[int]:
         """The sides, `STRAIGHT` among them, to which it may begin to go."""
         return [side for side in SIDES.tolist() if self.room_m(pose, side, FINE_M)]
+
+    def fits_turns(self, legs: list[Leg]) -> bool:
+        """Whether every turn of a route is clear."""
+        if not (turns := [leg for leg in legs if leg.side]):
+            return True
+        sides, lengths_m = np.array([leg.side for leg in turns]), np.array([leg.length_m for leg in turns])
+        starts = advanced(np.array([as_array(leg.end) for leg in turns]), sides, -lengths_m, self.radius_m)
+        return bool(self.costs(starts, sides, lengths_m).max() < math.inf)
 
     def have_ways_out(self, poses: Array, widest: int = _WIDEST) -> Array:
         """Follows a spread of short legs from each pose, until one is on a circle or all are blocked."""

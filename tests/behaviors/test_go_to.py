@@ -39,8 +39,9 @@ def test_it_takes_one_circle_at_most_when_its_first_guess_of_the_radius_is_far_o
     assert flight.errors[0] is None and away_m <= 0.5 and flight.rover.body.path_m < 160
 
 
-def test_on_wide_skidding_turns_it_keeps_clear_of_the_travel_limit():
-    flight, away_m = go(-1, 6.3, "sim.turn_radius_m=19", "sim.skid_s=3", "sim.coast_s=0.2")
+@pytest.mark.parametrize("point", [(-1, 6.3), (5.9, 8.1)], ids=str)
+def test_on_wide_skidding_turns_it_arrives_within_the_default_limits(point):
+    flight, away_m = go(*point, "sim.turn_radius_m=19", "sim.skid_s=3", "sim.coast_s=0.2")
     assert flight.errors[0] is None and away_m <= 0.5
 
 
