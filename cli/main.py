@@ -4,9 +4,10 @@ import importlib
 import io
 import os
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from curiosity_bt.cli.terminal import Terminal
 from curiosity_bt.common.errors import InputError
@@ -18,6 +19,24 @@ _PANELS = {
     "Gather evidence": ("campaign", "verify"),
     "Check the set-up": ("doctor", "catalogue", "scenarios", "prompt"),
 }
+
+
+def _with_bare_flags(parameters: list[Any]) -> list[Any]:
+    """Typer's help would show `<bool>` beside a flag, which takes no value."""
+    for each in parameters:
+        if getattr(each, "is_flag", False):
+            each.metavar = ""
+    return parameters
+
+
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_flags(super().get_params(ctx))
+
+
+class _Group(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_flags(super().get_params(ctx))
 
 
 def _print_version(wanted: bool) -> None:
@@ -40,6 +59,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     app = typer.Typer(
+        cls=_Group,
         callback=_options,
         no_args_is_help=True,
         add_completion=False,
@@ -49,7 +69,7 @@ def main() -> None:
     for panel, commands in _PANELS.items():
         for name in commands:
             module = importlib.import_module(f"curiosity_bt.cli.commands.{name}")
-            app.command(rich_help_panel=panel)(getattr(module, name))
+            app.command(cls=_Command, rich_help_panel=panel)(getattr(module, name))
     try:
         app(prog_name="curiosity-bt")
     except KeyboardInterrupt:

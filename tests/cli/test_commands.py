@@ -183,3 +183,9 @@ def test_doctor_goes_on_after_a_bad_config():
     said = cli("doctor", "--set", "agent.pases=1", status=1).stdout
     assert "Did you mean 'passes'" in said
     assert "baseline planner runs" in said
+
+
+@pytest.mark.parametrize("command", [[], ["run"]])
+def test_help_shows_no_value_beside_a_flag(command):
+    said = cli(*command, "--help").stdout
+    assert "--help" in said and "bool" not in said
