@@ -31,6 +31,7 @@ _STATEMENTS = (
     "A plan may hold steps such as drive(2), if/elif/else, for, while, break, try/except, "
     "with only_while(...) and pass"
 )
+_STEPS = "Write code with one step on each line, such as drive(2), and no sentences, numbering or units"
 _EXPRESSIONS = "Use numbers, texts, names, lists, + - * / // %, < <= > >= == !=, and, or and not"
 _OPERATORS: dict[type[ast.AST], str] = {
     ast.Add: "+",
@@ -90,7 +91,10 @@ class _Reader:
                 warnings.simplefilter("ignore")
                 return ast.parse(textwrap.dedent(code))
         except SyntaxError as error:
-            raise self._error(error.lineno or 1, error.msg) from None
+            cause = error.msg.rstrip("?.")
+            is_vague = self._has_lines and cause.startswith(("invalid", "unexpected character"))
+            cause = f"{cause.partition('.')[0]}. {_STEPS}" if is_vague else cause
+            raise self._error(error.lineno or 1, cause) from None
         except (RecursionError, MemoryError):
             raise PlanError("it is nested too deeply") from None
         except ValueError:
@@ -111,8 +115,10 @@ class _Reader:
                 return None
             case ast.Expr(ast.Call(ast.Name(name)) as call):
                 return self._call(name, call, 0)
-            case ast.Expr(ast.Name(name)):
+            case ast.Expr(ast.Name(name)) if name.isascii():
                 raise self._error(line, f"a step needs brackets, as in {name:.40}()")
+            case ast.Expr(ast.Name() | ast.Tuple() | ast.List() | ast.UnaryOp()):
+                raise self._error(line, f"that is no step. {_STEPS}")
             case ast.Break() if in_loop:
                 return Break(line)
             case ast.Break():
