@@ -23,6 +23,7 @@ SECTIONS = ("Role", "Rules", "Catalogue", "Cautions", "Error handling")
 _REMEMBERED_LENGTH = 160
 _LONGEST_PLAN = 2000
 _PLACES_LENGTH = 3000
+_FORMS = "Forms of checks. [ ] is optional, place=NAME may stand for x_m and y_m, COND is a plan's condition:"
 _OF_PLANS = {"turn": "write one plan", "answer": '"plan": its text'}
 
 
@@ -62,7 +63,7 @@ class Prompt:
         lines = []
         if briefing.may_set_checks:  # It is the same for every goal, so a server can cache it too.
             forms = (f"- {kind.form}" for kind in checks_for(self._config.robot).values())
-            lines += [self.texts["checks"], *forms, ""]
+            lines += [_FORMS, *forms, self.texts["checks"], ""]
         lines += [f"Goal: {briefing.goal}", briefing.instruction]
         if briefing.checks and briefing.tells_checks:
             lines.append("Checks:")

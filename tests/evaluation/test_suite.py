@@ -1,6 +1,7 @@
 """The task suite, and how a planner's own checks fare on its plans."""
 
 import csv
+import json
 from collections import Counter
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from curiosity_bt.missions.embedded import EmbeddedMission
 from curiosity_bt.missions.goals import language_of
 from curiosity_bt.missions.spec import make_spec
 from curiosity_bt.sim.track import TrackedRover
+from support.missions import Flight
 from support.model_server import writes
 
 TASKS = {name: path for name, path in shipped_scenarios().items() if name.startswith("task_")}
@@ -99,3 +101,12 @@ def test_a_mistake_in_a_scenarios_plan_is_refused_before_anything_runs():
     Path("mine.yaml").write_text("scenario: {require: [pictures], wrong_plans: [stop(), drve(1)]}")
     with pytest.raises(InputError, match=r"mine\.yaml: scenario\.wrong_plans\.1: .*drive"):
         Campaign(CampaignSpec(scenarios=["mine.yaml"]), None).run(jobs=1)
+
+
+@pytest.mark.parametrize("profile", ["curiosity", "diff_drive"])
+def test_the_examples_of_the_prompt_run_on_each_profile(profile):
+    config = ConfigSource(assignments=(f"robot.profile={profile}",)).load()
+    plan = config.prompts.plan_language.split("An example:\n")[1].split("\nThere")[0]
+    assert Flight(plan=plan, sets=[f"robot.profile={profile}"]).fly().outcome == "done" and "mast" not in plan
+    reply = json.loads("{" + config.prompts.checks.rpartition(", write ")[2].rstrip(".") + "}")
+    assert Flight(**reply, sets=[f"robot.profile={profile}"]).fly().outcome == "success"
