@@ -98,6 +98,8 @@ class Progress:
     elapsed_s: float = 0.0
     travelled_m: float = 0.0
     turning: Turning = field(default_factory=Turning)
+    braking_mps2: dict[bool, float] = field(default_factory=dict)
+    """What `Coasting` has measured."""
     cost: float = 0.0
     last_score: float | None = None
     best_score: float | None = None

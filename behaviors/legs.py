@@ -29,6 +29,7 @@ def bearing_rad(start: Point, point: Point) -> float:
 class Leg(Motion):
     """An edge that bars it ends it without a failure. `GoTo` then finds another way, or says why not."""
 
+    trimmed: tuple[float, float] | None = None
     _chart: Chart
     _start: Pose
     barred_by: Reason | None = None
@@ -80,7 +81,7 @@ class Line(Leg, Drive):
 
     def _is_there(self, state: RoverState) -> bool:
         along_m, aside_m = offset(self._course, state[:2])
-        if self._done > 0 and along_m >= self.amount - _STOPPING_S * abs(state.speed_mps):
+        if self._done > 0 and along_m >= self.amount - max(self._lead, _STOPPING_S * abs(state.speed_mps)):
             return True
         if abs(aside_m) < _ON_COURSE_M / 5:
             return False
@@ -116,7 +117,8 @@ class Arc(Leg, Turn):
             rate_radps = abs(state.speed_mps) / self._radius_m
             if not 1 / _WIDER < radius_of(context) / self._radius_m < _WIDER:
                 return True
-        return self._done > 0 and self._done >= self.amount + math.degrees(aim_rad - _STOPPING_S * rate_radps)
+        lead_deg = max(self._lead, math.degrees(_STOPPING_S * rate_radps))
+        return self._done > 0 and self._done >= self.amount + math.degrees(aim_rad) - lead_deg
 
     def _may_lose_its_way_out(self, state: RoverState) -> bool:
         """Only once it has left the route's circle."""

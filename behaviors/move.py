@@ -7,6 +7,7 @@ from typing import Literal
 
 from py_trees.common import Status
 
+from curiosity_bt.behaviors.braking import Coasting
 from curiosity_bt.behaviors.leaf import BaseLeaf
 from curiosity_bt.behaviors.parts import DID_NOT_CLOSE
 from curiosity_bt.behaviors.travel import Travel, pose_text
@@ -24,6 +25,9 @@ NO_EFFECT = Reason(
 _LEAST_PROGRESS_M = 0.05
 _LEAST_TURN_DEG = 4.0  # Over `tree.turn_check_m` of path.
 _MEASURED_DEG = 5.0
+_MOST_TRIMS = 3
+_OPPOSITES = {Command.MOVE_FORWARD: Command.MOVE_BACKWARD, Command.TURN_LEFT: Command.TURN_RIGHT}
+_OPPOSITES.update({back: forth for forth, back in _OPPOSITES.items()})
 
 
 class Motion(BaseLeaf):
@@ -31,13 +35,16 @@ class Motion(BaseLeaf):
 
     While no readings arrive, it stops the rover and waits for them. After an interruption it does only what
     is left, and so it does when it alone is retried. In each new round of a sequence it starts anew.
-    It ends early where going on would leave the rover no way out.
+    It ends early where going on would leave the rover no way out. A differential base is stopped as early as
+    it needs, and if it still stands too far off, it trims that.
     """
 
     moves = drives = True
     unit: str
     least_progress: float
     """Less than this within `tree.stall_timeout_s` is a stall."""
+    trimmed: tuple[float, float] | None = (0.1, 1.0)
+    """The least and the most miss that it trims. A larger overshoot is not from braking."""
 
     def __init__(self, name: str, command: Command, amount: float) -> None:
         if not 0 < amount < math.inf:
@@ -48,6 +55,7 @@ class Motion(BaseLeaf):
         self._is_unfinished = self._arrived = False
         self._before: RoverState | None = None
         self._done = 0.0
+        self._trims = 0
 
     @abc.abstractmethod
     def advance(self, before: RoverState, state: RoverState) -> float:
@@ -59,6 +67,7 @@ class Motion(BaseLeaf):
         elif self.context.mover is not self:  # What another leaf drove meanwhile does not count.
             self._before = None
         self._is_unfinished = True
+        self._coasting = self._new_coasting()
         self._way_out = WayOut(self.context, SIDES.get(self._command, 0))
         self._waited_from = self._began  # When the wait for the mast began.
         self._mark = (self._began, self._done, self.context.pilot.state)  # When progress was last seen.
@@ -67,10 +76,16 @@ class Motion(BaseLeaf):
         context, pilot = self.context, self.context.pilot
         self._measure(self._before or state, state)
         self._before = state
+        self._coasting.note(state, context.now.rover_s)
         self._arrived = self._arrived or self._is_there(state)
         if self._arrived:
+            if pilot.driving:
+                self._coasting.stopped_at(self._way_m)
             pilot.release(self)
             if not pilot.stopping:
+                self._coasting.stands_at(self._way_m)
+                if self._begins_a_trim(state):
+                    return Status.RUNNING
                 self._is_unfinished = False
                 return self._succeed()
             self.feedback_message = "stopping"
@@ -98,7 +113,7 @@ class Motion(BaseLeaf):
             return failure
         if not pilot.driving and not pilot.secure_mast():
             return self._wait_for_the_mast(state)
-        if reason := pilot.drive(self._command, self):
+        if reason := pilot.drive(Command(self.request), self):
             return self.refuse(reason)
         self._commanded, context.mover = True, self
         self.feedback_message = self._progress(state)
@@ -116,7 +131,50 @@ class Motion(BaseLeaf):
 
     def start_anew(self) -> None:
         self._before, self._done = None, 0.0
-        self._arrived = False
+        self._arrived, self._trims, self.request = False, 0, self._command
+
+    def precondition(self) -> Reason | None:
+        """A trim that an edge or a check bars is left undone."""
+        reason = super().precondition()
+        if reason and self._trims and reason.code in ("guard", "travel_limit"):
+            self._arrived, self._trims = True, _MOST_TRIMS
+            return None
+        return reason
+
+    @property
+    def _sign(self) -> int:
+        return 1 if self.request is self._command else -1
+
+    @property
+    def _wheel_m(self) -> float:
+        """How far a wheel of a differential base rolls for one `unit`."""
+        return math.radians(self.context.config.robot.base.track_m / 2) if self._command in SIDES else 1.0
+
+    @property
+    def _way_m(self) -> float:
+        return self._sign * self._done * self._wheel_m
+
+    @property
+    def _lead(self) -> float:
+        """How long before its end the stop must go out, in `unit`. A little too far is better than short."""
+        if not self.context.config.robot.is_differential:
+            return 0.0
+        return self._coasting.lead_m(self.trimmed[0] * self._wheel_m if self.trimmed else 0.0) / self._wheel_m
+
+    def _new_coasting(self) -> Coasting:
+        context = self.context
+        return Coasting(context.config, context.progress.braking_mps2, is_a_turn=self._command in SIDES)
+
+    def _begins_a_trim(self, state: RoverState) -> bool:
+        if not (self.trimmed and self.context.config.robot.is_differential) or self._trims >= _MOST_TRIMS:
+            return False
+        left, (least, most) = self.amount - self._done, self.trimmed
+        if not (left > least or least < -left < most):
+            return False
+        self.request = self._command if left > 0 else _OPPOSITES[self._command]
+        self._arrived, self._trims, self._coasting = False, self._trims + 1, self._new_coasting()
+        self._mark = (self.context.now, self._done, state)
+        return True
 
     def _measure(self, before: RoverState, state: RoverState) -> None:
         self._done += self.advance(before, state)
@@ -135,7 +193,7 @@ class Motion(BaseLeaf):
         return self.succeed(self._result())
 
     def _is_there(self, state: RoverState) -> bool:
-        return self._done >= self.amount
+        return self._sign * (self.amount - self._done) <= (self._lead if self._commanded else 0.0)
 
     def _progress(self, state: RoverState) -> str:
         return f"{self._done:.1f} of {self.amount:g} {self.unit}"
@@ -144,7 +202,7 @@ class Motion(BaseLeaf):
         return f"moved {self._done:.1f} {self.unit}"
 
     def _has_progressed(self, state: RoverState) -> bool:
-        return self._done - self._mark[1] >= self.least_progress
+        return self._sign * (self._done - self._mark[1]) >= self.least_progress
 
     def _failure(self, state: RoverState) -> Status | None:
         context = self.context
@@ -202,6 +260,7 @@ class Turn(Motion):
 
     unit = "deg"
     least_progress = 0.5
+    trimmed: tuple[float, float] | None = (4.0, 90.0)
 
     def __init__(self, *, direction: Literal["left", "right"], angle_deg: float) -> None:
         command = {"left": Command.TURN_LEFT, "right": Command.TURN_RIGHT}[direction]
@@ -209,7 +268,7 @@ class Turn(Motion):
 
     def advance(self, before: RoverState, state: RoverState) -> float:
         left_deg = math.degrees(motion_between(before, state).yaw_rad)
-        return left_deg if self.request is Command.TURN_LEFT else -left_deg
+        return left_deg if self._command is Command.TURN_LEFT else -left_deg
 
     def begin(self) -> None:
         super().begin()

@@ -10,7 +10,8 @@ robot:
     turn_rate_radps: 0.5
     track_m: 0.3        # Between the wheels. It makes a turn in place count as motion.
     radius_m: null      # The footprint, which zones keep out or in. null is 1.9 for curiosity, 0.13 for diff_drive.
-    braking_mps2: 1.0   # How quickly it slows down at least. Zones allow for that.
+    braking_mps2: 1.0   # How quickly its wheels slow down at least. Zones allow for that. An embedded diff_drive
+                        # brakes just so.
     stamped: false      # Whether cmd_vel takes TwistStamped, and not Twist.
 
   parts:                # Add your own, with the arm's keys. The mast's joints and services are in topics.yaml.

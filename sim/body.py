@@ -149,7 +149,7 @@ class Body:
 class DifferentialBody(Body):
     """A base that turns in place and has reverse. It has no mast, so it may always drive and look.
 
-    `speed_mps` is that of its faster wheel.
+    `speed_mps` is that of its faster wheel. Each wheel brakes, and speeds up, at `braking_mps2`.
     """
 
     mast_stowed = mast_up = True
@@ -157,7 +157,7 @@ class DifferentialBody(Body):
 
     def __init__(self, start: Sim, base: Base, *, seed: int) -> None:
         super().__init__(start, seed=seed)
-        self._base = base
+        self._base, self.braking_mps2 = base, base.braking_mps2
         self.tilt_rad = self.pan_rad = self.turn_radps = 0.0
         self.obey(Command.MOVE_FORWARD if start.start_rolling else Command.MOVE_STOP)
         self.speed_mps = self.forward_mps = self.target_mps
@@ -171,12 +171,13 @@ class DifferentialBody(Body):
         self.target_mps = abs(forward_mps) + abs(turn_radps) * self._base.track_m / 2
 
     def _roll(self, dt_s: float, faults: Container[str]) -> float:
-        def towards(now: float, wanted: float, most: float) -> float:
+        def towards(now: float, wanted: float, lever_m: float = 1.0) -> float:
+            most = self.braking_mps2 * dt_s / lever_m
             return 0.0 if "wheel_stall" in faults else max(now - most, min(now + most, wanted))
 
-        most_mps, half_track_m = _ACCELERATION_MPS2 * dt_s, self._base.track_m / 2
-        self.forward_mps = towards(self.forward_mps or 0.0, self._wanted[0], most_mps)
-        self.turn_radps = towards(self.turn_radps, self._wanted[1], most_mps / half_track_m)
+        half_track_m = self._base.track_m / 2
+        self.forward_mps = towards(self.forward_mps or 0.0, self._wanted[0])
+        self.turn_radps = towards(self.turn_radps, self._wanted[1], half_track_m)
         self.speed_mps = abs(self.forward_mps) + abs(self.turn_radps) * half_track_m
         grip = 0.0 if "wheel_slip" in faults else self._grip
         distance_m = self.forward_mps * grip * dt_s
