@@ -13,6 +13,7 @@ robot:
     braking_mps2: 1.0   # How quickly its wheels slow down at least. Zones allow for that. An embedded diff_drive
                         # brakes just so.
     stamped: false      # Whether cmd_vel takes TwistStamped, and not Twist.
+    navigate: null      # A NavigateToPose action, such as navigate_to_pose. go_to then hands its route to that.
 
   parts:                # Add your own, with the arm's keys. The mast's joints and services are in topics.yaml.
     arm:

@@ -37,6 +37,9 @@ class Rover(Protocol):
     ) -> RosCall | None:
         """Starts a user's call. None on a rover that has no ROS."""
 
+    def navigate(self, x_m: float, y_m: float, yaw_rad: float) -> RosCall:
+        """Sends a goal, after `NAVIGATE`. A stop cancels it, and is answered only once it is over."""
+
     def send(self, command: AnyCommand) -> None:
         """Starts a command."""
 

@@ -31,6 +31,7 @@ class Command(str, Enum):
     MAST_ROTATE = "mast_rotate"
     MOVE_BACKWARD = "move_backward"
     OWN_DRIVE = "own_drive"  # A user's leaf moves the base by its own means. Nothing is sent to the rover.
+    NAVIGATE = "navigate"  # The same, for the goals of `robot.base.navigate`.
 
 
 class PartCommand(str):
@@ -51,9 +52,9 @@ class PartCommand(str):
 
 
 AnyCommand = Command | PartCommand
-DRIVES = frozenset(
-    {Command.MOVE_FORWARD, Command.TURN_LEFT, Command.TURN_RIGHT, Command.MOVE_BACKWARD, Command.OWN_DRIVE}
-)
+DELEGATED = frozenset({Command.OWN_DRIVE, Command.NAVIGATE})
+"""The drives in which something else moves the base."""
+DRIVES = DELEGATED | {Command.MOVE_FORWARD, Command.TURN_LEFT, Command.TURN_RIGHT, Command.MOVE_BACKWARD}
 DEMO_COMMANDS = tuple(Command)[:7]
 RAISES = frozenset({Command.MAST_OPEN, Command.MAST_ROTATE})  # A sweep raises a stowed mast too.
 
@@ -104,6 +105,7 @@ class Joints(NamedTuple):
     received: Instant
     parts_rad: Mapping[str, Sequence[float]] = MappingProxyType({})  # Of the parts whose joints are fresh.
     forward_mps: float | None = None  # Negative in reverse, on a base that tells.
+    turn_radps: float = 0.0
 
 
 class SignalReading(NamedTuple):
@@ -149,6 +151,7 @@ class RoverState(NamedTuple):
     jumps: int = 0  # How often the pose has jumped.
     parts: Mapping[str, PartState] = MappingProxyType({})
     drive: Command | None = None  # The motion of the base that is under way.
+    navigated: tuple[float, float] | None = None  # The measured speed and turning rate, while it navigates.
     unseen_m: float = 0.0  # How far past this pose it could stop, if told at the next tick. Only for zones.
     signals: Mapping[str, float | None] = MappingProxyType({})  # All, scaled. None is stale, or unusable.
     guarded_signals: Mapping[str, float | None] = MappingProxyType({})  # Those that guards name, rounded.
@@ -207,7 +210,7 @@ def part_commands(robot: Robot) -> list[PartCommand]:
 def commands_of(robot: Robot) -> tuple[AnyCommand, ...]:
     """What this robot can be told."""
     base = (*DEMO_COMMANDS[:4], Command.MOVE_BACKWARD) if robot.is_differential else DEMO_COMMANDS
-    return (*base, Command.OWN_DRIVE, *part_commands(robot))
+    return (*base, Command.OWN_DRIVE, *[Command.NAVIGATE] * bool(robot.base.navigate), *part_commands(robot))
 
 
 def services_of(robot: Robot) -> tuple[AnyCommand, ...]:

@@ -93,6 +93,8 @@ class Guards:
         """Why the request may not run. One that no guard names is refused while the rover may be moving."""
         if request is Command.MOVE_STOP:
             return None
+        if request is Command.NAVIGATE:  # The measured motion counts. Rest is like a turn in place.
+            request = state.drive or Command.TURN_LEFT
         if (asked := self._asked.get(request)) is None:
             asked = self._asked[request] = [g for g in self._refusing if g.covers(request)]
         scoped = (each for each in self._of_the_mission(openly=openly) if each.covers(request))

@@ -102,6 +102,12 @@ class Monitor:
         if pose is not self._pose:
             self._late_s = min(now.rover_s - pose.received.rover_s, _BLIND_S)
             self._track_pose(pose)
+        navigates = in_flight.drive is Command.NAVIGATE  # Its way is not known, so the measured one counts.
+        drive = (
+            self._measured_drive(joints)
+            if navigates or (turning and not in_flight.drive)
+            else in_flight.drive
+        )
         return RoverState(
             pose.x_m,
             pose.y_m,
@@ -118,7 +124,8 @@ class Monitor:
             paused=clock.stopped and now.wall_s - read.wall_s > safety.silence_s,
             jumps=self._jumps,
             parts=parts,
-            drive=in_flight.drive or (self._measured_drive(joints) if turning else None),
+            drive=drive,
+            navigated=(joints.forward_mps or 0.0, joints.turn_radps) if navigates else None,
             unseen_m=self._unseen_m(joints),
             signals=self._signals.values,
             guarded_signals=self._signals.guarded,
@@ -136,9 +143,9 @@ class Monitor:
         """What wheels that nobody here has told to turn seem to do. Curiosity's are taken to go forwards."""
         if joints.forward_mps is None or joints.forward_mps > self._safety.still_speed_mps:
             return Command.MOVE_FORWARD
-        return (
-            Command.MOVE_BACKWARD if joints.forward_mps < -self._safety.still_speed_mps else Command.TURN_LEFT
-        )
+        if joints.forward_mps < -self._safety.still_speed_mps:
+            return Command.MOVE_BACKWARD
+        return Command.TURN_RIGHT if joints.turn_radps < 0 else Command.TURN_LEFT
 
     def _is_stale(self, read: Instant, now: Instant) -> bool:
         limit_s = self._safety.state_max_age_s

@@ -7,6 +7,7 @@ from collections.abc import Container
 from curiosity_bt.config.schema.robot import Base
 from curiosity_bt.config.schema.world import Sim
 from curiosity_bt.rover.vocabulary import (
+    DELEGATED,
     PAN_OPEN_RAD,
     PAN_STOWED_RAD,
     SWEEP_PANS_RAD,
@@ -47,6 +48,7 @@ class Body:
 
     forward_mps: float | None = None
     """Only a differential base tells which way it goes."""
+    turn_radps = 0.0
 
     def __init__(self, start: Sim, *, seed: int) -> None:
         self.x_m, self.y_m, self.yaw_rad = start.start_x_m, start.start_y_m, start.start_yaw_rad
@@ -163,7 +165,7 @@ class DifferentialBody(Body):
         self.speed_mps = self.forward_mps = self.target_mps
 
     def obey(self, command: Command) -> None:
-        if command is not Command.OWN_DRIVE:
+        if command not in DELEGATED:
             self.set_velocity(*velocity_of(command, self._base))
 
     def set_velocity(self, forward_mps: float, turn_radps: float) -> None:

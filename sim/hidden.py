@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from curiosity_bt.rover.vocabulary import DRIVES, AnyCommand, Command, Instant
+from curiosity_bt.rover.vocabulary import DELEGATED, DRIVES, AnyCommand, Command, Instant
 from curiosity_bt.sim.body import Body
 
 REACTION_S = 1.5
@@ -35,7 +35,7 @@ class HiddenLosses:
             self._lost.add(command)
 
     def landed(self, command: Command) -> None:
-        if command is Command.OWN_DRIVE:
+        if command in DELEGATED:
             return
         if command in DRIVES or command is Command.MOVE_STOP:
             self._lost.discard(Command.MOVE_STOP)

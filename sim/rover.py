@@ -11,6 +11,7 @@ from curiosity_bt.rover.camera import CORRUPT, NO_FRAME, NO_POSE, CaptureResult
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import (
     AnyCommand,
+    Command,
     Instant,
     Joints,
     PartCommand,
@@ -23,6 +24,7 @@ from curiosity_bt.sim.faults import FaultSchedule
 from curiosity_bt.sim.guard_witness import GuardWitness
 from curiosity_bt.sim.hidden import HiddenLosses
 from curiosity_bt.sim.light import score_at
+from curiosity_bt.sim.navigator import SimGoal
 from curiosity_bt.sim.part import SimPart
 from curiosity_bt.sim.scorer import measured_score
 
@@ -69,6 +71,7 @@ class EmbeddedRover:
             tuple[float, AnyCommand, float]
         ] = []  # When each is due, and when it was sent.
         self._replies: list[Reply] = []
+        self._goal: SimGoal | None = None
         self._capture_asked_s: float | None = None
         self._result: CaptureResult | None = None
         self.faults = self.schedule.active(0.0)
@@ -104,6 +107,11 @@ class EmbeddedRover:
 
     def call(self, *_: object) -> None:
         return None
+
+    def navigate(self, x_m: float, y_m: float, yaw_rad: float) -> SimGoal:
+        assert isinstance(self.body, DifferentialBody)
+        self._goal = SimGoal(self.body, self.config.robot.base, (x_m, y_m, yaw_rad))
+        return self._goal
 
     def send(self, command: AnyCommand) -> None:
         wall_s = self._now.wall_s
@@ -162,6 +170,8 @@ class EmbeddedRover:
     def _move(self, rover_dt_s: float, *, parts: int) -> None:
         for _ in range(parts):
             unsafe_m = self.body.unsafe_m
+            if self._goal:
+                self._goal.step(rover_dt_s / parts)
             self.body.step(rover_dt_s / parts, self.faults)
             for part in self.parts.values():
                 part.step(rover_dt_s / parts, self.faults)
@@ -177,6 +187,8 @@ class EmbeddedRover:
                 if isinstance(command, PartCommand):
                     self.parts[command.part].go_to(command.pose)
                 else:
+                    if self._goal and command is Command.MOVE_STOP:
+                        self._goal.cancel()
                     self.body.obey(command)
                     self.hidden.landed(command)
                 self._replies.append(Reply(command, sent_s=sent_s))
@@ -203,6 +215,7 @@ class EmbeddedRover:
                     now,
                     {name: part.angles_rad for name, part in self.parts.items()},
                     body.forward_mps,
+                    body.turn_radps,
                 )
 
     def _expose(self, *, waited_s: float) -> CaptureResult | None:

@@ -9,6 +9,7 @@ from curiosity_bt.behaviors import photograph
 from curiosity_bt.behaviors.capture import CaptureAndScore, SweepAndCapture, TurnAndCapture
 from curiosity_bt.behaviors.go_to import GoTo, stow_and_go_to
 from curiosity_bt.behaviors.move import Drive, Reverse, Stop, Turn
+from curiosity_bt.behaviors.navigate import navigate_to
 from curiosity_bt.behaviors.parts import CloseArm, CloseMast, OpenArm, OpenMast, RotateMast, SetPart
 from curiosity_bt.behaviors.report import Finish, Mark, ReportStatus, Wait
 from curiosity_bt.behaviors.seek import SeekLight
@@ -185,6 +186,8 @@ def builtin_for(robot: Robot) -> list[Subtree]:
         *(_OF_THE_MAST if robot.is_differential else ("reverse",)),
     }
     changes = _ON_A_DIFFERENTIAL_BASE if robot.is_differential else {}
+    if robot.base.navigate:
+        changes = {**changes, "go_to": {"description": _GOES, "build": navigate_to}}
     subtrees = [each for each in BUILTIN if each.name not in lacking]
     subtrees[-1:-1] = (_setter(name, tuple(part.poses)) for name, part in robot.fitted.items())
     return [replace(each, **changes[each.name]) if each.name in changes else each for each in subtrees]

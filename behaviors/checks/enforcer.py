@@ -121,7 +121,7 @@ class Enforcer:
         """It goes on for the age of its pose, for this tick and the stop's way to it, and while it brakes."""
         config, state, pose = self._config, moment.state, self._pilot.rover.pose()
         base, age_s = config.robot.base, self._pilot.now.rover_s - pose.received.rover_s if pose else 0.0
-        speed_mps, turn_radps = velocity_of(command, base)
+        speed_mps, turn_radps = state.navigated or velocity_of(command, base)
         if command in _TURNS and not config.robot.is_differential:  # A skid may end in a tight arc.
             speed_mps = max(base.speed_mps / 2, abs(state.speed_mps))
             turn_radps = math.copysign(2 * speed_mps / TURN_RADIUS_M, turn_radps)

@@ -19,7 +19,7 @@ NO_POSES = ("between", "unknown", "moving")
 _TAKEN = (
     "mast drive capture status x_m y_m heading_deg score elapsed_s travelled_m turned_deg at inside heading "
     "travelled turned lasts visited pictures visits never sometime ends before after move_forward "
-    "move_backward turn_left turn_right move_stop mast_open mast_close mast_rotate own_drive"
+    "move_backward turn_left turn_right move_stop mast_open mast_close mast_rotate own_drive navigate"
 )
 """A part's name stands in guards, conditions and checks, beside these."""
 _RADII_M = {"curiosity": 1.9, "diff_drive": 0.13}
@@ -33,6 +33,7 @@ class Base(Section):
     radius_m: Annotated[Number, Field(ge=0, le=100)]
     braking_mps2: Annotated[Number, Field(ge=0.01)]
     stamped: bool
+    navigate: Name | None
 
 
 def _word(name: str) -> str:

@@ -15,7 +15,7 @@ _ONLY_FOR = {
         "sim": "start_mast start_pan_rad turn_radius_m skid_s coast_s",
         "tool_costs": "open_mast close_mast rotate_mast",
     },
-    "diff_drive": {"robot.base": "turn_rate_radps track_m", "tool_costs": "reverse"},
+    "diff_drive": {"robot.base": "turn_rate_radps track_m navigate", "tool_costs": "reverse"},
 }
 _KIND_OF = {"delay_s": "slow_service", "factor": "clock_rate", "by_m": "pose_jump"}
 

@@ -25,6 +25,7 @@ from curiosity_bt.nodes.common.sensors import Sensors
 from curiosity_bt.nodes.common.signals import SignalReader
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import (
+    DELEGATED,
     DRIVES,
     AnyCommand,
     Command,
@@ -226,10 +227,8 @@ class Adapter(Program):
             self._brake.release()
             self._actions.forget()
             self._dead_man.begin(self._now.wall_s)
-        if (client := self._clients.get(command)) is None:  # A velocity, or the user's own drive.
-            self._velocity = (
-                None if command is Command.OWN_DRIVE else velocity_of(command, self.config.robot.base)
-            )
+        if (client := self._clients.get(command)) is None:  # A velocity, or a delegated drive.
+            self._velocity = None if command in DELEGATED else velocity_of(command, self.config.robot.base)
             if self._velocity is not None:
                 self._brake.velocity.send(*self._velocity)
             self._answered(Reply(command, sent_s=sent_s))

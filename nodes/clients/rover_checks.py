@@ -30,6 +30,7 @@ from curiosity_bt.nodes.common.scoring import with_true_scorer
 from curiosity_bt.nodes.common.signals import SignalReader
 from curiosity_bt.nodes.common.transforms import HAS_TF
 from curiosity_bt.nodes.common.velocity import velocity_type
+from curiosity_bt.nodes.supervisor.navigator import Navigator
 from curiosity_bt.rover.vocabulary import Instant, Pose, is_optional, services_of
 from curiosity_bt.safety.signals import Signals
 from curiosity_bt.srv import CaptureAndScore
@@ -88,6 +89,7 @@ class Checkup:
             self._start = f"Start the robot or rover_sim in {client_node.domain}, or fix topics.yaml."
         commands = services_of(config.robot)
         self._services = {each: RobotService(node, config, each) for each in commands}
+        self._navigator = Navigator(node, name) if (name := config.robot.base.navigate) else None
         self._clock = _HeardClock(node)
         self._ages = Ages(self._clock, config)
         self._agreement = Agreement(node, config, Settings.of(CLIENT, config, folder))
@@ -143,6 +145,9 @@ class Checkup:
                 yield Finding(client.name, "warn", "is not offered, so missions go without the arm")
             else:
                 yield _found(client.name, client.is_ready(), "is offered", "is not offered", self._start)
+        if self._navigator:
+            lacking, remedy = self._navigator.lacking(), "Start Nav2, or check robot.base.navigate."
+            yield _found("navigation", not lacking, "is offered", f"needs {lacking}", remedy)
         yield self._of_clock()
         if self._joints is not None:
             yield self._of_joints(self._joints)

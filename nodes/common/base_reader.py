@@ -55,7 +55,7 @@ class BaseReader:
         forward_mps, turn_radps = self._last = self._last if is_noise else velocity
         speed_mps = abs(forward_mps) + abs(turn_radps) * self._half_track_m
         taken = self._ages.date(self._topic, fix.stamp_s, now)
-        return Joints(0.0, 0.0, speed_mps, taken, self._parts.fresh(now), forward_mps)
+        return Joints(0.0, 0.0, speed_mps, taken, self._parts.fresh(now), forward_mps, turn_radps)
 
     def _is_too_fast(self, velocity: tuple[float, float]) -> bool:
         return any(abs(each) > self._fastest for each in velocity)

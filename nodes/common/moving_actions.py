@@ -1,4 +1,4 @@
-"""The ROS actions that a user's leaf drives with. A goal outlives its caller, so a stop cancels it."""
+"""The ROS actions that move the base. A goal outlives its caller, so a stop cancels it."""
 
 import contextlib
 from typing import Any

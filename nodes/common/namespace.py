@@ -27,7 +27,8 @@ def in_namespace(config: Config) -> Config:
         key: _with(part, commands={pose: own(name) for pose, name in part.commands.items()})
         for key, part in robot.parts.items()
     }
-    robot = _with(robot, signals=signals, parts=parts)
+    base = _with(robot.base, navigate=robot.base.navigate and own(robot.base.navigate))
+    robot = _with(robot, base=base, signals=signals, parts=parts)
     return _with(config, robot=robot, topics=_with(topics, **names))
 
 

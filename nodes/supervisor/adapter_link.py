@@ -89,7 +89,8 @@ class AdapterLink:
 
     def send(self, command: AnyCommand, now: Instant) -> None:
         if command in DRIVES:
-            self._drive = (uuid.uuid4().hex, command)
+            action = f" {self._config.robot.base.navigate}" * (command is Command.NAVIGATE)
+            self._drive = (uuid.uuid4().hex + action, command)
             self.renew_lease()
         self._latest = call = _Call(command, now, now.wall_s + _GRACE_S)
         self._calls.append(call)

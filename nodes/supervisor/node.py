@@ -134,7 +134,7 @@ class SupervisorNode(Program):
         if self._served is not None and self._served.mission is not None:
             self._report(self._served)
         self._reporter.shutdown()
-        self._rover.caller.close()
+        self._rover.close()
         self._action.destroy()
 
     def exit_status(self) -> int:

@@ -17,6 +17,7 @@ from curiosity_bt.nodes.common.signals import SignalReader
 from curiosity_bt.nodes.supervisor.adapter_link import AdapterLink
 from curiosity_bt.nodes.supervisor.calls import Caller
 from curiosity_bt.nodes.supervisor.capture_link import CaptureLink
+from curiosity_bt.nodes.supervisor.navigator import Navigator
 from curiosity_bt.rover.camera import CaptureResult
 from curiosity_bt.rover.protocol import RosCall
 from curiosity_bt.rover.reason import Reason
@@ -52,7 +53,8 @@ class RosRover:
         self._signal_wait_s = config.ros.startup_timeout_s / 2
         self._patience_s = config.safety.state_wait_s / 2  # So that the cause is named before "stale" is.
         self._timely_s = time.monotonic()  # When the readings were last on time.
-        self.caller = Caller(node)
+        self._caller = Caller(node)
+        self._navigator = Navigator(node, name) if (name := config.robot.base.navigate) else None
         self._now = self._sensors.clock.now()
         self._brake = Brake(node, config)
         self._stop_sent_s: float | None = None  # Of a stop that has had no reply yet.
@@ -104,6 +106,7 @@ class RosRover:
                 for name in self._parts
             },
             **{f"the signal {name}": True for name in silent},
+            **({what: True} if self._navigator and (what := self._navigator.lacking()) else {}),
             "the adapter node": not self.adapter.alive,
             "the adapter to find the rover": self.adapter.alive and not self.adapter.is_ready(),
             "the capture node": not self._camera.is_ready(),
@@ -145,12 +148,24 @@ class RosRover:
     def call(self, kind: str, name: str, type_: Any, fields: Mapping[str, Any]) -> RosCall:
         if kind == "action":
             self.adapter.name_action(name)
-        return self.caller.start(kind, name, type_, fields)
+        return self._caller.start(kind, name, type_, fields)
+
+    def navigate(self, x_m: float, y_m: float, yaw_rad: float) -> RosCall:
+        assert self._navigator is not None
+        self._navigator.send(self._sensors.pose_reader.frames[0], x_m, y_m, yaw_rad)
+        return self._navigator
+
+    def close(self) -> None:
+        self._caller.close()
+        if self._navigator:
+            self._navigator.close()
 
     def send(self, command: AnyCommand) -> None:
         if command is Command.MOVE_STOP:
             self._stop_sent_s = self._stop_sent_s or time.monotonic()
             self._brake.engage(self._now)
+            if self._navigator:
+                self._navigator.cancel()
         elif command in DRIVES:
             self._brake.release()
         self.adapter.send(command, self.now())
@@ -158,6 +173,8 @@ class RosRover:
     def take_replies(self) -> Sequence[Reply]:
         """The adapter answers a stop before the rover has, so a stop's reply is that of the direct one."""
         replies = [reply for reply in self.adapter.take_replies() if reply.command is not Command.MOVE_STOP]
+        if self._navigator and self._navigator.is_busy:  # Until its goal is over, it may drive on.
+            return replies
         if self._stop_sent_s is not None and (landed_s := self._brake.landed_s) >= self._stop_sent_s:
             self._stop_sent_s = None
             replies.append(Reply(Command.MOVE_STOP, sent_s=landed_s))

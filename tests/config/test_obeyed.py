@@ -109,7 +109,9 @@ def test_each_key_that_a_profile_does_not_read_is_refused_unless_it_is_a_copied_
     )
     for key, _ in unused_keys(base):
         value = value_at(values, key.split("."))
-        new = "stowed" if key.endswith(("start_mast", "start_arm", "arm.start")) else another(value)
+        new = (
+            "stowed" if key.endswith(("start_mast", "start_arm", "arm.start", "navigate")) else another(value)
+        )
         if not isinstance(value, list | dict):
             with pytest.raises(InputError, match=f"--set: {key}: would have no effect"):
                 config(f"robot.profile={profile}", f"{key}={new}")

@@ -6,7 +6,8 @@ from curiosity_bt.config.schema.guards import GuardRule
 from curiosity_bt.config.schema.robot import command_name
 
 _ACTIONS = {
-    **dict.fromkeys(("move_forward", "move_backward", "turn_left", "turn_right", "own_drive"), "drive"),
+    **dict.fromkeys(("move_forward", "move_backward", "turn_left", "turn_right"), "drive"),
+    **dict.fromkeys(("own_drive", "navigate"), "drive"),
     **dict.fromkeys(("mast_open", "mast_close", "mast_rotate"), "mast"),
     "capture": "capture",
 }
