@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from curiosity_bt.config.schema.robot import NO_POSES
 from curiosity_bt.review.report.texts import Phrase
 from curiosity_bt.review.world import fraction
 from curiosity_bt.rover.vocabulary import wrapped
@@ -175,3 +176,6 @@ def _parts(state: State | None) -> Iterator[Phrase]:
         yield Phrase(f"rover.mast.{state['mast']}")
     if state and state.get("arm") in ("open", "stowed"):
         yield Phrase(f"rover.arm.{state['arm']}")
+    for part, pose in state.get("parts", {}).items() if state else ():
+        if pose not in NO_POSES:
+            yield Phrase("rover.part", {"part": part, "pose": pose})

@@ -10,7 +10,7 @@ from curiosity_bt.tracing.payloads import Start, tick_of
 Rows = defaultdict[str, list[Any]]
 """Lists by name. They only grow."""
 
-_STATE_FIELDS = ("x", "y", "yaw", "pan", "mast", "speed", "arm", "signals", "stale", "jumps")
+_STATE_FIELDS = ("x", "y", "yaw", "pan", "mast", "speed", "arm", "parts", "signals", "stale", "jumps")
 
 
 class History:

@@ -57,6 +57,7 @@ rover.last_seen: ["It was last measured at X {x} m, Y {y} m.", "最後に測定�
 rover.mast.stowed: [The mast is stowed., マストは収納されています。]
 rover.mast.deployed: [The mast is up., マストは展開されています。]
 rover.arm.stowed: [The arm is stowed., アームは収納されています。]
+rover.part: ["The {part} is {pose}.", "{part} は {pose} です。"]
 rover.arm.open: [The arm is open., アームは展開されています。]
 rover.may_move: [It may drive., 走行できる状態です。]
 rover.may_not_move: [It may not drive in this state., この状態では走行できません。]

@@ -5,10 +5,11 @@ const MOST_PREDICTIONS = 20;
 const degrees = (radians) => (radians * 180) / Math.PI;
 const headingOf = ({ yaw }) => Math.round(degrees(Math.atan2(Math.sin(yaw), Math.cos(yaw))));
 
-function partsText({ mast, arm, signals }) {
+function partsText({ mast, arm, parts, signals }) {
   const hasPose = arm === "open" || arm === "stowed";
+  const poses = Object.entries(parts ?? {}).map((each) => each.join(" "));
   const values = Object.entries(signals ?? {}).map(([name, value]) => `${name} ${value?.toPrecision(3) ?? "?"}`);
-  return [mast !== "none" && text(`mast.${mast}`), hasPose && text(`arm.${arm}`), ...values].filter(Boolean).join(", ");
+  return [mast !== "none" && text(`mast.${mast}`), hasPose && text(`arm.${arm}`), ...poses, ...values].filter(Boolean).join(", ");
 }
 
 // The footprint is to scale. Only the line of its heading and the camera's view have a least size.
