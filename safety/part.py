@@ -40,6 +40,8 @@ class PartTracker:
             self._angles, pose = angles, "unknown" if angles is None else self._part.pose_at(angles)
             if pose != self._pose:
                 self._pose, self._since = pose, max(self._since, joints.received)
+            elif angles and pose in self._part.poses:  # Settling within a pose is no motion.
+                self._rested_at = angles
             if angles and not is_near(angles, self._rested_at or angles, self._part.tolerance_rad):
                 self._stirred, self._rested_at = joints.received, angles
             self._rested_at = self._rested_at or angles or ()

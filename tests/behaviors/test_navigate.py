@@ -55,10 +55,10 @@ def test_its_error_is_given_in_words():
 
 def test_a_pause_cancels_the_goal_and_it_is_sent_again():
     flight = Flight(ACROSS, sets=NAV2)
-    flight.step_until(lambda: flight.rover.body.x_m > 1).mission.steer(Steer("pause"))
+    flight.step_until(lambda: flight.rover.body.x_m > 1).runner.steer(Steer("pause"))
     flight.step_until(lambda: flight.rover.now().rover_s > 15)
     assert flight.rover.body.x_m < 1.1
-    flight.mission.steer(Steer("resume"))
+    flight.runner.steer(Steer("resume"))
     assert landed(flight).x_m > 3.5 and flight.errors[0] is None
 
 

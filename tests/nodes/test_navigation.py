@@ -46,7 +46,7 @@ def test_goals_errors_and_cancels(rig):
     robot = Wheeled(rig)
     rig.configure(
         robot={"base": {"navigate": "navigate_to_pose"}},
-        safety={"jump_m": 5, "stop_deadline_s": 60},
+        safety={"jump_m": 5, "stop_deadline_s": 60, "command_timeout_s": 1},
         ros={"lease_s": 2},
     )
     rig.doctor_misses("needs the action /navigate_to_pose")

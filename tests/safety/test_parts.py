@@ -53,6 +53,13 @@ def test_it_and_the_base_never_move_together():
     )
 
 
+@pytest.mark.parametrize("tolerance_rad", [0.003, 0.005, 0.008, 0.012])
+def test_settling_within_a_pose_is_no_new_motion(tolerance_rad):
+    steps = plan(CLOSE, DRIVE, OPEN, OPEN)
+    flight = flown(steps, sets=[f"robot.parts.gripper.tolerance_rad={tolerance_rad}"])
+    assert not any(flight.errors) and flight.of("RESULT")[3].message == "gripper was already open"
+
+
 def test_never_keeps_it_from_a_pose():
     flight = flown(CLOSE, require=['never gripper == "closed"'])
     assert "that would break it" in flight.errors[0] and "set_gripper_closed" not in flight.commands
