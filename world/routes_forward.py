@@ -53,10 +53,12 @@ def find_legs(
     heading_rad: float | None = None,
     within_rad: float = math.radians(10),
     judge: Arcs | None = None,
+    most_batches: int = _MOST_BATCHES,
 ) -> list[Leg]:
     """The legs to the point, or none if it is there. A way out is kept. Raises `NoRouteError`.
 
     If `arcs` keeps further from the edges than it must, `judge` tells what a way out is.
+    `most_batches` bounds the work of the whole search.
     """
     start, there, judge = as_array(pose), complex(*point), judge or arcs
     if not arcs.space.free.intersects(shapely.Point(pose[:2])):
@@ -67,7 +69,7 @@ def find_legs(
         return []
     has_way_out = judge.has_way_out(pose)
     ends, costs, last_m = goal.run_ins(start, needs_way_out=has_way_out)
-    batches = iter(range(_MOST_BATCHES if has_way_out else _BOXED_IN_BATCHES))
+    batches = iter(range(most_batches if has_way_out else _BOXED_IN_BATCHES))
     for step_m in (arcs.step_m, arcs.step_m / 2, arcs.step_m / 4):  # A search that dies out was too coarse.
         if found := _search(arcs, start, ends, costs, step_m, batches):
             legs = _as_legs(start, _shortened(arcs, start, *found, ends, costs, last_m), arcs.radius_m)
@@ -84,6 +86,7 @@ def find_legs(
                         heading_rad=heading_rad,
                         within_rad=within_rad,
                         judge=arcs,
+                        most_batches=len(list(batches)),
                     )
             raise NoRouteError("the way there is so tight that it leaves no way out")
     raise NoRouteError("no way there has room to turn and a way out" if has_way_out else BOXED_IN)
