@@ -196,7 +196,7 @@ def _search(
         rest_m = ways_m.sum(2) + _LEG_COST_M * (ways_m > 0).sum(2)
         guesses[added] = costs[added] + _GREED * rest_m.min(1)
         totals = (costs[added, None] + rest_m).ravel()
-        tried = np.r_[totals.argsort(kind="stable")[:_JOINS], rest_m.ravel().argsort(kind="stable")[:_JOINS]]
+        tried = np.r_[_least(totals, _JOINS), _least(rest_m.ravel(), _JOINS)]
         each, word = np.divmod(tried[totals[tried] < best_cost], len(WORDS))
         if len(each):
             joined = _joins(arcs, np.tile(start, (len(each), 1)), WORDS[word], ways_m[each, word])
@@ -207,7 +207,7 @@ def _search(
         batch = np.flatnonzero(guesses[:count] < _GREED * best_cost)
         if not len(batch) or bettering > _BETTERING_BATCHES:
             break
-        batch = batch[guesses[batch].argsort(kind="stable")[: 3 * _BATCH]]
+        batch = batch[_least(guesses[batch], 3 * _BATCH)]
         fresh = []
         cells = _cells(poses[batch], step_m, arcs.radius_m)
         for index, cell in zip(batch.tolist(), cells, strict=True):
@@ -228,6 +228,12 @@ def _search(
     while nexts[way[-1]] >= 0:
         way.append(nexts[way[-1]])
     return poses[way], [(int(sides[index]), step_m) for index in way[:-1]]
+
+
+def _least(values: Array, count: int) -> Array:
+    """The indices of that many, in order. The others are not sorted."""
+    few = np.flatnonzero(values <= (np.partition(values, count)[count] if count < len(values) else math.inf))
+    return few[values[few].argsort(kind="stable")[:count]]
 
 
 def _cells(poses: Array, step_m: float, radius_m: float) -> list[complex]:
