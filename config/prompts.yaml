@@ -39,12 +39,13 @@ prompts:
   goal_checked: The mission succeeds by itself once measurements show that the goal is met.
 
   # This asks for the model's own checks, in the first request only. It follows their forms. null asks for none.
+  # A small model copies the example, so that names a place which no site has. A copy is then rejected.
   checks: >-
     In this first reply, add "require": the few checks that say when your goal is met and what it forbids,
     or []. Code measures and enforces them, and they are final. visited and pictures count in the order
     written. They show nothing if they all hold already, or have a within_m above 2.
-    Write real numbers and no brackets. For the goal "Take a picture at X 1, Y -2", write
-    "require": ["pictures x_m=1 y_m=-2"], "plan": "go_to(1, -2)\nlook_around()".
+    Write real numbers and no brackets. For another goal, "Take two pictures at the sphinx", it would be
+    "require": ["pictures count=2 place=sphinx"], "plan": "go_to('sphinx')\nlook_around()\ncapture()".
 
   # With agent.passes 2, these close the first request and the second.
   think: Do not choose yet. In 1 to 4 lines of plain text, with no JSON, say what you see and what may cause it.

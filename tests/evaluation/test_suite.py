@@ -108,5 +108,8 @@ def test_the_examples_of_the_prompt_run_on_each_profile(profile):
     config = ConfigSource(assignments=(f"robot.profile={profile}",)).load()
     plan = config.prompts.plan_language.split("An example:\n")[1].split("\nThere")[0]
     assert Flight(plan=plan, sets=[f"robot.profile={profile}"]).fly().outcome == "done" and "mast" not in plan
-    reply = json.loads("{" + config.prompts.checks.rpartition(", write ")[2].rstrip(".") + "}")
-    assert Flight(**reply, sets=[f"robot.profile={profile}"]).fly().outcome == "success"
+    reply = json.loads("{" + config.prompts.checks.rpartition("it would be ")[2].rstrip(".") + "}")
+    sets = [f"robot.profile={profile}", "places.sphinx={x_m: 1, y_m: 0}"]
+    assert Flight(**reply, sets=sets).fly().outcome == "success"
+    with pytest.raises(InputError, match="sphinx"):
+        Flight(**reply, sets=sets[:1])
