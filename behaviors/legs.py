@@ -101,10 +101,19 @@ class Arc(Leg, Turn):
         self.name, self._side = f"Turn {'left' if side > 0 else 'right'}", side
 
     def by(self, angle_deg: float, *, facing: Point | None = None) -> "Arc":
+        goes_on = self.context.mover is self and self._arrived
+        course = self._course if goes_on else ()
+        self._earlier = [(path_m - self._travel.path_m, deg - self._done) for path_m, deg in course]
         self._ready(angle_deg)
         self._facing, self._radius_m = facing, radius_of(self.context)
         self._end_rad = self._start[2] + self._side * math.radians(angle_deg)
         return self
+
+    def begin(self) -> None:
+        """Arcs in a row to one side are one turn here, so a new search cannot hide that it levels off."""
+        super().begin()
+        self._course.extendleft(reversed(self._earlier))
+        self._earlier.clear()
 
     def _is_there(self, state: RoverState) -> bool:
         context, aim_rad = self.context, 0.0

@@ -316,7 +316,7 @@ class Turn(Motion):
         while len(course) > 1 and course[1][0] <= from_m:
             course.popleft()
         if course[0][0] <= from_m and self._done - course[0][1] < _LEAST_TURN_DEG:
-            has_worked = abs(self._done) >= _LEAST_TURN_DEG / 8
+            has_worked = abs(self._done - min(0.0, course[0][1])) >= _LEAST_TURN_DEG / 8
             return self.fail(
                 NO_EFFECT, advice=f"it levelled off at {pose_text(state)}" if has_worked else None
             )

@@ -65,6 +65,16 @@ def test_a_turn_that_levels_off_ends_soon_and_says_so(choice, radius_m, skid_s):
     assert body.path_m - level_m < 4.5
 
 
+def test_a_new_search_does_not_put_off_the_end_of_a_turn_that_levels_off():
+    sets = [STOWED, "sim.turn_radius_m=9", "limits.radius_m=100", faults({"kind": "turn_levels_off"})]
+    alone, routed = (
+        Flight(choice, sets=sets, ticks=False).fly()
+        for choice in (turn("right", 90), do("go_to", x_m=22, y_m=-9))
+    )
+    assert routed.commands.count("turn_right") > 1 and routed.errors[0] == NO_EFFECT
+    assert routed.rover.body.path_m == pytest.approx(alone.rover.body.path_m, abs=0.3)
+
+
 def test_a_turn_may_go_straight_for_a_while():
     straight = faults({"kind": "no_steering", "at_s": 5, "duration_s": 12})
     assert Flight(turn("left", 30), sets=[STOWED, straight]).fly().errors[0] is None
