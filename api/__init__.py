@@ -11,13 +11,16 @@ from curiosity_bt.behaviors.own import CallAction, CallService, Leaf
 from curiosity_bt.behaviors.parts import CloseArm, CloseMast, OpenArm, OpenMast, RotateMast
 from curiosity_bt.behaviors.report import ReportStatus
 from curiosity_bt.common.errors import InputError
-from curiosity_bt.rover.vocabulary import TURN_RADIUS_M, RoverState
+from curiosity_bt.config.schema.bases import KINDS
+from curiosity_bt.rover.vocabulary import RoverState
 from curiosity_bt.safety.own_guards import Guard
 from curiosity_bt.tracing.events import Event
 from curiosity_bt.tracing.reader import Run, read_run
 from curiosity_bt.trees.approval import Proposal
 from curiosity_bt.trees.parameters import Amount, Option, Text
 from curiosity_bt.trees.subtree import Subtree
+
+TURN_RADIUS_M = KINDS["curiosity"].turn_radius_m
 
 __all__ = [
     "TURN_RADIUS_M",

@@ -18,7 +18,7 @@ from curiosity_bt.behaviors.way_out import boxed_in_by, radius_of
 from curiosity_bt.behaviors.work import Work
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import Command, RoverState, wrapped
-from curiosity_bt.safety.chart import Chart, Point, Pose, skid_m
+from curiosity_bt.safety.chart import Chart, Point, Pose
 from curiosity_bt.world.disc import BOXED_IN
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ class FindWay(BaseLeaf):
                 return Status.SUCCESS
             if why := self._forbidden(chart):
                 return self._fail(_out_of_reach(why))
-            if context.config.robot.is_differential:
+            if context.config.robot.kind.turns_in_place:
                 self._work = Work(lambda _: chart.corners(state[:2], route.point))
             elif chart.clearance_m(*state[:2]) > 0:
                 self._work = Work(lambda _: chart.legs(state[:3], route.point, route.heading_rad, radius_m))
@@ -90,7 +90,7 @@ class FindWay(BaseLeaf):
         elif self._work.is_done:
             if isinstance(found := self._work.result(), str):
                 return self._fail(_no_way(context, found))
-            (route.corners if context.config.robot.is_differential else route.legs).extend(found)
+            (route.corners if context.config.robot.kind.turns_in_place else route.legs).extend(found)
             self.feedback_message = f"{len(found)} leg{'s' * (len(found) != 1)}"
             return Status.SUCCESS
         return Status.RUNNING
@@ -153,7 +153,7 @@ class GoTo(Decorator, Attached):
             self.route.is_begun = True
             if last.barred_by and last.done < last.least_progress:
                 self._barred += 1
-            elif isinstance(last, Line) or not self.context.config.robot.is_differential:
+            elif isinstance(last, Line) or not self.context.config.robot.kind.turns_in_place:
                 self._barred = 0
             self._turned_deg += last.done if isinstance(last, Arc) else 0.0
         if state.stale:
@@ -179,11 +179,11 @@ class GoTo(Decorator, Attached):
         if isinstance(last, Leg) and self._barred >= _MOST_BARRED:
             return f"every way that it has tried is barred ({last.barred_by})"
         if route.basis == (context.pilot.chart, radius_of(context)):
-            choose = self._next_in_place if context.config.robot.is_differential else self._next_forwards
+            choose = self._next_in_place if context.config.robot.kind.turns_in_place else self._next_forwards
             if leg := choose(state, last):
                 return leg
         self._searches += 1
-        if context.config.robot.is_differential and isinstance(last, Line) and last.done > _NEAR_M:
+        if context.config.robot.kind.turns_in_place and isinstance(last, Line) and last.done > _NEAR_M:
             self._searches -= 1  # Its least turn is some degrees, so on a long way it must often aim again.
         if self._searches > _MOST_SEARCHES or self._turned_deg > self._most_deg:
             return "the rover keeps missing the point"
@@ -250,7 +250,7 @@ def stow_and_go_to(**goal: float) -> list[Behaviour]:
 
 def _no_way(context: Context, why: str) -> Reason:
     """The twin does not skid. After a drive, a rover that does would stand otherwise, and may have one."""
-    if context.is_twin and context.mover and skid_m(radius_of(context)) > _ON_ROUTE_M:
+    if context.is_twin and context.mover and context.pilot.chart.skid_m(radius_of(context)) > _ON_ROUTE_M:
         return CANNOT_REHEARSE
     if why.startswith(BOXED_IN):
         why += f": {boxed_in_by(context)}"

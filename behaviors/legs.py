@@ -85,7 +85,7 @@ class Line(Leg, Drive):
             return True
         if abs(aside_m) < _ON_COURSE_M / 5:
             return False
-        if self.context.config.robot.is_differential:  # Aiming again costs it little.
+        if self.context.config.robot.kind.turns_in_place:  # Aiming again costs it little.
             return abs(aside_m) > min(1.5 * _ON_COURSE_M, self._chart.clearance_m(*state[:2]) / 4)
         return abs(aside_m) > _ON_COURSE_M + 0.03 * (self.amount - along_m)
 
@@ -120,7 +120,7 @@ class Arc(Leg, Turn):
         if self._facing:
             aim_rad = self._side * wrapped(bearing_rad(state[:2], self._facing) - self._end_rad)
             aim_rad = max(-_MOST_AIM_RAD, min(_MOST_AIM_RAD, aim_rad))
-        if context.config.robot.is_differential:
+        if context.config.robot.kind.turns_in_place:
             rate_radps = context.config.robot.base.turn_rate_radps
         else:
             rate_radps = abs(state.speed_mps) / self._radius_m

@@ -91,7 +91,7 @@ class Motion(BaseLeaf):
             self.feedback_message = "stopping"
             return Status.RUNNING
         may_go: bool | None = True
-        if not context.config.robot.is_differential and self._may_lose_its_way_out(state):
+        if not context.config.robot.kind.turns_in_place and self._may_lose_its_way_out(state):
             may_go = self._way_out.allows(state, self._left_m())
         if may_go is False:
             return self._end_early(*self._way_out.why_not(state, self._left_m()))
@@ -157,7 +157,7 @@ class Motion(BaseLeaf):
     @property
     def _lead(self) -> float:
         """How long before its end the stop must go out, in `unit`. A little too far is better than short."""
-        if not self.context.config.robot.is_differential:
+        if not self.context.config.robot.kind.turns_in_place:
             return 0.0
         return self._coasting.lead_m(self.trimmed[0] * self._wheel_m if self.trimmed else 0.0) / self._wheel_m
 
@@ -166,7 +166,7 @@ class Motion(BaseLeaf):
         return Coasting(context.config, context.progress.braking_mps2, is_a_turn=self._command in SIDES)
 
     def _begins_a_trim(self, state: RoverState) -> bool:
-        if not (self.trimmed and self.context.config.robot.is_differential) or self._trims >= _MOST_TRIMS:
+        if not (self.trimmed and self.context.config.robot.kind.turns_in_place) or self._trims >= _MOST_TRIMS:
             return False
         left, (least, most) = self.amount - self._done, self.trimmed
         if not (left > least or least < -left < most):
@@ -244,6 +244,9 @@ class Reverse(Motion):
     def advance(self, before: RoverState, state: RoverState) -> float:
         return -_forward_m(before, state)
 
+    def _may_lose_its_way_out(self, state: RoverState) -> bool:
+        return False  # It can drive back to where it had one.
+
 
 def _forward_m(before: RoverState, state: RoverState) -> float:
     """Along the heading, so that noise and sliding sideways add nothing."""
@@ -295,7 +298,7 @@ class Turn(Motion):
 
     def _tell_radius(self, path_m: float, done_deg: float) -> None:
         told_m, told_deg = self._told
-        if done_deg - told_deg >= _MEASURED_DEG and not self.context.config.robot.is_differential:
+        if done_deg - told_deg >= _MEASURED_DEG and not self.context.config.robot.kind.turns_in_place:
             self.context.progress.turning_radius.add(path_m - told_m, math.radians(done_deg - told_deg))
             self._told = (path_m, done_deg)
 

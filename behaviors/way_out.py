@@ -7,7 +7,7 @@ from curiosity_bt.behaviors.context import Context
 from curiosity_bt.behaviors.travel import pose_text
 from curiosity_bt.behaviors.work import Work
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.rover.vocabulary import TURN_RADIUS_M, Command, RoverState, distance_between
+from curiosity_bt.rover.vocabulary import Command, RoverState, distance_between
 from curiosity_bt.safety.chart import Chart, Room
 from curiosity_bt.safety.guard import SIDES
 
@@ -25,7 +25,7 @@ _MOST_SAMPLES = 200
 
 def radius_of(context: Context) -> float:
     """The measured turning radius, or until there is one, the steering's."""
-    return max(1.0, context.progress.turning_radius.radius_m or TURN_RADIUS_M)
+    return max(1.0, context.progress.turning_radius.radius_m or context.config.robot.kind.turn_radius_m)
 
 
 def boxed_in_by(context: Context) -> str:
@@ -34,7 +34,8 @@ def boxed_in_by(context: Context) -> str:
     ahead = state.x_m + radius_m * math.cos(state.yaw_rad), state.y_m + radius_m * math.sin(state.yaw_rad)
     guard = min(context.pilot.chart.guards, key=lambda each: each.clearance_m(*ahead))
     edge = "the travel limit (limits.radius_m)" if guard is context.limit else f"the guard {guard.name}"
-    why = f"it has no reverse, and is too near {edge} to turn away"
+    lack = "" if context.config.robot.kind.reverses else "has no reverse, and "
+    why = f"it {lack}is too near {edge} to turn away"
     if guard.zone and guard.zone.footprint_m:
         why += f" with its footprint of {guard.zone.footprint_m:g} m (robot.base.radius_m)"
     return why

@@ -15,13 +15,13 @@ from curiosity_bt.agent.scripted import ScriptedPlanner
 from curiosity_bt.behaviors.checks import Checklist
 from curiosity_bt.behaviors.context import Context
 from curiosity_bt.behaviors.leaf import CANNOT_REHEARSE
+from curiosity_bt.behaviors.way_out import radius_of
 from curiosity_bt.config.schema import Config
 from curiosity_bt.config.schema.world import LightModel
 from curiosity_bt.missions.prediction import Prediction, Rehearsal
 from curiosity_bt.missions.spec import MissionSpec
 from curiosity_bt.missions.twin import config_at
 from curiosity_bt.rover.reason import Reason
-from curiosity_bt.rover.vocabulary import TURN_RADIUS_M
 from curiosity_bt.sim.rover import EmbeddedRover
 from curiosity_bt.tracing.folder import RunFolder
 from curiosity_bt.trees.step import where_text
@@ -55,7 +55,7 @@ class Twin:
             state.record(),
             state.signals,
             start_rolling=state.moving,
-            turn_radius_m=max(1.0, progress.turning_radius.radius_m or TURN_RADIUS_M),
+            turn_radius_m=radius_of(context),
             faults=(),
             clock_rate=1.0,
             skid_s=0.0,

@@ -7,7 +7,7 @@ from enum import Enum
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from curiosity_bt.config.schema.robot import ARM, Base, Robot, command_name
+from curiosity_bt.config.schema.robot import ARM, Robot, command_name
 from curiosity_bt.rover.reason import Reason
 
 # The Curiosity demo's mast. It starts up, with both joints at 0.
@@ -16,7 +16,6 @@ TILT_STOWED_RAD = 1.57
 PAN_OPEN_RAD = -0.5
 PAN_STOWED_RAD = -1.57
 SWEEP_PANS_RAD = (-1.57, -3.14, -6.28)
-TURN_RADIUS_M = 3.7  # From the steering's geometry. It prices a turn, which may skid much wider.
 
 
 class Command(str, Enum):
@@ -209,13 +208,14 @@ def part_commands(robot: Robot) -> list[PartCommand]:
 
 def commands_of(robot: Robot) -> tuple[AnyCommand, ...]:
     """What this robot can be told."""
-    base = (*DEMO_COMMANDS[:4], Command.MOVE_BACKWARD) if robot.is_differential else DEMO_COMMANDS
+    base = DEMO_COMMANDS if robot.has_mast else DEMO_COMMANDS[:4]
+    base += (Command.MOVE_BACKWARD,) * robot.kind.reverses
     return (*base, Command.OWN_DRIVE, *[Command.NAVIGATE] * bool(robot.base.navigate), *part_commands(robot))
 
 
 def services_of(robot: Robot) -> tuple[AnyCommand, ...]:
     """The commands that are ROS services of the robot itself."""
-    return (*(() if robot.is_differential else DEMO_COMMANDS), *part_commands(robot))
+    return (*(() if robot.kind.takes_velocity else DEMO_COMMANDS), *part_commands(robot))
 
 
 def is_optional(command: AnyCommand) -> bool:
@@ -223,10 +223,14 @@ def is_optional(command: AnyCommand) -> bool:
     return isinstance(command, PartCommand) and command.part == ARM
 
 
-def velocity_of(command: AnyCommand, base: Base) -> tuple[float, float]:
-    """The speed and the turning rate with which a differential base carries out a command."""
+def velocity_of(command: AnyCommand, robot: Robot) -> tuple[float, float]:
+    """The speed and the turning rate with which a base that takes velocities carries out a command."""
     forward = (command is Command.MOVE_FORWARD) - (command is Command.MOVE_BACKWARD)
     left = (command is Command.TURN_LEFT) - (command is Command.TURN_RIGHT)
+    base, radius_m = robot.base, robot.kind.turn_radius_m
+    if left and radius_m:
+        speed_mps = min(base.speed_mps, base.turn_rate_radps * radius_m)
+        return speed_mps, left * speed_mps / radius_m
     return forward * base.speed_mps, left * base.turn_rate_radps
 
 

@@ -6,7 +6,6 @@ import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from curiosity_bt.rover.vocabulary import TURN_RADIUS_M
 from curiosity_bt.safety.guard import BaseGuard
 from curiosity_bt.safety.travel_limit import TravelLimit
 from curiosity_bt.world.disc import FINE_M, Disc
@@ -56,13 +55,17 @@ class Chart:
     def room(self, pose: Pose, side: int, most_m: float, radius_m: float) -> Room:
         """For a base that drives only forwards."""
         if self.is_open:
-            return _room(
+            return self._room(
                 Disc(self._centre, self._config.limits.radius_m, radius_m), pose, side, most_m, radius_m
             )
         with self._lock:
             # A way out that only just fits is hard to drive. So a rover that has an ample one keeps that.
-            room = _room(self._arcs_for(radius_m, _AMPLE_SIDE_M), pose, side, most_m, radius_m)
-            return room if room.has_way_out else _room(self._arcs_for(radius_m), pose, side, most_m, radius_m)
+            room = self._room(self._arcs_for(radius_m, _AMPLE_SIDE_M), pose, side, most_m, radius_m)
+            return (
+                room
+                if room.has_way_out
+                else self._room(self._arcs_for(radius_m), pose, side, most_m, radius_m)
+            )
 
     def legs(self, pose: Pose, point: Point, heading_rad: float | None, radius_m: float) -> "list[Leg] | str":
         """The route of a base that drives only forwards, or why there is none."""
@@ -80,7 +83,7 @@ class Chart:
                 legs = find(_SIDE_M)
             except NoRouteError as error:
                 return f"{error}, on a turning radius of {radius_m:g} m"
-            drift_m = round(skid_m(radius_m) / 2, 1)  # A skid shifts the whole circle.
+            drift_m = round(self.skid_m(radius_m) / 2, 1)  # A skid shifts the whole circle.
             if drift_m > _AMPLE_SIDE_M and not self._arcs_for(radius_m, drift_m).fits_turns(legs):
                 with contextlib.suppress(NoRouteError):
                     return find(drift_m)
@@ -104,7 +107,7 @@ class Chart:
 
         if side_m not in self._arcs or self._arcs[side_m].radius_m != radius_m:
             self._arcs[side_m] = Arcs(
-                self._space(round(_CLEARANCE_M + skid_m(radius_m), 1), side_m), radius_m
+                self._space(round(_CLEARANCE_M + self.skid_m(radius_m), 1), side_m), radius_m
             )
         return self._arcs[side_m]
 
@@ -124,21 +127,21 @@ class Chart:
             )
         return self._spaces[key]
 
+    def skid_m(self, radius_m: float) -> float:
+        """A turn that is wider than the steering explains skids. It may go about this far straight on."""
+        return max(0.0, radius_m - self._config.robot.kind.turn_radius_m) / 8
 
-def skid_m(radius_m: float) -> float:
-    """A turn that is wider than the steering explains skids. It may then go about this far straight on."""
-    return max(0.0, radius_m - TURN_RADIUS_M) / 8
-
-
-def _room(ground: "Arcs | Disc", pose: Pose, side: int, most_m: float, radius_m: float) -> Room:
-    spare_m = skid_m(radius_m)
-    if (room_m := ground.room_m(pose, side, most_m + spare_m) - spare_m) >= min(most_m, FINE_M) - 1e-9:
-        return Room(room_m + 1e-9, True)
-    if not ground.has_way_out(pose):
-        return Room(0.0, False)
-    least_m = FINE_M + spare_m
-    return Room(
-        0.0,
-        True,
-        tuple(each for each in (0, 1, -1) if each != side and ground.room_m(pose, each, least_m) >= least_m),
-    )
+    def _room(self, ground: "Arcs | Disc", pose: Pose, side: int, most_m: float, radius_m: float) -> Room:
+        spare_m = self.skid_m(radius_m)
+        if (room_m := ground.room_m(pose, side, most_m + spare_m) - spare_m) >= min(most_m, FINE_M) - 1e-9:
+            return Room(room_m + 1e-9, True)
+        if not ground.has_way_out(pose):
+            return Room(0.0, False)
+        least_m = FINE_M + spare_m
+        return Room(
+            0.0,
+            True,
+            tuple(
+                each for each in (0, 1, -1) if each != side and ground.room_m(pose, each, least_m) >= least_m
+            ),
+        )

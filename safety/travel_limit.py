@@ -39,7 +39,7 @@ class TravelLimit(BaseGuard):
 
     def _leads_out(self, request: Request, state: RoverState, reach_m: float) -> bool:
         now_m = self.clearance_m(state.x_m, state.y_m)
-        if now_m > reach_m or (self.config.robot.is_differential and SIDES.get(request)):
+        if now_m > reach_m or (self.config.robot.kind.turns_in_place and SIDES.get(request)):
             return False
         reach_m *= -1 if request is Command.MOVE_BACKWARD else 1
         x_m, y_m = (

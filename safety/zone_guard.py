@@ -5,13 +5,12 @@ import math
 from collections.abc import Mapping
 
 from curiosity_bt.config.schema import Config
-from curiosity_bt.rover.vocabulary import TURN_RADIUS_M, Command, RoverState
+from curiosity_bt.rover.vocabulary import Command, RoverState
 from curiosity_bt.safety.guard import SIDES, NamedGuard, Request
 from curiosity_bt.world.zones import Point, Stretch, Zone
 
 _SIDE_MARGIN_M = 0.1
 _SAFE_STOP_SHARE = 0.6  # Of the margin. So a leaf is refused before Safe stop has to act.
-_TIGHTEST_TURN_M = TURN_RADIUS_M / 2  # A rover that has skidded catches up on a tighter arc.
 _ARC_POINTS = 12
 _ALONGSIDE_M = 1e-3  # A way that comes this much nearer still runs along the edge.
 _OVER_M = 0.0019  # Less is the rounding of a pose.
@@ -32,7 +31,8 @@ class ZoneGuard(NamedGuard):
         reason = rule.reason or f"Guard {name}: the way leads past its edge"
         super().__init__(name, reason=reason, prompt=f"{rule.text}{body}.", actions=rule.actions)
         self.zone = zone
-        self._margin_m, self._turns_in_place = config.safety.stop_margin_m, config.robot.is_differential
+        self._margin_m = config.safety.stop_margin_m
+        self._tightest_m = config.robot.kind.turn_radius_m / 2  # After a skid it catches up on a tighter arc.
         self._allowed: tuple[Request, RoverState | None] = ("", None)  # A tick asks several times.
 
     def refuses(self, request: Request, state: RoverState) -> bool:
@@ -56,9 +56,9 @@ class ZoneGuard(NamedGuard):
             return False
         if request is Command.OWN_DRIVE:  # Its way is not known, so it must stay clear on all sides.
             return not zone.is_clear(state.x_m, state.y_m, reach_m + _SIDE_MARGIN_M)
-        if self._turns_in_place and request in SIDES:
+        if not self._tightest_m and request in SIDES:
             return False
-        stretch = _ahead(request, state.x_m, state.y_m, state.yaw_rad, reach_m)
+        stretch = _ahead(request, state.x_m, state.y_m, state.yaw_rad, reach_m, self._tightest_m)
         if zone.known_least_m(stretch) > _SIDE_MARGIN_M:
             return False
         now_m, ahead_m = zone.clearance_m(state.x_m, state.y_m), zone.least_clearance_m(stretch)
@@ -67,7 +67,9 @@ class ZoneGuard(NamedGuard):
 
 
 @functools.lru_cache(maxsize=4)  # Every zone asks for the same.
-def _ahead(request: Request, x_m: float, y_m: float, yaw_rad: float, reach_m: float) -> Stretch:
+def _ahead(
+    request: Request, x_m: float, y_m: float, yaw_rad: float, reach_m: float, radius_m: float
+) -> Stretch:
     """A turn may skid straight on, take a tight arc, or go anywhere between them."""
     cos, sin = math.cos(yaw_rad), math.sin(yaw_rad)
 
@@ -77,7 +79,7 @@ def _ahead(request: Request, x_m: float, y_m: float, yaw_rad: float, reach_m: fl
     straight = [(x_m, y_m), at(-reach_m if request is Command.MOVE_BACKWARD else reach_m, 0.0)]
     if request not in SIDES:
         return Stretch(straight)
-    radius_m, side = _TIGHTEST_TURN_M, SIDES[request]
+    side = SIDES[request]
     angles = (min(reach_m / radius_m, math.tau) * index / _ARC_POINTS for index in range(_ARC_POINTS + 1))
     return Stretch(
         straight, [at(radius_m * math.sin(a), side * radius_m * (1 - math.cos(a))) for a in angles]

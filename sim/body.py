@@ -4,7 +4,7 @@ import math
 import random
 from collections.abc import Container
 
-from curiosity_bt.config.schema.robot import Base
+from curiosity_bt.config.schema.robot import Robot
 from curiosity_bt.config.schema.world import Sim
 from curiosity_bt.rover.vocabulary import (
     DELEGATED,
@@ -47,7 +47,7 @@ class Body:
     """The true state of the rover, and its own count of driving with the mast up."""
 
     forward_mps: float | None = None
-    """Only a differential base tells which way it goes."""
+    """Only a base that takes velocities tells which way it goes."""
     turn_radps = 0.0
 
     def __init__(self, start: Sim, *, seed: int) -> None:
@@ -148,8 +148,8 @@ class Body:
             del self._waypoints[0]
 
 
-class DifferentialBody(Body):
-    """A base that turns in place and has reverse. It has no mast, so it may always drive and look.
+class VelocityBody(Body):
+    """A base that takes velocities. It has no mast, so it may always drive and look.
 
     `speed_mps` is that of its faster wheel. Each wheel brakes, and speeds up, at `braking_mps2`.
     """
@@ -157,27 +157,27 @@ class DifferentialBody(Body):
     mast_stowed = mast_up = True
     mast = "none"
 
-    def __init__(self, start: Sim, base: Base, *, seed: int) -> None:
+    def __init__(self, start: Sim, robot: Robot, *, seed: int) -> None:
         super().__init__(start, seed=seed)
-        self._base, self.braking_mps2 = base, base.braking_mps2
+        self._robot, self.braking_mps2 = robot, robot.base.braking_mps2
         self.tilt_rad = self.pan_rad = self.turn_radps = 0.0
         self.obey(Command.MOVE_FORWARD if start.start_rolling else Command.MOVE_STOP)
         self.speed_mps = self.forward_mps = self.target_mps
 
     def obey(self, command: Command) -> None:
         if command not in DELEGATED:
-            self.set_velocity(*velocity_of(command, self._base))
+            self.set_velocity(*velocity_of(command, self._robot))
 
     def set_velocity(self, forward_mps: float, turn_radps: float) -> None:
         self._wanted = (forward_mps, turn_radps)
-        self.target_mps = abs(forward_mps) + abs(turn_radps) * self._base.track_m / 2
+        self.target_mps = abs(forward_mps) + abs(turn_radps) * self._robot.base.track_m / 2
 
     def _roll(self, dt_s: float, faults: Container[str]) -> float:
         def towards(now: float, wanted: float, lever_m: float = 1.0) -> float:
             most = self.braking_mps2 * dt_s / lever_m
             return 0.0 if "wheel_stall" in faults else max(now - most, min(now + most, wanted))
 
-        half_track_m = self._base.track_m / 2
+        half_track_m = self._robot.base.track_m / 2
         self.forward_mps = towards(self.forward_mps or 0.0, self._wanted[0])
         self.turn_radps = towards(self.turn_radps, self._wanted[1], half_track_m)
         self.speed_mps = abs(self.forward_mps) + abs(self.turn_radps) * half_track_m

@@ -7,14 +7,14 @@ from curiosity_bt.config.schema.robot import Base
 from curiosity_bt.rover.navigation import NO_PROGRESS, error_text, navigation_failed
 from curiosity_bt.rover.reason import Reason
 from curiosity_bt.rover.vocabulary import wrapped
-from curiosity_bt.sim.body import DifferentialBody
+from curiosity_bt.sim.body import VelocityBody
 
 _THERE_M, _FACING_RAD = 0.2, 0.1
 _PROGRESS, _PATIENCE_S = 0.05, 10.0  # In metres and radians together.
 
 
 class SimGoal:
-    def __init__(self, body: DifferentialBody, base: Base, goal: tuple[float, float, float]) -> None:
+    def __init__(self, body: VelocityBody, base: Base, goal: tuple[float, float, float]) -> None:
         self._body, self._base, self._goal = body, base, goal
         self._answer: tuple[Any, Reason | None] | None = None
         self._is_there = False

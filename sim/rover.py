@@ -19,7 +19,7 @@ from curiosity_bt.rover.vocabulary import (
     Reply,
     SignalReading,
 )
-from curiosity_bt.sim.body import Body, DifferentialBody
+from curiosity_bt.sim.body import Body, VelocityBody
 from curiosity_bt.sim.faults import FaultSchedule
 from curiosity_bt.sim.guard_witness import GuardWitness
 from curiosity_bt.sim.hidden import HiddenLosses
@@ -45,9 +45,7 @@ class EmbeddedRover:
 
     def __init__(self, config: Config, *, seed: int) -> None:
         robot, sim = config.robot, config.sim
-        self.body = (
-            DifferentialBody(sim, robot.base, seed=seed) if robot.is_differential else Body(sim, seed=seed)
-        )
+        self.body = VelocityBody(sim, robot, seed=seed) if robot.kind.takes_velocity else Body(sim, seed=seed)
         self.parts = {
             name: SimPart(name, part, sim.start_arm if name == ARM else part.start)
             for name, part in robot.fitted.items()
@@ -109,7 +107,7 @@ class EmbeddedRover:
         return None
 
     def navigate(self, x_m: float, y_m: float, yaw_rad: float) -> SimGoal:
-        assert isinstance(self.body, DifferentialBody)
+        assert isinstance(self.body, VelocityBody)
         self._goal = SimGoal(self.body, self.config.robot.base, (x_m, y_m, yaw_rad))
         return self._goal
 

@@ -14,7 +14,6 @@ from curiosity_bt.behaviors.parts import CloseArm, CloseMast, OpenArm, OpenMast,
 from curiosity_bt.behaviors.report import Finish, Mark, ReportStatus, Wait
 from curiosity_bt.behaviors.seek import SeekLight
 from curiosity_bt.config.schema.robot import Robot
-from curiosity_bt.rover.vocabulary import TURN_RADIUS_M
 from curiosity_bt.trees.parameters import Amount, Coordinate, Heading, NewPlace, Option, Seconds, Text
 from curiosity_bt.trees.subtree import Subtree
 
@@ -46,11 +45,10 @@ BUILTIN = (
     ),
     Subtree(
         name="turn",
-        description=f"Turns on a forward arc of {TURN_RADIUS_M} m radius or more. Left raises the heading.",
+        description="Turns in place. Left raises the heading.",
         parameters=(Option("direction", ("left", "right")), Amount("angle_deg", maximum=180)),
         moves=True,
         build=Turn,
-        travel_m=lambda direction, angle_deg: math.radians(angle_deg) * TURN_RADIUS_M,
     ),
     Subtree(name="stop", description="Halts the wheels.", moves=False, build=Stop),
     Subtree(
@@ -141,8 +139,7 @@ LEFT_OUT = {
 }
 ARM = ("open_arm", "close_arm")
 _OF_THE_MAST = ("open_mast", "close_mast", "rotate_mast")
-_ON_A_DIFFERENTIAL_BASE: dict[str, dict[str, Any]] = {
-    "turn": {"description": "Turns in place. Left raises the heading.", "travel_m": None},
+_WITH_A_FIXED_CAMERA: dict[str, dict[str, Any]] = {
     "report_status": {
         "description": "Reports whether the rover may move, its pose, and the last score and error."
     },
@@ -181,13 +178,21 @@ def subtrees_of(part: str) -> tuple[str, ...]:
 
 def builtin_for(robot: Robot) -> list[Subtree]:
     """The subtrees that this robot can run, as it runs them."""
+    kind = robot.kind
     lacking = {
         *(() if "arm" in robot.fitted else ARM),
-        *(_OF_THE_MAST if robot.is_differential else ("reverse",)),
+        *(() if kind.has_mast else _OF_THE_MAST),
+        *(() if kind.reverses else ("reverse",)),
+        *(() if kind.has_mast or kind.turns_in_place else ("look_around", "photograph")),
     }
-    changes = _ON_A_DIFFERENTIAL_BASE if robot.is_differential else {}
+    changes = {} if kind.has_mast else dict(_WITH_A_FIXED_CAMERA)
+    if radius_m := kind.turn_radius_m:
+        changes["turn"] = {
+            "description": f"Turns on a forward arc of {radius_m} m radius or more. Left raises the heading.",
+            "travel_m": lambda direction, angle_deg: math.radians(angle_deg) * radius_m,
+        }
     if robot.base.navigate:
-        changes = {**changes, "go_to": {"description": _GOES, "build": navigate_to}}
+        changes["go_to"] = {"description": _GOES, "build": navigate_to}
     subtrees = [each for each in BUILTIN if each.name not in lacking]
     subtrees[-1:-1] = (_setter(name, tuple(part.poses)) for name, part in robot.fitted.items())
     return [replace(each, **changes[each.name]) if each.name in changes else each for each in subtrees]

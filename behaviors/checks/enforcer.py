@@ -17,7 +17,6 @@ from curiosity_bt.plans.conditions import (
 )
 from curiosity_bt.rover.vocabulary import (
     DRIVES,
-    TURN_RADIUS_M,
     Command,
     RoverState,
     velocity_of,
@@ -121,10 +120,10 @@ class Enforcer:
         """It goes on for the age of its pose, for this tick and the stop's way to it, and while it brakes."""
         config, state, pose = self._config, moment.state, self._pilot.rover.pose()
         base, age_s = config.robot.base, self._pilot.now.rover_s - pose.received.rover_s if pose else 0.0
-        speed_mps, turn_radps = state.navigated or velocity_of(command, base)
-        if command in _TURNS and not config.robot.is_differential:  # A skid may end in a tight arc.
+        speed_mps, turn_radps = state.navigated or velocity_of(command, config.robot)
+        if command in _TURNS and not config.robot.kind.turns_in_place:  # A skid may end in a tight arc.
             speed_mps = max(base.speed_mps / 2, abs(state.speed_mps))
-            turn_radps = math.copysign(2 * speed_mps / TURN_RADIUS_M, turn_radps)
+            turn_radps = math.copysign(2 * speed_mps / config.robot.kind.turn_radius_m, turn_radps)
         elif command is Command.OWN_DRIVE:
             speed_mps = max(base.speed_mps, abs(state.speed_mps))
         wheels_mps = max(abs(speed_mps), abs(state.speed_mps))

@@ -13,6 +13,7 @@ from curiosity_bt.config.loader.layers import DRAWN, RECORDED, Layers
 from curiosity_bt.config.loader.layers import Change as Change
 from curiosity_bt.config.loader.random_faults import draw_faults
 from curiosity_bt.config.schema import Config, Key
+from curiosity_bt.config.schema.bases import KINDS
 from curiosity_bt.config.schema.world import Scenario
 
 _RANDOM_FAULTS = ("scenario", "random_faults")
@@ -34,9 +35,9 @@ class _Draw(NamedTuple):
             layers.lay(Change(self.target, round(exact, 2) if is_within else exact, self.source))
         elif isinstance(faults := value_at(layers.values, ("sim", "faults")), list):
             has_guards = bool(layers.values["guards"])
-            has_mast = value_at(layers.values, ("robot", "profile")) == "curiosity"
+            kind = KINDS.get(str(value_at(layers.values, ("robot", "profile"))))
             for fault in draw_faults(
-                int(low), int(high), seed=seed, has_guards=has_guards, has_mast=has_mast
+                int(low), int(high), seed=seed, has_guards=has_guards, has_mast=bool(kind and kind.has_mast)
             ):
                 faults.append(None)
                 layers.lay(Change(f"sim.faults.{len(faults) - 1}", fault, DRAWN))

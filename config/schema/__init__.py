@@ -110,10 +110,13 @@ class Config(Section):
         yield from ((f"places.{name}", why) for name, why in misplaced(self.places, self.guards, self.robot))
         base, safety = self.robot.base, self.safety
         yield from ((f"robot.parts.{name}", why) for name, why in self.robot.clashes())
-        if self.robot.is_differential and max(base.speed_mps, base.turn_rate_radps) > safety.max_speed_mps:
+        if (
+            self.robot.kind.takes_velocity
+            and max(base.speed_mps, base.turn_rate_radps) > safety.max_speed_mps
+        ):
             yield "robot.base", "is faster than safety.max_speed_mps, so its motion would count as a jump."
         if (
-            self.robot.is_differential
+            self.robot.kind.takes_velocity
             and min(base.speed_mps, base.turn_rate_radps * base.track_m / 2) <= 1.5 * safety.still_speed_mps
         ):
             yield (

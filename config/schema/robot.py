@@ -4,10 +4,11 @@ import itertools
 import keyword
 import re
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, model_validator
 
+from curiosity_bt.config.schema.bases import KINDS, BaseKind
 from curiosity_bt.config.schema.fields import NonNegative, Number, Positive, Section, Words
 from curiosity_bt.config.schema.topics import Name, Namespace
 
@@ -22,8 +23,6 @@ _TAKEN = (
     "move_backward turn_left turn_right move_stop mast_open mast_close mast_rotate own_drive navigate"
 )
 """A part's name stands in guards, conditions and checks, beside these."""
-_RADII_M = {"curiosity": 1.9, "diff_drive": 0.13}
-"""To the farthest corner: of a rear wheel on Curiosity, and of the body on a TurtleBot 3 Burger."""
 
 
 class Base(Section):
@@ -107,8 +106,14 @@ class Signal(Section):
         return self.field == "percentage" and self.type == "sensor_msgs/msg/BatteryState"
 
 
+def _profile(name: str) -> str:
+    if name not in KINDS:
+        raise ValueError(f"must be {' or '.join(map(repr, KINDS))}")
+    return name
+
+
 class Robot(Section):
-    profile: Literal["curiosity", "diff_drive"]
+    profile: Annotated[str, AfterValidator(_profile)]
     namespace: Namespace
     max_correction_m: NonNegative
     mast_yaw_rad: Number
@@ -122,16 +127,16 @@ class Robot(Section):
         base = values.get("base") if isinstance(values, dict) else None
         if not isinstance(base, dict) or base.get("radius_m") is not None:
             return values
-        return {**values, "base": {**base, "radius_m": _RADII_M.get(str(values.get("profile")), 0.0)}}
+        kind = KINDS.get(str(values.get("profile")))
+        return {**values, "base": {**base, "radius_m": kind.footprint_m if kind else 0.0}}
 
     @property
-    def is_differential(self) -> bool:
-        """Whether it takes velocities, turns in place and has reverse."""
-        return self.profile == "diff_drive"
+    def kind(self) -> BaseKind:
+        return KINDS[self.profile]
 
     @property
     def has_mast(self) -> bool:
-        return self.profile == "curiosity"
+        return self.kind.has_mast
 
     @property
     def fitted(self) -> dict[str, Part]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from curiosity_bt.config.schema import Config
+from curiosity_bt.config.schema.bases import KINDS
 from curiosity_bt.config.schema.robot import ARM
 from curiosity_bt.config.schema.world import Fault, part_of
 
@@ -23,7 +24,7 @@ _KIND_OF = {"delay_s": "slow_service", "factor": "clock_rate", "by_m": "pose_jum
 def unused_keys(config: Config) -> Iterator[tuple[str, str]]:
     """Each dotted key, and why nothing reads it."""
     for profile, sections in _ONLY_FOR.items():
-        if profile != config.robot.profile:
+        if KINDS[profile].takes_velocity != config.robot.kind.takes_velocity:
             for section, names in sections.items():
                 yield from (
                     (f"{section}.{name}", f"only the {profile} profile reads it") for name in names.split()
@@ -57,7 +58,7 @@ def _unused_of(fault: Fault, config: Config) -> Iterator[tuple[str, str]]:
         yield "kind", "this robot has no signal"
     if (part := part_of(fault.kind, fault.command)) and part not in config.robot.part_poses:
         yield "command" if fault.command else "kind", f"this robot has no {part}"
-    if fault.kind == "turn_levels_off" and config.robot.is_differential:
-        yield "kind", "this robot turns in place"
-    if fault.command == "move_backward" and not config.robot.is_differential:
+    if fault.kind == "turn_levels_off" and config.robot.kind.takes_velocity:
+        yield "kind", "only the curiosity profile skids"
+    if fault.command == "move_backward" and not config.robot.kind.reverses:
         yield "command", "this robot has no reverse"

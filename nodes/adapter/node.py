@@ -60,7 +60,9 @@ class Adapter(Program):
         self._agreement = Agreement(node, config, self.announce("adapter"))
         self._monitor = Monitor(config)
         self._in_flight = self._monitor.in_flight
-        self._is_shared = config.robot.is_differential  # Others may send to its cmd_vel, as a joystick does.
+        self._is_shared = (
+            config.robot.kind.takes_velocity
+        )  # Others may send to its cmd_vel, as a joystick does.
         self._dead_man = DeadMan(config.ros, is_shared=self._is_shared)
         self._brake = Brake(node, config)
         self._leases = Inbox.on(node, String, topics.lease, reliable(10))
@@ -228,7 +230,7 @@ class Adapter(Program):
             self._actions.forget()
             self._dead_man.begin(self._now.wall_s)
         if (client := self._clients.get(command)) is None:  # A velocity, or a delegated drive.
-            self._velocity = None if command in DELEGATED else velocity_of(command, self.config.robot.base)
+            self._velocity = None if command in DELEGATED else velocity_of(command, self.config.robot)
             if self._velocity is not None:
                 self._brake.velocity.send(*self._velocity)
             self._answered(Reply(command, sent_s=sent_s))
@@ -266,7 +268,7 @@ class Adapter(Program):
         self._stop(STOPPED_BY_CALL)
         topics = self.config.topics
         missing = f"The rover does not offer {topics.move_stop}: sent zero on {topics.cmd_vel}"
-        if self.config.robot.is_differential:
+        if self.config.robot.kind.takes_velocity:
             missing = f"Sent zero on {topics.cmd_vel}, but nothing listens there"
         response.success, response.message = True, "Sent move_stop" if self._brake.has_service else missing
         return response

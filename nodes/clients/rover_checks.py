@@ -84,7 +84,7 @@ class Checkup:
         self._node, self._config = client_node.node, config
         node, topics = client_node.node, config.topics
         self._start = f"Start the Curiosity demo or rover_sim in {client_node.domain}, or mend topics.yaml."
-        self._is_curiosity = not config.robot.is_differential
+        self._is_curiosity = not config.robot.kind.takes_velocity
         if not self._is_curiosity:
             self._start = f"Start the robot or rover_sim in {client_node.domain}, or fix topics.yaml."
         commands = services_of(config.robot)

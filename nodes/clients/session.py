@@ -54,7 +54,7 @@ class RosSession:
         self._abort = node.create_client(Trigger, topics.abort)
         self._approve = node.create_client(Approve, topics.approve)
         self._stop = node.create_client(Empty, topics.move_stop)
-        self._velocity = VelocityPublisher(node, config) if config.robot.is_differential else None
+        self._velocity = VelocityPublisher(node, config) if config.robot.kind.takes_velocity else None
         self._adapter_stop = node.create_client(Trigger, topics.of_adapter("move_stop"))
         self._status = node.create_client(Trigger, topics.of_adapter("get_status"))
         self._switches = {

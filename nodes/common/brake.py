@@ -31,7 +31,7 @@ class Brake:
         self._config = config
         self._log = node.get_logger()
         self.velocity = VelocityPublisher(node, config)
-        self._only_velocity = config.robot.is_differential
+        self._only_velocity = config.robot.kind.takes_velocity
         if not self._only_velocity:
             self._stop = node.create_client(Empty, config.topics.move_stop)
             self._wheels = node.create_publisher(Float64MultiArray, config.topics.wheel_commands, reliable())

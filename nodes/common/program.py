@@ -107,9 +107,11 @@ class PassiveProgram(Program):
         topics = self.config.topics
         self._stops = [
             node.create_client(Trigger, topics.of_adapter("move_stop")),
-            *([] if self.config.robot.is_differential else [node.create_client(Empty, topics.move_stop)]),
+            *([] if self.config.robot.kind.takes_velocity else [node.create_client(Empty, topics.move_stop)]),
         ]
-        self._velocity = VelocityPublisher(node, self.config) if self.config.robot.is_differential else None
+        self._velocity = (
+            VelocityPublisher(node, self.config) if self.config.robot.kind.takes_velocity else None
+        )
         self._leases = Inbox.on(node, String, topics.lease, reliable())
         self._actions = MovingActions(node)
         self._replies: list[Any] = []

@@ -24,7 +24,7 @@ class Sensors:
         if config.ros.pose_source == "tf" and not HAS_TF:
             node.get_logger().warning("tf2_ros is not installed, so TF is off: the pose comes from odometry.")
         self.pose_reader = PoseReader(node, config, self.clock, self.ages)
-        reader = BaseReader if config.robot.is_differential else JointReader
+        reader = BaseReader if config.robot.kind.takes_velocity else JointReader
         self.joint_reader = reader(node, config, self.ages, with_parts=with_parts)
         self._rewinds = 0  # Those of the joints' stamps, as of the last new pose.
 

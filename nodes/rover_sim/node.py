@@ -21,7 +21,7 @@ from curiosity_bt.nodes.common.velocity import velocity_type
 from curiosity_bt.nodes.rover_sim.camera import Exposure, SimCamera
 from curiosity_bt.nodes.rover_sim.state import StatePublisher
 from curiosity_bt.rover.vocabulary import TILT_UP_RAD, AnyCommand, Command, services_of
-from curiosity_bt.sim.body import DifferentialBody
+from curiosity_bt.sim.body import VelocityBody
 from curiosity_bt.sim.rover import JOINTS_PERIOD_S, VIEW_PERIOD_S, EmbeddedRover
 
 IS_UP = "rover_sim is up"  # The launch file waits for these words.
@@ -60,7 +60,7 @@ class RoverSim(Program):
             serve = functools.partial(self._serve, command)
             node.create_service(Empty, config.service_of(command.value), serve, callback_group=side_by_side)
         node.create_subscription(velocity_type(config), topics.cmd_vel, self._on_velocity, reliable(10))
-        if not config.robot.is_differential:
+        if not config.robot.kind.takes_velocity:
             node.create_subscription(Float64MultiArray, topics.wheel_commands, self._on_wheels, reliable(10))
         self._before = self._clock.now()
         self._joints_due_s = self._view_due_s = 0.0
@@ -121,7 +121,7 @@ class RoverSim(Program):
 
     def _on_velocity(self, message: Any) -> None:
         twist = getattr(message, "twist", message)
-        if isinstance(self._rover.body, DifferentialBody):
+        if isinstance(self._rover.body, VelocityBody):
             self._rover.body.set_velocity(twist.linear.x, twist.angular.z)
             return
         turn = Command.TURN_LEFT if twist.angular.z > 0 else Command.TURN_RIGHT

@@ -15,7 +15,7 @@ from curiosity_bt.nodes.common.inbox import reliable
 from curiosity_bt.nodes.common.namespace import own_frame
 from curiosity_bt.nodes.common.signals import signal_types, value_in
 from curiosity_bt.nodes.common.transforms import HAS_TF
-from curiosity_bt.sim.body import DifferentialBody
+from curiosity_bt.sim.body import VelocityBody
 from curiosity_bt.sim.rover import EmbeddedRover
 
 if HAS_TF:
@@ -77,7 +77,7 @@ class StatePublisher:
         pose.position.x, pose.position.y = body.x_m, body.y_m
         pose.orientation.z, pose.orientation.w = math.sin(body.yaw_rad / 2), math.cos(body.yaw_rad / 2)
         odometry.twist.twist.linear.x = body.speed_mps
-        if isinstance(body, DifferentialBody):
+        if isinstance(body, VelocityBody):
             odometry.twist.twist.linear.x, odometry.twist.twist.angular.z = (
                 body.forward_mps or 0.0,
                 body.turn_radps,

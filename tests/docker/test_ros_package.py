@@ -14,7 +14,7 @@ START = f"import sys; sys.path[0] = {str(ROOT / 'cli')!r}; import start; "
 
 
 def test_cmake_installs_every_code_folder():
-    installed = re.search(r"install\(DIRECTORY (.*)", (ROOT / "CMakeLists.txt").read_text())[1].split()
+    installed = re.search(r"install\(DIRECTORY ([a-z\s]*)", (ROOT / "CMakeLists.txt").read_text())[1].split()
 
     assert set(installed) == {each.parent.name for each in ROOT.glob("*/__init__.py")} - {
         "tests",
@@ -25,7 +25,7 @@ def test_cmake_installs_every_code_folder():
 def test_the_manifest_names_each_ros_package_that_is_imported():
     source = "\n".join(each.read_text() for each in (*ROOT.glob("nodes/**/*.py"), *ROOT.glob("launch/*.py")))
     imported = set(re.findall(r"^ *(?:from|import) (\w+)", source, re.MULTILINE)) - sys.stdlib_module_names
-    from_pip = {"curiosity_bt", "cv2", "numpy", "PIL", "yaml"}
+    from_pip = {"curiosity_bt", "cv2", "numpy", "PIL", "pydantic", "yaml"}
 
     keys = {{"tf2_ros": "tf2_ros_py"}.get(name, name) for name in imported - from_pip}
 
