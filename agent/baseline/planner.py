@@ -74,9 +74,10 @@ class BaselinePlanner(Planner):
             return say(briefing, "halt", "stop")
         if check is None:
             return say(briefing, "met", "finish", outcome="done", answer="")
-        if last and last.code in ("out_of_reach", "travel_limit", "no_way_out", "guard"):
-            return give_up(briefing, ("cannot", f"{check} ({last})"))
         decision = Pursuit(check, briefing, self._offered).next_step()
+        is_barred = last and last.code in ("out_of_reach", "travel_limit", "no_way_out", "guard")
+        if is_barred and (decision is None or decision.subtree == briefing.steps[-1].subtree):
+            return give_up(briefing, ("cannot", f"{check} ({last})"))
         if (
             isinstance(check, Pictures)
             and briefing.captures
