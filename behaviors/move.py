@@ -196,7 +196,7 @@ class Motion(BaseLeaf):
         return self._sign * (self.amount - self._done) <= (self._lead if self._commanded else 0.0)
 
     def _progress(self, state: RoverState) -> str:
-        return f"{self._done:.1f} of {self.amount:g} {self.unit}"
+        return f"{self._done:.1f} of {round(self.amount, 2):g} {self.unit}"
 
     def _result(self) -> str:
         return f"moved {self._done:.1f} {self.unit}"

@@ -27,7 +27,7 @@ robot:
       timeout_s: 10.0
       start: null       # Its pose on the embedded rover. null is the first. The arm has sim.start_arm.
 
-  signals:              # Numbers that a guard may bound. The Trace holds those that a guard names.
+  signals:              # Numbers for guards, checks and plans. The Trace holds those that a guard or a check names.
     battery:
       topic: /battery_state
       type: sensor_msgs/msg/BatteryState

@@ -50,7 +50,7 @@ class Prompt:
         """The system message, which is the same in every request of a mission."""
         self._takes_plans = catalogue.takes_plans
         if self._takes_plans:
-            self.stable += f"\n\n# Plans\n{self.texts['plan_language']}\n{_limits(catalogue)}"
+            self.stable += f"\n\n# Plans\n{self.texts['plan_language']}\n{limits_of(catalogue)}"
 
     def opening(self, situation: str, *, passes: int) -> Messages:
         """The messages of a decision's first request."""
@@ -123,7 +123,8 @@ def pictures_line(captures: Sequence[Capture]) -> str:
     return f"The attached pictures, oldest first, are from: {'; '.join(places)}."
 
 
-def _limits(catalogue: Catalogue) -> str:
+def limits_of(catalogue: Catalogue) -> str:
+    """What a plan may read, and how long it may be."""
     vocabulary = catalogue.vocabulary(Places({}))
     parts = (f"{name} ({' or '.join(poses)})" for name, poses in vocabulary.parts.items())
     readings = ", ".join([*NUMBERS, *vocabulary.signals, *parts])

@@ -9,13 +9,12 @@ from typing import Annotated, Any
 from mcp.types import Tool, ToolAnnotations
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from curiosity_bt.agent.llm.prompt import Prompt
+from curiosity_bt.agent.llm.prompt import Prompt, limits_of
 from curiosity_bt.agent.llm.rules import filled_rules
 from curiosity_bt.agent.planner import Decision
 from curiosity_bt.behaviors.checks import checks_for
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.schema import Config
-from curiosity_bt.plans.conditions import NUMBERS
 from curiosity_bt.plans.model import PlanError
 from curiosity_bt.plans.parser import parse_plan
 from curiosity_bt.trees.catalogue import Catalogue
@@ -159,8 +158,7 @@ class Tools:
         return Decision(subtree=subtree.name, params=params, hypothesis=hypothesis)
 
     def _plan_tool(self) -> Tool:
-        catalogue, vocabulary = self._catalogue, self._catalogue.vocabulary(Places({}))
-        parts = (f"{name} ({' or '.join(poses)})" for name, poses in vocabulary.parts.items())
+        catalogue = self._catalogue
         description = [
             "Runs a plan as one decision. Unless it is a single step, it is first rehearsed on a twin, "
             "and refused if it fails there."
@@ -168,8 +166,7 @@ class Tools:
             else "Runs a plan as one decision.",
             Prompt(self._config, catalogue).texts["plan_language"],
             f"The steps are: {'; '.join(each.signature for each in catalogue)}.",
-            f"The readings are: {', '.join([*NUMBERS, *vocabulary.signals, *parts])}.",
-            f"A plan may run {catalogue.max_steps} steps, rounds included.",
+            limits_of(catalogue),
         ]
         plan = {"type": "string", "description": "The plan's text."}
         return Tool(

@@ -13,6 +13,7 @@ _ONLY_FOR = {
         "wheel_commands tilt_joint pan_joint wheel_joints",
         "ros": "wheel_radius_m",
         "safety": "joint_tolerance_rad",
+        "tree": "sweep_timeout_s",
         "sim": "start_mast start_pan_rad turn_radius_m skid_s coast_s",
         "tool_costs": "open_mast close_mast rotate_mast",
     },

@@ -143,6 +143,8 @@ class Rig(contextlib.AbstractContextManager):
         """Overlays the config of the processes that start from now on."""
         for name, values in sections.items():
             self._settings[name] = {**self._settings.get(name, {}), **values}
+        if self._settings.get("robot", {}).get("profile") == "diff_drive":
+            self._settings.get("tree", {}).pop("sweep_timeout_s", None)  # It has no mast.
         (self.config_dir / "thresholds.yaml").write_text(yaml.safe_dump(self._settings))
 
     @property
