@@ -49,7 +49,7 @@ clean:
 $(READY): pyproject.toml setup.py constraints.txt
 	@echo "Setting up .venv (only the first time) ..."
 	@$(PYTHON) -m venv .venv
-	@$(BIN)/pip install -q -c constraints.txt -e .
+	@$(BIN)/pip install -q --no-compile -c constraints.txt -e .
 	@touch $@
 
 $(DEV_READY): $(READY)

@@ -95,16 +95,17 @@ def random_motion(dice, start):
 
 
 def ways_out(seeds):
-    """Curiosity makes five random motions among 20 zones."""
+    """Curiosity makes five random motions among 5 zones in a yard of 20 m radius."""
     had_one, entered, stranded = 0, 0, []
     for seed in seeds:
-        (field, pose, _), dice = random_field(seed, 1.9, count=20), random.Random(seed)
+        (field, pose, _), dice = random_field(seed, 1.9, count=5, limit_m=20), random.Random(seed)
         choices = [random_motion(dice, pose) for _ in range(5)]
         flight, least_m = fly(field, pose, "curiosity", *choices, seed=seed, sets=["sim.start_mast=stowed"])
         body, entered = flight.rover.body, entered + (least_m < 0)
         if field.has_way_out(pose, RADIUS_M):
             had_one += 1
-            stranded += [] if field.has_way_out((body.x_m, body.y_m, body.yaw_rad), RADIUS_M) else [seed]
+            end = (body.x_m, body.y_m, body.yaw_rad)  # The way out of there may be a long one.
+            stranded += [] if field.has_way_out(end, RADIUS_M, most=100_000) else [seed]
     yield Figure(
         f"{len(seeds)} random missions: stranded, of {had_one} with a way out (seeds {stranded})",
         len(stranded),

@@ -81,7 +81,7 @@ def test_sigint_to_all_nodes_at_once_ends_each_cleanly(rig):
 def test_a_node_that_never_drives_also_sends_a_stop_as_it_ends(rig, name):
     rover = Puppet(rig)
     node = rig.start(name)
-    rig.until(lambda: rig.node.count_subscribers("/joint_states") and "[INFO]" in node.output)
+    rig.until(lambda: rig.node.count_clients("/move_stop") and "[INFO]" in node.output)
     rig.spin(1.0)  # Discovery is not mutual at once, and nothing tells when the node has found the service.
     rover.rates = FORWARD
 

@@ -79,8 +79,8 @@ class Field:
                     heapq.heappush(queue, (so_far_m / 2 + guess(poses[-1]), so_far_m + step_m, poses[-1]))
         return False
 
-    def has_way_out(self, pose, radius_m):
-        return self.search(pose, radius_m, lambda at: self.is_on_a_circle(at, radius_m), lambda _: 0, 2000)
+    def has_way_out(self, pose, radius_m, most=2000):
+        return self.search(pose, radius_m, lambda at: self.is_on_a_circle(at, radius_m), lambda _: 0, most)
 
     def has_way(self, start, point, radius_m):
         def arrives(pose):
@@ -90,17 +90,16 @@ class Field:
         return self.search(start, radius_m, arrives, lambda pose: math.dist(pose[:2], point))
 
 
-def random_field(seed, footprint_m, count=None):
+def random_field(seed, footprint_m, count=None, limit_m=LIMIT_M):
     """A field, a pose and a point, both at least 0.5 m from every edge."""
     dice = random.Random(seed)
 
     def place():
-        distance_m, angle = LIMIT_M * math.sqrt(dice.random()), dice.uniform(0, math.tau)
+        distance_m, angle = limit_m * math.sqrt(dice.random()), dice.uniform(0, math.tau)
         return distance_m * math.cos(angle), distance_m * math.sin(angle)
 
-    field = Field(
-        [(*place(), footprint_m + dice.uniform(0.5, 4)) for _ in range(count or dice.randint(1, 20))]
-    )
+    zones = [(*place(), footprint_m + dice.uniform(0.5, 4)) for _ in range(count or dice.randint(1, 20))]
+    field = Field(zones, limit_m)
     places = (each for each in iter(place, None) if field.clearance_m(*each) > 0.5)
     return field, (*next(places), dice.uniform(-math.pi, math.pi)), next(places)
 
