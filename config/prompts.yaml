@@ -39,13 +39,12 @@ prompts:
   goal_checked: The mission succeeds by itself once measurements show that the goal is met.
 
   # This asks for the model's own checks, in the first request only. It follows their forms. null asks for none.
-  # A small model copies the example, so that names a place which no site has. A copy is then rejected.
+  # It gives no example, since a small model copies one that stands so near the goal.
   checks: >-
     In this first reply, add "require": the few checks that say when your goal is met and what it forbids,
     or []. Code measures and enforces them, and they are final. visited and pictures count in the order
     written. They show nothing if they all hold already, or have a within_m above 2.
-    Write real numbers and no brackets. For another goal, "Take two pictures at the sphinx", it would be
-    "require": ["pictures count=2 place=sphinx"], "plan": "go_to('sphinx')\nlook_around()\ncapture()".
+    Each is one text in a form above, with the goal's own number after each = and no brackets.
 
   # With agent.passes 2, these close the first request and the second.
   think: Do not choose yet. In 1 to 4 lines of plain text, with no JSON, say what you see and what may cause it.

@@ -24,7 +24,7 @@ _REMEMBERED_LENGTH = 160
 _LONGEST_PLAN = 2000
 _PLACES_LENGTH = 3000
 _FORMS = "Forms of checks. [ ] is optional, place=NAME may stand for x_m and y_m, COND is a plan's condition:"
-_OF_PLANS = {"turn": "write one plan", "answer": '"plan": its text'}
+_OF_PLANS = {"turn": "write one plan", "answer": '"plan": its code, as one text'}
 
 
 class Prompt:
