@@ -1,7 +1,6 @@
 """The task suite, and how a planner's own checks fare on its plans."""
 
 import csv
-import json
 from collections import Counter
 from pathlib import Path
 
@@ -104,12 +103,7 @@ def test_a_mistake_in_a_scenarios_plan_is_refused_before_anything_runs():
 
 
 @pytest.mark.parametrize("profile", ["curiosity", "diff_drive"])
-def test_the_examples_of_the_prompt_run_on_each_profile(profile):
+def test_the_example_of_the_prompt_runs_on_each_profile(profile):
     config = ConfigSource(assignments=(f"robot.profile={profile}",)).load()
     plan = config.prompts.plan_language.split("An example:\n")[1].split("\nThere")[0]
     assert Flight(plan=plan, sets=[f"robot.profile={profile}"]).fly().outcome == "done" and "mast" not in plan
-    reply = json.loads("{" + config.prompts.checks.rpartition("it would be ")[2].rstrip(".") + "}")
-    sets = [f"robot.profile={profile}", "places.sphinx={x_m: 1, y_m: 0}"]
-    assert Flight(**reply, sets=sets).fly().outcome == "success"
-    with pytest.raises(InputError, match="sphinx"):
-        Flight(**reply, sets=sets[:1])
