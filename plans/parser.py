@@ -32,6 +32,8 @@ _STATEMENTS = (
     "with only_while(...) and pass"
 )
 _STEPS = "Write code with one step on each line, such as drive(2), and no sentences, numbering or units"
+_VAGUE = ("invalid", "unexpected character", "cannot assign", "illegal target", "only single target")
+"""Python's words for a line that is no code at all. Its advice then misleads."""
 _EXPRESSIONS = "Use numbers, texts, names, lists, + - * / // %, < <= > >= == !=, and, or and not"
 _OPERATORS: dict[type[ast.AST], str] = {
     ast.Add: "+",
@@ -92,7 +94,7 @@ class _Reader:
                 return ast.parse(textwrap.dedent(code))
         except SyntaxError as error:
             cause = error.msg.rstrip("?.")
-            is_vague = self._has_lines and cause.startswith(("invalid", "unexpected character"))
+            is_vague = self._has_lines and cause.startswith(_VAGUE)
             cause = f"{cause.partition('.')[0]}. {_STEPS}" if is_vague else cause
             raise self._error(error.lineno or 1, cause) from None
         except (RecursionError, MemoryError):

@@ -7,7 +7,17 @@ from curiosity_bt.plans.parser import parse_plan
 
 
 @pytest.mark.parametrize(
-    "text", ["Drive 4 m and stop.", "1. drive(2)", "- drive(2)", "drive(4 m)", "drive(2), stop()", "前に進む"]
+    "text",
+    [
+        "at (x,y) = (0, 0), still",
+        "step(1): drive",
+        "Drive 4 m and stop.",
+        "1. drive(2)",
+        "- drive(2)",
+        "drive(4 m)",
+        "drive(2), stop()",
+        "前に進む",
+    ],
 )
 def test_a_sentence_or_a_list_is_told_to_be_one_step_on_each_line(text):
     with pytest.raises(PlanError, match=r"^line 1 .*one step on each line, such as drive\(2\)"):
