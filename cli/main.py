@@ -50,7 +50,7 @@ def _options(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """A language model chooses what the Curiosity rover does next. A behavior tree keeps it safe."""
+    """A language model writes a robot's behavior tree. A twin tries it first, and guards keep it safe."""
 
 
 def main() -> None:
