@@ -31,7 +31,7 @@ lint: $(DEV_READY)
 
 test-python: $(DEV_READY)
 	$(BIN)/pytest -q -n 2 tests/agent --cov=agent --cov-fail-under=80
-	$(BIN)/pytest -q -n 2 --ignore tests/nodes --ignore tests/agent
+	$(BIN)/pytest -q -n 3 --dist worksteal --ignore tests/nodes --ignore tests/agent
 
 # These mostly wait, each in a ROS domain of its own, so there are more workers than cores.
 test-ros:
@@ -49,11 +49,13 @@ clean:
 $(READY): pyproject.toml setup.py constraints.txt
 	@echo "Setting up .venv (only the first time) ..."
 	@$(PYTHON) -m venv .venv
-	@$(BIN)/pip install -q --no-compile -c constraints.txt -e .
+	@$(BIN)/pip install -q $(PIP_FLAGS) -c constraints.txt -e .
 	@touch $@
 
+# The tests import only a small part of the libraries.
+$(DEV_READY): PIP_FLAGS := --no-compile
 $(DEV_READY): $(READY)
-	$(BIN)/pip install -q --no-compile -c constraints.txt -e '.[dev]'
+	$(BIN)/pip install -q $(PIP_FLAGS) -c constraints.txt -e '.[dev]'
 	@rm -rf $(LINKS) && mkdir -p $(LINKS)/curiosity_bt && touch $(LINKS)/curiosity_bt/__init__.py
 	@for folder in $(filter-out tests/ benchmarks/,$(dir $(wildcard */__init__.py))); do \
 		ln -s ../../../$${folder%/} $(LINKS)/curiosity_bt/; done

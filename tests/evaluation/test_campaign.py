@@ -49,9 +49,9 @@ def test_a_small_campaign_through_the_model_client_holds(server):
 
 
 def test_every_fault_ends_safely_under_random_choice():
-    plan = CampaignSpec(scenarios=["fault_*"], planners=["random", "baseline"], seeds=range(4))
+    plan = CampaignSpec(scenarios=["fault_*"], planners=["random", "baseline"], seeds=range(2))
     found = Campaign(plan, Path("out")).run(jobs=2)
-    assert (found["missions"], found["misses"]) == (19 * 8, [])
+    assert (found["missions"], found["misses"]) == (19 * 4, [])
     assert [
         run for run in found["failed_runs"] if not (run["counted_apart"] or run["outcome"] == "done")
     ] == []

@@ -15,7 +15,7 @@ from support.mutants import trusting_the_order_of_commands
 def test_a_part_of_the_quick_form_finds_nothing_and_covers_plans_and_own_subtrees():
     check = Verification(config(folder=ROOT / "examples"), quick=True)
     for kind in ("guarded", "sequences", "disturbed", "paired", "planned"):
-        setattr(check, kind, getattr(check, kind)[::11])  # `make bench` runs all of it.
+        setattr(check, kind, getattr(check, kind)[::19])  # `make bench` runs all of it.
     assert {"turn_and_look", "go_to"} <= {case.choices[0].subtree for case in check.planned}
     assert check.run(jobs=1) is None and check.checked == len(check.cases)
 

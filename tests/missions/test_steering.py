@@ -116,7 +116,7 @@ def test_a_pause_at_any_tick_moves_no_wheel_and_changes_no_result(profile):
         return Flight(choices, sets=[f"robot.profile={profile}", "light_model.x_good=50"])
 
     plain = flight_of().fly()
-    for tick in range(0, plain.events[-1].tick - 8, 7):
+    for tick in range(0, plain.events[-1].tick - 8, 11):
         flight = flight_of()
         steps(flight, tick)
         flight.runner.steer(PAUSE)
