@@ -54,7 +54,8 @@ _OPERATORS: dict[type[ast.AST], str] = {
     ast.USub: "-",
 }
 _FENCE = re.compile(r"^[ \t]*```\w*[ \t]*$", re.MULTILINE)
-_TEXT_OR_CODE = re.compile(r"""("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\#.*)|[^\x00-\x7f]+""")
+_NAME_AND_COLON = re.compile(r"([(,] *[a-z_]+):")  # The catalogue writes parameters so, and models copy it.
+_TEXT_OR_CODE = re.compile(r"""("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\#.*)|[^"'#]+""")
 
 
 def parse_plan(text: str) -> Plan:
@@ -84,10 +85,11 @@ class _Reader:
 
     def tree(self) -> ast.Module:
         """A code fence is blanked, and wide letters outside of texts are made plain."""
-        code = _TEXT_OR_CODE.sub(
-            lambda found: found[1] or unicodedata.normalize("NFKC", found[0]).replace("−", "-"),
-            _FENCE.sub("", self._source.text),
-        )
+
+        def plain(code: str) -> str:
+            return _NAME_AND_COLON.sub(r"\1=", unicodedata.normalize("NFKC", code).replace("−", "-"))
+
+        code = _TEXT_OR_CODE.sub(lambda found: found[1] or plain(found[0]), _FENCE.sub("", self._source.text))
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
