@@ -28,10 +28,11 @@ DEEPEST_EXPRESSION = 20
 LARGEST_NUMBER = 1e9
 
 _STATEMENTS = (
-    "A plan may hold steps such as drive(2), if/elif/else, for, while, break, try/except, "
+    "A plan may hold one step on each line, if/elif/else, for, while, break, try/except, "
     "with only_while(...) and pass"
 )
-_STEPS = "Write code with one step on each line, such as drive(2), and no sentences, numbering or units"
+_STEPS = "Write one step on each line, as NAME(ARGUMENTS), with no sentences, numbering or units"
+"""It shows no real step. A model would copy that into its plan, and the rover would run it."""
 _VAGUE = ("invalid", "unexpected character", "cannot assign", "illegal target", "only single target")
 """Python's words for a line that is no code at all. Its advice then misleads."""
 _EXPRESSIONS = "Use numbers, texts, names, lists, + - * / // %, < <= > >= == !=, and, or and not"

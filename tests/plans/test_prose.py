@@ -21,7 +21,7 @@ from curiosity_bt.plans.printer import plan_text
     ],
 )
 def test_a_sentence_or_a_list_is_told_to_be_one_step_on_each_line(text):
-    with pytest.raises(PlanError, match=r"^line 1 .*one step on each line, such as drive\(2\)"):
+    with pytest.raises(PlanError, match=r"^line 1 .*one step on each line, as NAME\(ARGUMENTS\)"):
         parse_plan(text)
 
 
