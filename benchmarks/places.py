@@ -10,12 +10,11 @@ import statistics
 import sys
 
 from benchmarks import Figure
-from support.fields import Field, random_field
+from support.fields import random_field
 from support.missions import Flight, do
 
 FOOTPRINTS_M = {"curiosity": 1.9, "diff_drive": 0.13}
 RADIUS_M = 3.7
-SPARE_M = 0.05  # Curiosity drives this far in one tick, so it cannot keep to a way that leaves less.
 
 
 def measure(fields=10, missions=20):
@@ -97,30 +96,23 @@ def random_motion(dice, start):
 
 def ways_out(seeds):
     """Curiosity makes five random motions among 5 zones in a yard of 20 m radius."""
-    had_one, entered, lost = 0, 0, []
+    had_one, entered, stranded = 0, 0, []
     for seed in seeds:
-        (field, pose), dice = yard(seed), random.Random(seed)
+        (field, pose, _), dice = random_field(seed, 1.9, count=5, limit_m=20), random.Random(seed)
         choices = [random_motion(dice, pose) for _ in range(5)]
         flight, least_m = fly(field, pose, "curiosity", *choices, seed=seed, sets=["sim.start_mast=stowed"])
         body, entered = flight.rover.body, entered + (least_m < 0)
         if field.has_way_out(pose, RADIUS_M):
             had_one += 1
             end = (body.x_m, body.y_m, body.yaw_rad)  # The way out of there may be a long one.
-            lost += [] if field.has_way_out(end, RADIUS_M, most=100_000) else [seed]
-    of, stranded = f"{len(seeds)} random missions", [seed for seed in lost if had_room_to_spare(seed)]
-    yield Figure(f"{of}: stranded, of {had_one} with a way out (seeds {lost})", len(lost), "")
-    yield Figure(f"{of}: the same, with {SPARE_M} m to spare on it (seeds {stranded})", len(stranded), "", 0)
-    yield Figure(f"{of}: those that enter a zone", entered, "", 0)
-
-
-def yard(seed):
-    return random_field(seed, FOOTPRINTS_M["curiosity"], count=5, limit_m=20)[:2]
-
-
-def had_room_to_spare(seed):
-    field, pose = yard(seed)
-    grown = [(x_m, y_m, radius_m + SPARE_M) for x_m, y_m, radius_m in field.zones]
-    return Field(grown, field.limit_m - SPARE_M).has_way_out(pose, RADIUS_M, most=20_000)
+            stranded += [] if field.has_way_out(end, RADIUS_M, most=100_000) else [seed]
+    yield Figure(
+        f"{len(seeds)} random missions: stranded, of {had_one} with a way out (seeds {stranded})",
+        len(stranded),
+        "",
+        0,
+    )
+    yield Figure(f"{len(seeds)} random missions: those that enter a zone", entered, "", 0)
 
 
 if __name__ == "__main__":

@@ -32,7 +32,16 @@ class Arcs:
 
     def has_way_out(self, pose: tuple[float, float, float]) -> bool:
         """Whether it can reach a full turning circle, and so drive on for ever."""
-        return bool(self.have_ways_out(as_array(pose)[None])[0])
+        start = as_array(pose)[None]
+        if self.have_ways_out(start)[0]:
+            return True
+        # The search can miss a narrow way that it finds from a little further on, where `room_m` has looked.
+        sides, lengths_m = (each.ravel() for each in np.meshgrid(SIDES, np.linspace(0.05, SPARE_M + 0.1, 10)))
+        starts = start.repeat(len(sides), axis=0)
+        ends = advanced(starts, sides, lengths_m, self.radius_m)[
+            self.costs(starts, sides, lengths_m) < math.inf
+        ]
+        return bool(len(ends) and self.have_ways_out(ends).any())
 
     def room_m(self, pose: tuple[float, float, float], side: int, most_m: float) -> float:
         """How much of `most_m` it may go, straight or to that side, and still have a way out."""

@@ -134,3 +134,8 @@ def test_a_way_out_may_go_round_a_zone_or_lead_away_from_a_near_edge():
     assert ring.has_way_out((9, 0, math.pi / 2)) and not ring.has_way_out((9, 0, 0))
     assert arcs_in(CRATER).has_way_out((4.55, 0, math.pi))
     assert not arcs_in(Field([], limit_m=3)).has_way_out((0, 0, 0))
+
+
+def test_a_narrow_way_out_that_the_slow_search_finds_is_seen():
+    field, pose, _ = random_field(5203, 1.9, count=5, limit_m=20)
+    assert field.has_way_out(pose, 3.7) and Arcs(Space(field.free), 3.7).has_way_out(pose)
