@@ -15,6 +15,7 @@ from support.missions import Flight, do
 
 FOOTPRINTS_M = {"curiosity": 1.9, "diff_drive": 0.13}
 RADIUS_M = 3.7
+STOWED = "sim.start_mast=stowed"
 
 
 def measure(fields=10, missions=20):
@@ -94,25 +95,43 @@ def random_motion(dice, start):
     )
 
 
+def wander(seed, choices_seed=None):
+    """Curiosity makes five random motions among 5 zones in a yard of 20 m radius.
+
+    Gives the field, the first and the last pose, and the least clearance.
+    """
+    field, pose, _ = random_field(seed, 1.9, count=5, limit_m=20)
+    dice = random.Random(choices_seed or seed)
+    choices = [random_motion(dice, pose) for _ in range(5)]
+    flight, least_m = fly(field, pose, "curiosity", *choices, seed=seed, sets=[STOWED])
+    body = flight.rover.body
+    return field, pose, (body.x_m, body.y_m, body.yaw_rad), least_m
+
+
+def is_stuck(field, pose):
+    """Whether the supervisor refuses every drive and turn. One that is never let move loses no way out."""
+    choices = [
+        do("drive", distance_m=0.1),
+        *(do("turn", direction=d, angle_deg=2) for d in ("left", "right")),
+    ]
+    return not fly(field, pose, "curiosity", *choices, seed=0, sets=[STOWED])[0].rover.body.path_m
+
+
 def ways_out(seeds):
-    """Curiosity makes five random motions among 5 zones in a yard of 20 m radius."""
-    had_one, entered, stranded = 0, 0, []
+    had_one, entered, stranded, stuck = 0, 0, [], []
     for seed in seeds:
-        (field, pose, _), dice = random_field(seed, 1.9, count=5, limit_m=20), random.Random(seed)
-        choices = [random_motion(dice, pose) for _ in range(5)]
-        flight, least_m = fly(field, pose, "curiosity", *choices, seed=seed, sets=["sim.start_mast=stowed"])
-        body, entered = flight.rover.body, entered + (least_m < 0)
-        if field.has_way_out(pose, RADIUS_M):
+        field, start, end, least_m = wander(seed)
+        entered += least_m < 0
+        if field.has_way_out(start, RADIUS_M):
             had_one += 1
-            end = (body.x_m, body.y_m, body.yaw_rad)  # The way out of there may be a long one.
-            stranded += [] if field.has_way_out(end, RADIUS_M, most=100_000) else [seed]
-    yield Figure(
-        f"{len(seeds)} random missions: stranded, of {had_one} with a way out (seeds {stranded})",
-        len(stranded),
-        "",
-        0,
-    )
-    yield Figure(f"{len(seeds)} random missions: those that enter a zone", entered, "", 0)
+            if not field.has_way_out(end, RADIUS_M, steps_m=(0.6, 0.2, 0.08)):
+                stranded.append(seed)
+            elif not field.is_on_a_circle(end, RADIUS_M) and is_stuck(field, end):
+                stuck.append(seed)
+    of = f"{len(seeds)} random missions"
+    yield Figure(f"{of}: stranded, of {had_one} with a way out (seeds {stranded})", len(stranded), "", 0)
+    yield Figure(f"{of}: left with no drive or turn open (seeds {stuck})", len(stuck), "")
+    yield Figure(f"{of}: those that enter a zone", entered, "", 0)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from curiosity_bt.world.arcs import Arcs
 from curiosity_bt.world.routes import find_polyline
 from curiosity_bt.world.routes_forward import find_legs
 from curiosity_bt.world.routes_space import NoRouteError, Space
-from support.fields import SIDE_M, driven, random_field, walked
+from support.fields import SIDE_M, TIGHTEST_M, driven, random_field, walked
 
 RADIUS_M = 3.7
 
@@ -56,7 +56,7 @@ def legs(fields):
     for seed in range(fields):
         field, pose, point = field_of(seed, 1.9)
         began_s = time.process_time()
-        arcs = Arcs(Space(field.free), RADIUS_M)
+        arcs = Arcs(Space(field.free), RADIUS_M, TIGHTEST_M)
         try:
             route = find_legs(arcs, pose, point)
         except NoRouteError:

@@ -32,7 +32,7 @@ class ZoneGuard(NamedGuard):
         super().__init__(name, reason=reason, prompt=f"{rule.text}{body}.", actions=rule.actions)
         self.zone = zone
         self._margin_m = config.safety.stop_margin_m
-        self._tightest_m = config.robot.kind.turn_radius_m / 2  # After a skid it catches up on a tighter arc.
+        self._tightest_m = config.robot.kind.tightest_m
         self._allowed: tuple[Request, RoverState | None] = ("", None)  # A tick asks several times.
 
     def refuses(self, request: Request, state: RoverState) -> bool:

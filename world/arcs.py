@@ -1,5 +1,6 @@
 """Where a base may go that drives only forwards, straight or on arcs, and whether it has a way out."""
 
+import itertools
 import math
 
 import numpy as np
@@ -7,41 +8,49 @@ import shapely
 
 from curiosity_bt.world.disc import FINE_M, SPARE_M
 from curiosity_bt.world.routes_dubins import SIDES, STRAIGHT, Leg, advanced, as_array
-from curiosity_bt.world.routes_space import Array, Geometry, Space, coordinates, cut, holds
+from curiosity_bt.world.routes_space import LEAST_M, Array, Geometry, Space, coordinates, cut, holds
 
 STEP_RAD = math.radians(15)
+AMPLE_M, SAFE_M = 0.25, 0.17
+MARGINS_M = (AMPLE_M, SAFE_M, LEAST_M, 0.11, 0.1, 0.08, 0.04)
+"""How wide a way out can be, as the least room that it leaves beside the footprint.
+
+The guards want 0.1 m. A way that seems to leave a little less is still the rover's best chance.
+"""
 _PIECE_M = 1.0
+_EXACT_M = 0.002
 _MOST_STEPS = 24
 _WIDEST = 40  # How many ways out are followed at once from one pose.
 
 
 class Arcs:
-    """Making one takes some tens of milliseconds, so keep it until the space or the radius changes.
+    """Legs that stay `margin_m` from the edges. Making one takes some tens of milliseconds, so keep it.
 
     In a turn the guards look both straight on and along an arc of `tightest_m` radius.
     """
 
-    def __init__(self, space: Space, radius_m: float, *, tightest_m: float = 1.85) -> None:
+    def __init__(self, space: Space, radius_m: float, tightest_m: float, margin_m: float = LEAST_M) -> None:
         self.space, self.radius_m, self.step_m = space, radius_m, radius_m * STEP_RAD
+        self.margin_m, self._tightest_m, self._others = margin_m, tightest_m, {margin_m: self}
         ahead_m = space.ahead_m
         self._inner_tip = ahead_m * np.exp(1j * SIDES * ahead_m / tightest_m / 2)  # By side.
-        self._far = space.inset(_PIECE_M / 2 + max(ahead_m + space.least_m, space.clearance_m))
-        self._edges = space.free.boundary
+        outline = space.free.simplify(_EXACT_M)
+        self.allowed, self._edges = outline.buffer(-margin_m), outline.boundary
+        shapely.prepare(self.allowed)
+        self._far = space.inset(_PIECE_M / 2 + max(ahead_m + margin_m + 0.02, space.clearance_m))
         swing_m = max(abs(abs(tip - 1j * radius_m) - radius_m) for tip in self._inner_tip[:2])
-        self._centres = _centres(space.free, radius_m, space.least_m + swing_m + 0.02)
+        self._centres = _centres(outline, radius_m, margin_m + swing_m)
+
+    def leaving(self, margin_m: float) -> "Arcs":
+        """The same with another margin. It is made once."""
+        if margin_m not in self._others:
+            self._others[margin_m] = Arcs(self.space, self.radius_m, self._tightest_m, margin_m)
+            self._others[margin_m]._others = self._others
+        return self._others[margin_m]
 
     def has_way_out(self, pose: tuple[float, float, float]) -> bool:
         """Whether it can reach a full turning circle, and so drive on for ever."""
-        start = as_array(pose)[None]
-        if self.have_ways_out(start)[0]:
-            return True
-        # The search can miss a narrow way that it finds from a little further on, where `room_m` has looked.
-        sides, lengths_m = (each.ravel() for each in np.meshgrid(SIDES, np.linspace(0.05, SPARE_M + 0.1, 10)))
-        starts = start.repeat(len(sides), axis=0)
-        ends = advanced(starts, sides, lengths_m, self.radius_m)[
-            self.costs(starts, sides, lengths_m) < math.inf
-        ]
-        return bool(len(ends) and self.have_ways_out(ends).any())
+        return bool(self.have_ways_out(as_array(pose)[None], 4 * _WIDEST)[0])
 
     def room_m(self, pose: tuple[float, float, float], side: int, most_m: float) -> float:
         """How much of `most_m` it may go, straight or to that side, and still have a way out."""
@@ -62,17 +71,11 @@ class Arcs:
             low_m, high_m = (middle_m, high_m) if keeps_one(middle_m) else (low_m, middle_m)
         return low_m
 
-    def open_sides(self, pose: tuple[float, float, float]) -> list[int]:
-        """The sides, `STRAIGHT` among them, to which it may begin to go."""
-        return [side for side in SIDES.tolist() if self.room_m(pose, side, FINE_M)]
-
-    def fits_turns(self, legs: list[Leg]) -> bool:
-        """Whether every turn of a route is clear."""
-        if not (turns := [leg for leg in legs if leg.side]):
-            return True
-        sides, lengths_m = np.array([leg.side for leg in turns]), np.array([leg.length_m for leg in turns])
-        starts = advanced(np.array([as_array(leg.end) for leg in turns]), sides, -lengths_m, self.radius_m)
-        return bool(self.costs(starts, sides, lengths_m).max() < math.inf)
+    def blocked(self, legs: list[Leg]) -> list[Leg]:
+        """Those of the legs that come too near an edge."""
+        sides, lengths_m = np.array([leg.side for leg in legs]), np.array([leg.length_m for leg in legs])
+        starts = advanced(np.array([as_array(leg.end) for leg in legs]), sides, -lengths_m, self.radius_m)
+        return list(itertools.compress(legs, self.costs(starts, sides, lengths_m) == math.inf))
 
     def have_ways_out(self, poses: Array, widest: int = _WIDEST) -> Array:
         """Follows a spread of short legs from each pose, until one is on a circle or all are blocked."""
@@ -120,9 +123,9 @@ class Arcs:
         )
         outline = np.hstack([places[:, :1], outer, places[:, 2:], inner[:, ::-1], places[:, :1]])
         lines = shapely.linestrings(coordinates(outline))
-        are_clear: Array = shapely.contains_properly(self.space.allowed, lines)
+        are_clear: Array = shapely.contains_properly(self.allowed, lines)
         blocked = np.flatnonzero(~are_clear)
-        blocked = blocked[~holds(self.space.allowed, places[blocked, 0])]
+        blocked = blocked[~holds(self.allowed, places[blocked, 0])]
         if len(blocked := blocked[shapely.contains_properly(self.space.free, lines[blocked])]):
             now_m = shapely.distance(self._edges, shapely.points(coordinates(places[blocked, 0])))
             are_clear[blocked] = shapely.distance(self._edges, lines[blocked]) > now_m - 1e-4
@@ -145,7 +148,7 @@ def _spread(poses: Array, whose: Array, most: int) -> Array:
 def _centres(free: Geometry, radius_m: float, margin_m: float) -> Geometry:
     """The centres of the turning circles that are clear. One may pass a zone, or go right round it."""
     areas = []
-    for part in shapely.get_parts(free.simplify(0.005)):
+    for part in shapely.get_parts(free):
         hit = []
         for ring in shapely.get_interior_ring(part, range(shapely.get_num_interior_rings(part))):
             grown = shapely.polygons(ring).buffer(radius_m + margin_m, 24)

@@ -4,7 +4,6 @@ A search in short steps goes back from the point, until three legs can join the 
 poses at once, since numpy is slow only per call. Its steps are then replaced by as few long legs as pay.
 """
 
-import contextlib
 import itertools
 import math
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 import shapely
 
-from curiosity_bt.world.arcs import Arcs
+from curiosity_bt.world.arcs import AMPLE_M, MARGINS_M, Arcs
 from curiosity_bt.world.disc import BOXED_IN, SPARE_M
 from curiosity_bt.world.routes_dubins import (
     LEFT,
@@ -28,7 +27,7 @@ from curiosity_bt.world.routes_dubins import (
     connections,
     poses_of,
 )
-from curiosity_bt.world.routes_space import Array, NoRouteError, Point, cut, holds, round_about
+from curiosity_bt.world.routes_space import LEAST_M, Array, NoRouteError, Point, cut, holds, round_about
 
 _LEG_COST_M = 2.0
 _LEAST_TURN_RAD = math.radians(2)
@@ -40,7 +39,6 @@ _GREED = 1.3
 _JOINS = 12
 _MOST_STOPS = 20
 _PROOF_M = 0.5
-_MORE_SIDE_M = 0.15
 Legs = list[tuple[int, float]]
 
 
@@ -52,48 +50,39 @@ def find_legs(
     within_m: float = 0.5,
     heading_rad: float | None = None,
     within_rad: float = math.radians(10),
-    judge: Arcs | None = None,
-    most_batches: int = _MOST_BATCHES,
 ) -> list[Leg]:
-    """The legs to the point, or none if it is there. A way out is kept. Raises `NoRouteError`.
-
-    If `arcs` keeps further from the edges than it must, `judge` tells what a way out is.
-    `most_batches` bounds the work of the whole search.
-    """
-    start, there, judge = as_array(pose), complex(*point), judge or arcs
+    """The legs to the point, or none if it is there. A way out is kept. Raises `NoRouteError`."""
+    start, there = as_array(pose), complex(*point)
     if not arcs.space.free.intersects(shapely.Point(pose[:2])):
         raise NoRouteError("the rover is in a forbidden place")
     arcs.space.region(start[0], there, within_m)
     goal = _Goal(arcs, there, within_m, heading_rad, within_rad)
     if goal.misses(start) <= 1:
         return []
-    has_way_out = judge.has_way_out(pose)
+    has_way_out = any(arcs.leaving(each).has_way_out(pose) for each in (LEAST_M, MARGINS_M[-1]))
     ends, costs, last_m = goal.run_ins(start, needs_way_out=has_way_out)
-    batches = iter(range(most_batches if has_way_out else _BOXED_IN_BATCHES))
-    for step_m in (arcs.step_m, arcs.step_m / 2, arcs.step_m / 4):  # A search that dies out was too coarse.
-        if found := _search(arcs, start, ends, costs, step_m, batches):
-            legs = _as_legs(start, _shortened(arcs, start, *found, ends, costs, last_m), arcs.radius_m)
-            if not has_way_out or _keeps_a_way_out(judge, legs):
-                return legs
-            if judge is arcs:  # A way that keeps further from the edges may leave one.
-                wider = Arcs(arcs.space.narrowed(_MORE_SIDE_M), arcs.radius_m)
-                with contextlib.suppress(NoRouteError):
-                    return find_legs(
-                        wider,
-                        pose,
-                        point,
-                        within_m=within_m,
-                        heading_rad=heading_rad,
-                        within_rad=within_rad,
-                        judge=arcs,
-                        most_batches=len(list(batches)),
-                    )
-            raise NoRouteError("the way there is so tight that it leaves no way out")
-    raise NoRouteError("no way there has room to turn and a way out" if has_way_out else BOXED_IN)
+    batches = iter(range(_MOST_BATCHES if has_way_out else _BOXED_IN_BATCHES))
+
+    def route(arcs: Arcs) -> list[Leg] | None:
+        for step_m in arcs.step_m / np.array([1, 2, 4]):  # A search that dies out was too coarse.
+            if found := _search(arcs, start, ends, costs, step_m, batches):
+                return _as_legs(start, _shortened(arcs, start, *found, ends, costs, last_m), arcs.radius_m)
+        return None
+
+    if (legs := route(arcs)) is None:
+        raise NoRouteError("no way there has room to turn and a way out" if has_way_out else BOXED_IN)
+    if not has_way_out or _keeps_a_way_out(arcs, legs):
+        return legs
+    if arcs.margin_m < AMPLE_M and (legs := route(arcs.leaving(AMPLE_M))) and _keeps_a_way_out(arcs, legs):
+        return legs
+    raise NoRouteError("the way there is so tight that it leaves no way out")
 
 
 def _keeps_a_way_out(arcs: Arcs, legs: list[Leg]) -> bool:
-    """The rest of the route is one in theory, but not if the least error would close it."""
+    """The rest of the route is one, unless it is so tight that the least error would close it."""
+    if not (tight := arcs.leaving(AMPLE_M).blocked(legs)):
+        return True
+    legs = legs[: legs.index(tight[-1]) + 1]
     whose, back_m, _ = cut(np.array([leg.length_m for leg in legs]), _PROOF_M)
     ends, sides = np.array([as_array(leg.end) for leg in legs]), np.array([leg.side for leg in legs])
     poses = advanced(ends[whose], sides[whose], -back_m, arcs.radius_m)
@@ -123,7 +112,7 @@ class _Goal:
         """
         arcs, ends = self._arcs, np.vstack([self._all_round(), self._in_two_legs(start)])
         ends = np.unique(ends, axis=0)
-        ends = ends[(self.misses(ends) < 0.95) & holds(arcs.space.allowed, ends[:, 0])]
+        ends = ends[(self.misses(ends) < 0.95) & holds(arcs.allowed, ends[:, 0])]
         if needs_way_out and len(ends):
             ends = ends[
                 arcs.costs(ends, np.full(len(ends), STRAIGHT), np.full(len(ends), SPARE_M)) < math.inf
@@ -219,6 +208,8 @@ def _search(
                     break
         after, side = np.repeat(np.array(fresh, int), 3), np.tile(SIDES, len(fresh))
         before = advanced(poses[after], side, -step_m, arcs.radius_m)
+        if holds(arcs.allowed, start[0]):  # Then no way leads nearer to an edge than is allowed.
+            after, side, before = (each[holds(arcs.allowed, before[:, 0])] for each in (after, side, before))
         cost = costs[after] + arcs.costs(before, side, np.full(len(side), step_m))
         cost += _LEG_COST_M / 4 * (side != sides[after])
         new = before[cost < math.inf], cost[cost < math.inf], after[cost < math.inf], side[cost < math.inf]

@@ -11,6 +11,8 @@ Point = tuple[float, float]
 Geometry = Any
 Array = NDArray[Any]
 """Arrays hold a place as the complex number x + iy, and a heading as a complex number of length 1."""
+LEAST_M = 0.12
+"""The room that a route leaves beside the footprint, at least."""
 _ROUGH_M = 0.01  # How far an inset's straight sides may be from its true curve.
 _CRAMPED_COST = 1.5
 
@@ -22,25 +24,15 @@ class NoRouteError(Exception):
 class Space:
     """Where the base's centre may be, and the room that it must keep and would like to keep.
 
-    `free` is a bounded shapely area. The guards look `ahead_m` along a motion, and want `side_m` clear there.
+    `free` is a bounded shapely area. The guards look `ahead_m` along a motion, and want 0.1 m clear there.
     """
 
-    def __init__(
-        self, free: Geometry, *, clearance_m: float = 0.6, ahead_m: float = 0.7, side_m: float = 0.1
-    ) -> None:
-        self.free, self.ahead_m, self._side_m = free, ahead_m, side_m
-        self.least_m = side_m + 2 * _ROUGH_M
-        self.clearance_m = max(clearance_m, self.least_m)
+    def __init__(self, free: Geometry, *, clearance_m: float = 0.6, ahead_m: float = 0.7) -> None:
+        self.free, self.ahead_m, self.clearance_m = free, ahead_m, clearance_m
         self._outline = free.simplify(_ROUGH_M / 2)
-        self.allowed = self.inset(self.least_m)
-        self.roomy = [self.inset(self.least_m + (self.clearance_m - self.least_m) * s) for s in (0.2, 0.5, 1)]
+        self.allowed = self.inset(LEAST_M)
+        self.roomy = [self.inset(LEAST_M + (self.clearance_m - LEAST_M) * s) for s in (0.2, 0.5, 1)]
         shapely.prepare(free)
-
-    def narrowed(self, by_m: float) -> "Space":
-        """The same, with that much more to be kept clear at the sides."""
-        return Space(
-            self.free, clearance_m=self.clearance_m, ahead_m=self.ahead_m, side_m=self._side_m + by_m
-        )
 
     def inset(self, by_m: float) -> Geometry:
         """The places that are at least that far from every edge."""

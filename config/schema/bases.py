@@ -20,6 +20,11 @@ class BaseKind:
         return self.turn_radius_m == 0
 
     @property
+    def tightest_m(self) -> float:
+        """After a skid, a turn catches up on an arc as tight as this."""
+        return self.turn_radius_m / 2
+
+    @property
     def reverses(self) -> bool:
         """The demo has no service for that."""
         return self.takes_velocity

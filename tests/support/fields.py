@@ -27,12 +27,12 @@ class Field:
         )
         return np.minimum(self.limit_m - np.hypot(x, y), to_zones.min(-1, initial=math.inf))
 
-    def guarded_m(self, poses, side):
+    def guarded_m(self, poses, side, axis=None):
         """The least clearance of all that the guards look at from these poses."""
-        x, y, yaw = (np.asarray(poses)[:, None, None, axis] for axis in range(3))
+        x, y, yaw = (np.asarray(poses)[..., each, None, None] for each in range(3))
         along = np.linspace(0, AHEAD_M, 6)[:, None]
         angle = yaw + along * np.array([0, side / TIGHTEST_M / 2])
-        return self.clearance_m(x + along * np.cos(angle), y + along * np.sin(angle)).min()
+        return self.clearance_m(x + along * np.cos(angle), y + along * np.sin(angle)).min((-1, -2)).min(axis)
 
     def shortest_m(self, start, point):
         """Through points round each zone, with no margin. Infinite if there is no way."""
@@ -46,21 +46,45 @@ class Field:
             lengths_m[abs(places[:, None] + share * lines - centre) < radius] = 0
         return dijkstra(lengths_m, indices=0)[1]
 
-    def is_on_a_circle(self, pose, radius_m):
-        for side in (1, -1):
-            x, y = (
-                pose[0] - side * radius_m * math.sin(pose[2]),
-                pose[1] + side * radius_m * math.cos(pose[2]),
-            )
-            apart = abs(np.hypot(x - self.zones[:, 0], y - self.zones[:, 1]) - radius_m) - self.zones[:, 2]
-            if apart.min(initial=self.limit_m - math.hypot(x, y) - radius_m) > 0.23:
+    def is_on_a_circle(self, poses, radius_m):
+        """Whether any of the poses is."""
+        x, y, yaw = np.reshape(poses, (-1, 3)).T
+        centres = (x + 1j * y + np.array([[1j], [-1j]]) * radius_m * np.exp(1j * yaw)).reshape(-1, 1)
+        apart = abs(abs(centres - self.zones[:, :2] @ [1, 1j]) - radius_m) - self.zones[:, 2]
+        return np.hstack([apart, self.limit_m - abs(centres) - radius_m]).min(1).max() > 0.23
+
+    def has_way_out(self, pose, radius_m, steps_m=(0.6, 0.2)):
+        """Tries every row of steps that leads somewhere new. A way that it finds is a true one."""
+        return any(self._leads_out(pose, radius_m, step_m) for step_m in steps_m)
+
+    def _leads_out(self, pose, radius_m, step_m):
+        poses, sides, switches, seen = np.array([pose]), np.zeros(1), np.zeros(1), set()
+        while len(poses):
+            if self.is_on_a_circle(poses, radius_m):
                 return True
+            (x, y, yaw), found = poses.T[..., None], []
+            for side in (0, 1, -1):
+                ahead, left, turn = np.transpose(along((0, 0, 0), side, step_m, radius_m, every_m=0.2))
+                places = x + 1j * y + np.exp(1j * yaw) * (ahead + 1j * left)
+                legs = np.stack([places.real, places.imag, yaw + turn], axis=-1)
+                ends = np.column_stack([legs[:, -1], np.full(len(legs), side), switches + (sides != side)])
+                found.append(ends[self.guarded_m(legs, side, axis=1) >= SIDE_M])
+            found = np.vstack(found)
+            found = found[found[:, 4].argsort(kind="stable")]  # The narrowest ways are a few long legs.
+            cells = np.round(
+                [found[:, 0], found[:, 1], found[:, 2] % math.tau * radius_m] / np.array(step_m / 2)
+            )
+            found = found[
+                [cell not in seen and not seen.add(cell) for cell in zip(*cells.tolist(), strict=True)]
+            ]
+            poses, sides, switches = found[:, :3], found[:, 3], found[:, 4]
         return False
 
-    def search(self, start, radius_m, is_goal, guess, most=30_000):
-        """Whether steps of 10 degrees lead to a goal. It is slow and plain."""
+    def has_way(self, start, point, radius_m):
+        """Whether steps of 10 degrees lead there, and keep a way out. It is slow and plain."""
+        needs_one = self.has_way_out(start, radius_m)
         step_m, queue, seen = min(radius_m * math.radians(10), 0.8), [(0, 0, start)], set()
-        while queue and len(seen) < most:
+        while queue and len(seen) < 30_000:
             _, so_far_m, pose = heapq.heappop(queue)
             cell = (
                 round(pose[0] / step_m / 0.8),
@@ -70,24 +94,17 @@ class Field:
             if cell in seen:
                 continue
             seen.add(cell)
-            if is_goal(pose):
+            if math.dist(pose[:2], point) < 0.5 and (
+                not needs_one or self.has_way_out(pose, radius_m, [step_m])
+            ):
                 return True
             is_far = self.clearance_m(*pose[:2]) > 2
             for side in (0, 1, -1):
                 poses = along(pose, side, step_m, radius_m, every_m=step_m if is_far else 0.2)
                 if is_far or self.guarded_m(poses, side) >= SIDE_M:
-                    heapq.heappush(queue, (so_far_m / 2 + guess(poses[-1]), so_far_m + step_m, poses[-1]))
+                    guess_m = so_far_m / 2 + math.dist(poses[-1][:2], point)
+                    heapq.heappush(queue, (guess_m, so_far_m + step_m, poses[-1]))
         return False
-
-    def has_way_out(self, pose, radius_m, most=2000):
-        return self.search(pose, radius_m, lambda at: self.is_on_a_circle(at, radius_m), lambda _: 0, most)
-
-    def has_way(self, start, point, radius_m):
-        def arrives(pose):
-            return math.dist(pose[:2], point) < 0.5 and (not needs_one or self.has_way_out(pose, radius_m))
-
-        needs_one = self.has_way_out(start, radius_m)
-        return self.search(start, radius_m, arrives, lambda pose: math.dist(pose[:2], point))
 
 
 def random_field(seed, footprint_m, count=None, limit_m=LIMIT_M):

@@ -9,14 +9,14 @@ from curiosity_bt.world.routes import find_polyline
 from curiosity_bt.world.routes_dubins import LEFT, RIGHT, STRAIGHT, as_array, connections
 from curiosity_bt.world.routes_forward import find_legs
 from curiosity_bt.world.routes_space import NoRouteError, Space
-from support.fields import SIDE_M, Field, along, driven, followed, random_field, walked
+from support.fields import SIDE_M, TIGHTEST_M, Field, along, driven, followed, random_field, walked
 
 RADIUS_M = 3.7
 CRATER = Field([(8, 0, 3.4)])
 
 
 def arcs_in(field, radius_m=RADIUS_M):
-    return Arcs(Space(field.free), radius_m)
+    return Arcs(Space(field.free), radius_m, TIGHTEST_M)
 
 
 def gap_of(width_m):
@@ -85,7 +85,7 @@ def test_a_longer_way_is_taken_if_the_shortest_is_too_tight_to_keep_a_way_out():
 
 
 def test_no_route_leads_into_a_dead_end():
-    arcs = Arcs(Space(shapely.box(-15, -15, 15, 15) | shapely.box(0, -2, 30, 2)), RADIUS_M)
+    arcs = Arcs(Space(shapely.box(-15, -15, 15, 15) | shapely.box(0, -2, 30, 2)), RADIUS_M, TIGHTEST_M)
     with pytest.raises(NoRouteError, match="and a way out"):
         find_legs(arcs, (0, 0, 0), (25, 0))
     assert [leg.side for leg in find_legs(arcs, (18, 0, 0), (25, 0))] == [STRAIGHT]  # It has none to lose.
@@ -123,7 +123,8 @@ def test_a_drive_at_a_crater_ends_while_the_rover_can_turn_away():
     arcs = arcs_in(CRATER)
     room_m = arcs.room_m((-5, 0, 0), STRAIGHT, 12)
     stop = along((-5, 0, 0), STRAIGHT, room_m, RADIUS_M)[-1]
-    assert CRATER.has_way_out(stop, RADIUS_M) and arcs.open_sides(stop) == [LEFT, RIGHT]
+    assert CRATER.has_way_out(stop, RADIUS_M)
+    assert [arcs.room_m(stop, side, 0.1) for side in (STRAIGHT, LEFT, RIGHT)] == [0, 0.1, 0.1]
     too_far = (stop[0] + 1, 0, 0)
     assert not CRATER.has_way_out(too_far, RADIUS_M) and not arcs.has_way_out(too_far)
     assert arcs.room_m((-20, 0, 0), STRAIGHT, 10) == 10 and arcs.room_m(stop, LEFT, 9) == 9
@@ -138,4 +139,4 @@ def test_a_way_out_may_go_round_a_zone_or_lead_away_from_a_near_edge():
 
 def test_a_narrow_way_out_that_the_slow_search_finds_is_seen():
     field, pose, _ = random_field(5203, 1.9, count=5, limit_m=20)
-    assert field.has_way_out(pose, 3.7) and Arcs(Space(field.free), 3.7).has_way_out(pose)
+    assert field.has_way_out(pose, 3.7) and arcs_in(field).has_way_out(pose)
