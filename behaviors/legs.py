@@ -50,7 +50,7 @@ class Leg(Motion):
 
     def precondition(self) -> Reason | None:
         reason = super().precondition()
-        if reason is None or not any(reason is guard.reason for guard in self.context.pilot.chart.guards):
+        if reason is None or not self._is_an_edge(reason):
             return reason
         if not self._arrived:
             self._arrived, self.barred_by = True, reason
@@ -132,7 +132,8 @@ class Arc(Leg, Turn):
     def _may_lose_its_way_out(self, state: RoverState) -> bool:
         """Only once it has left the route's circle."""
         ahead_m, left_m = offset(self._start, state[:2])
-        return abs(math.hypot(ahead_m, left_m * self._side - self._radius_m) - self._radius_m) > _ON_COURSE_M
+        off_m = abs(math.hypot(ahead_m, left_m * self._side - self._radius_m) - self._radius_m)
+        return off_m > _ON_COURSE_M and super()._may_lose_its_way_out(state)
 
     def _progress(self, state: RoverState) -> str:
         return f"{self._done:.0f} of {self.amount:.0f} deg"

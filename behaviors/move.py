@@ -90,11 +90,10 @@ class Motion(BaseLeaf):
                 return self._succeed()
             self.feedback_message = "stopping"
             return Status.RUNNING
-        may_go: bool | None = True
-        if not context.config.robot.kind.turns_in_place and self._may_lose_its_way_out(state):
-            may_go = self._way_out.allows(state, self._left_m())
+        may_go = self._way_out.allows(state, self._left_m()) if self._may_lose_its_way_out(state) else True
         if may_go is False:
-            return self._end_early(*self._way_out.why_not(state, self._left_m()))
+            ahead, advice = self._way_out.why_not(state, self._left_m())
+            return self._end_early(pilot.refusal(self.request) or ahead, advice)
         holding = state.silent or pilot.stopping or not may_go
         if holding or self._has_progressed(state):
             self._mark = (context.now, self._done, state)
@@ -125,7 +124,7 @@ class Motion(BaseLeaf):
             self._is_unfinished = False
 
     def refuse(self, reason: Reason, *, advice: str | None = None) -> Status:
-        if advice is None and any(reason is guard.reason for guard in self.context.pilot.chart.guards):
+        if advice is None and self._is_an_edge(reason):
             advice = open_ways(self.context)
         return super().refuse(reason, advice=advice)
 
@@ -134,12 +133,19 @@ class Motion(BaseLeaf):
         self._arrived, self._trims, self.request = False, 0, self._command
 
     def precondition(self) -> Reason | None:
-        """A trim that an edge or a check bars is left undone."""
+        """A trim that an edge or a check bars is left undone.
+
+        An edge that bars the very start is reported in `step`, once it is known which ways are open instead.
+        """
         reason = super().precondition()
         if reason and self._trims and reason.code in ("guard", "travel_limit"):
             self._arrived, self._trims = True, _MOST_TRIMS
             return None
-        return reason
+        is_barred = reason and not self._commanded and self._is_an_edge(reason)
+        return None if is_barred and self._may_lose_its_way_out(self.context.pilot.state) else reason
+
+    def _is_an_edge(self, reason: Reason) -> bool:
+        return any(reason is guard.reason for guard in self.context.pilot.chart.guards)
 
     @property
     def _sign(self) -> int:
@@ -184,7 +190,7 @@ class Motion(BaseLeaf):
         return self.amount - self._done
 
     def _may_lose_its_way_out(self, state: RoverState) -> bool:
-        return True
+        return not self.context.config.robot.kind.turns_in_place
 
     def _end_early(self, reason: Reason, advice: str) -> Status:
         return self.refuse(reason, advice=advice)

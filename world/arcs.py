@@ -19,8 +19,8 @@ The guards want 0.1 m. A way that seems to leave a little less is still the rove
 """
 _PIECE_M = 1.0
 _EXACT_M = 0.002
-_MOST_STEPS = 24
-_WIDEST = 40  # How many ways out are followed at once from one pose.
+_MOST_STEPS = 100  # A corridor may be long. In a dead end the search dies out sooner.
+_WIDEST, _HARDEST = 40, 160  # How many ways out are followed at once from a pose: at first, and before a no.
 
 
 class Arcs:
@@ -50,7 +50,7 @@ class Arcs:
 
     def has_way_out(self, pose: tuple[float, float, float]) -> bool:
         """Whether it can reach a full turning circle, and so drive on for ever."""
-        return bool(self.have_ways_out(as_array(pose)[None], 4 * _WIDEST)[0])
+        return any(self.have_ways_out(as_array(pose)[None], widest)[0] for widest in (_WIDEST, _HARDEST))
 
     def room_m(self, pose: tuple[float, float, float], side: int, most_m: float) -> float:
         """How much of `most_m` it may go, straight or to that side, and still have a way out."""
@@ -58,14 +58,16 @@ class Arcs:
         if side != STRAIGHT and holds(self._centres, start[0] + 1j * side * self.radius_m * start[1]):
             return most_m
 
-        def keeps_one(length_m: float) -> bool:
+        def keeps_one(length_m: float, widest: int = _WIDEST) -> bool:
             ends = advanced(start, side, length_m + np.array([SPARE_M / 4, SPARE_M]), self.radius_m)
             is_clear = self.costs(start[None], np.array([side]), np.array([length_m + SPARE_M]))[0] < math.inf
-            return bool(is_clear and self.have_ways_out(ends).all())
+            return bool(is_clear and self.have_ways_out(ends, widest).all())
 
         if keeps_one(most_m):
             return most_m
-        low_m, high_m = 0.0, most_m
+        low_m, high_m = min(FINE_M, most_m), most_m
+        if not (keeps_one(low_m) or keeps_one(low_m, _HARDEST)):
+            return 0.0
         while high_m - low_m > FINE_M:
             middle_m = (low_m + high_m) / 2
             low_m, high_m = (middle_m, high_m) if keeps_one(middle_m) else (low_m, middle_m)

@@ -59,7 +59,7 @@ def find_legs(
     goal = _Goal(arcs, there, within_m, heading_rad, within_rad)
     if goal.misses(start) <= 1:
         return []
-    has_way_out = any(arcs.leaving(each).has_way_out(pose) for each in (LEAST_M, MARGINS_M[-1]))
+    has_way_out = any(arcs.leaving(each).has_way_out(pose) for each in MARGINS_M if each <= LEAST_M)
     ends, costs, last_m = goal.run_ins(start, needs_way_out=has_way_out)
     batches = iter(range(_MOST_BATCHES if has_way_out else _BOXED_IN_BATCHES))
 

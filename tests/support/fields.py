@@ -71,12 +71,8 @@ class Field:
                 found.append(ends[self.guarded_m(legs, side, axis=1) >= SIDE_M])
             found = np.vstack(found)
             found = found[found[:, 4].argsort(kind="stable")]  # The narrowest ways are a few long legs.
-            cells = np.round(
-                [found[:, 0], found[:, 1], found[:, 2] % math.tau * radius_m] / np.array(step_m / 2)
-            )
-            found = found[
-                [cell not in seen and not seen.add(cell) for cell in zip(*cells.tolist(), strict=True)]
-            ]
+            cells = np.round(2 / step_m * np.c_[found[:, :2], found[:, 2] % math.tau * radius_m]).tolist()
+            found = found[[cell not in seen and not seen.add(cell) for cell in map(tuple, cells)]]
             poses, sides, switches = found[:, :3], found[:, 3], found[:, 4]
         return False
 
