@@ -119,10 +119,9 @@ class Arcs:
         """By the outline of all that the guards look at on the way. Near an edge, it may only lead away."""
         poses = advanced(middles[:, None], sides[:, None], lengths_m[:, None] * [-0.5, 0, 0.5], self.radius_m)
         places, headings = poses[..., 0], poses[..., 1]
-        outer, inner = (
-            places + headings * self.space.ahead_m,
-            places + headings * self._inner_tip[sides, None],
-        )
+        bulge_m = sides * lengths_m**2 / (32 * self.radius_m)  # Of the arc, between two of those poses.
+        outer = places + headings * (self.space.ahead_m - 1j * bulge_m[:, None])
+        inner = places + headings * self._inner_tip[sides, None]
         outline = np.hstack([places[:, :1], outer, places[:, 2:], inner[:, ::-1], places[:, :1]])
         lines = shapely.linestrings(coordinates(outline))
         are_clear: Array = shapely.contains_properly(self.allowed, lines)

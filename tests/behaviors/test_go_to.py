@@ -182,6 +182,24 @@ def test_a_drive_ends_while_the_rover_can_still_turn_away_and_says_which_way(set
         assert result.message.endswith("it may turn left or turn right)")
 
 
+@pytest.mark.parametrize("beside_m", [0.17, 0.18, 0.2, 0.26])
+def test_a_way_out_with_only_centimetres_to_spare_is_kept_and_can_be_driven(beside_m):
+    """A turning circle passes the crater at that distance. The guards look 7 cm outside it, and want 10."""
+    crater = craters((math.sqrt((3.7 + 3.4 + beside_m) ** 2 - 3.7**2), 0, 1.5))
+    drive, turn = do("drive", distance_m=5), do("turn", direction="left", angle_deg=90)
+    flight = Flight(drive, turn, sets=["sim.start_mast=stowed", crater], ticks=False).fly()
+    assert flight.codes[:2] == ["guard", None] and flight.commands == ["turn_left"]
+    assert flight.of("RESULT")[0].message.endswith("it may turn left or turn right)")
+
+
+def test_a_motion_that_an_edge_bars_at_once_names_only_the_ways_that_keep_a_way_out():
+    turn, drive = do("turn", direction="right", angle_deg=30), do("drive", distance_m=1)
+    sets = ["sim.start_mast=stowed", craters((0.6, -3.55, 1.5), (6.2, 0, 1.5))]
+    flight = Flight(turn, drive, sets=sets, ticks=False).fly()
+    assert flight.errors[0] == "Guard crater: the way leads past its edge" and flight.commands == []
+    assert all(result.message.endswith("it may turn left)") for result in flight.of("RESULT")[:2])
+
+
 def test_a_turn_ends_before_it_closes_the_last_way_out():
     turns = [do("turn", direction="left", angle_deg=180), do("turn", direction="right", angle_deg=180)]
     flight = Flight(*turns, sets=["sim.start_mast=stowed", craters((6, 6, 1.5))]).fly()

@@ -84,6 +84,12 @@ def test_a_longer_way_is_taken_if_the_shortest_is_too_tight_to_keep_a_way_out():
     assert all(map(arcs.has_way_out, poses[::10]))
 
 
+def test_a_route_with_room_is_taken_even_if_its_way_out_is_long():
+    field, pose, point = random_field(44, 1.9)
+    poses, least_m = driven(field, pose, find_legs(arcs_in(field), pose, point), RADIUS_M)
+    assert least_m > 0.25 and math.dist(poses[-1][:2], point) < 0.5 and field.has_way_out(poses[-1], RADIUS_M)
+
+
 def test_no_route_leads_into_a_dead_end():
     arcs = Arcs(Space(shapely.box(-15, -15, 15, 15) | shapely.box(0, -2, 30, 2)), RADIUS_M, TIGHTEST_M)
     with pytest.raises(NoRouteError, match="and a way out"):
@@ -135,6 +141,18 @@ def test_a_way_out_may_go_round_a_zone_or_lead_away_from_a_near_edge():
     assert ring.has_way_out((9, 0, math.pi / 2)) and not ring.has_way_out((9, 0, 0))
     assert arcs_in(CRATER).has_way_out((4.55, 0, math.pi))
     assert not arcs_in(Field([], limit_m=3)).has_way_out((0, 0, 0))
+
+
+def test_a_way_out_may_lead_through_a_long_corridor():
+    arcs = Arcs(Space(shapely.box(-15, -15, 15, 15) | shapely.box(-70, -1, 0, 1)), RADIUS_M, TIGHTEST_M)
+    assert arcs.has_way_out((-65, 0, 0)) and not arcs.has_way_out((-55, 0, math.pi))
+
+
+def test_no_route_gives_up_a_way_out_that_is_too_narrow_for_a_route():
+    arcs = arcs_in(Field([(math.sqrt(7.27**2 - RADIUS_M**2), 0, 3.4)]))
+    assert not arcs.has_way_out((0, 0, 0)) and arcs.leaving(0.1).has_way_out((0, 0, 0))
+    with pytest.raises(NoRouteError, match="and a way out"):
+        find_legs(arcs, (0, 0, 0), (1.5, 0))
 
 
 def test_a_narrow_way_out_that_the_slow_search_finds_is_seen():
