@@ -33,7 +33,7 @@ _LEG_COST_M = 2.0
 _LEAST_TURN_RAD = math.radians(2)
 _BATCH = 200
 _MOST_BATCHES = 140
-_BOXED_IN_BATCHES = 30  # With no way out it gets only a few metres, so a route is found soon or never.
+_BOXED_IN_BATCHES = 30  # With no way out as wide as a route, it finds one soon or never.
 _BETTERING_BATCHES = 12
 _GREED = 1.3
 _JOINS = 12
@@ -59,9 +59,11 @@ def find_legs(
     goal = _Goal(arcs, there, within_m, heading_rad, within_rad)
     if goal.misses(start) <= 1:
         return []
-    has_way_out = any(arcs.leaving(each).has_way_out(pose) for each in MARGINS_M if each <= LEAST_M)
+    is_free = arcs.leaving(LEAST_M).has_way_out(pose)
+    narrower = (arcs.leaving(each) for each in reversed(MARGINS_M) if each < LEAST_M)
+    has_way_out = is_free or any(each.has_way_out(pose) for each in narrower)
     ends, costs, last_m = goal.run_ins(start, needs_way_out=has_way_out)
-    batches = iter(range(_MOST_BATCHES if has_way_out else _BOXED_IN_BATCHES))
+    batches = iter(range(_MOST_BATCHES if is_free else _BOXED_IN_BATCHES))
 
     def route(arcs: Arcs) -> list[Leg] | None:
         for step_m in arcs.step_m / np.array([1, 2, 4]):  # A search that dies out was too coarse.
