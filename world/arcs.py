@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from curiosity_bt.world.disc import FINE_M, SPARE_M
-from curiosity_bt.world.routes_dubins import SIDES, STRAIGHT, Leg, advanced, as_array
+from curiosity_bt.world.routes_dubins import SIDES, STRAIGHT, Leg, advanced, as_array, cells_of
 from curiosity_bt.world.routes_space import LEAST_M, Array, Geometry, Space, coordinates, cut, holds
 
 STEP_RAD = math.radians(15)
@@ -20,6 +20,7 @@ The guards want 0.1 m. A way that seems to leave a little less is still the rove
 _PIECE_M = 1.0
 _EXACT_M = 0.002
 _MOST_STEPS = 100  # A corridor may be long. In a dead end the search dies out sooner.
+_MOST_CELLS = 50_000
 _WIDEST, _HARDEST = 40, 160  # How many ways out are followed at once from a pose: at first, and before a no.
 
 
@@ -50,7 +51,7 @@ class Arcs:
 
     def has_way_out(self, pose: tuple[float, float, float]) -> bool:
         """Whether it can reach a full turning circle, and so drive on for ever."""
-        return any(self.have_ways_out(as_array(pose)[None], widest)[0] for widest in (_WIDEST, _HARDEST))
+        return self._has_one(as_array(pose))
 
     def room_m(self, pose: tuple[float, float, float], side: int, most_m: float) -> float:
         """How much of `most_m` it may go, straight or to that side, and still have a way out."""
@@ -58,15 +59,16 @@ class Arcs:
         if side != STRAIGHT and holds(self._centres, start[0] + 1j * side * self.radius_m * start[1]):
             return most_m
 
-        def keeps_one(length_m: float, widest: int = _WIDEST) -> bool:
-            ends = advanced(start, side, length_m + np.array([SPARE_M / 4, SPARE_M]), self.radius_m)
-            is_clear = self.costs(start[None], np.array([side]), np.array([length_m + SPARE_M]))[0] < math.inf
-            return bool(is_clear and self.have_ways_out(ends, widest).all())
+        def keeps_one(length_m: float, *, looks_hard: bool = False) -> bool:
+            if self.costs(start[None], np.array([side]), np.array([length_m + SPARE_M]))[0] == math.inf:
+                return False
+            ends = advanced(start, side, length_m + np.array([SPARE_M, SPARE_M / 4]), self.radius_m)
+            return all(map(self._has_one, ends) if looks_hard else self.have_ways_out(ends))
 
         if keeps_one(most_m):
             return most_m
         low_m, high_m = min(FINE_M, most_m), most_m
-        if not (keeps_one(low_m) or keeps_one(low_m, _HARDEST)):
+        if not keeps_one(low_m, looks_hard=True):
             return 0.0
         while high_m - low_m > FINE_M:
             middle_m = (low_m + high_m) / 2
@@ -114,6 +116,25 @@ class Arcs:
             extra[~self._are_clear(middles[near], sides[whose[near]], piece_m[near])] = math.inf
             np.add.at(costs, whose[near], extra)
         return costs
+
+    def _has_one(self, pose: Array) -> bool:
+        if any(self.have_ways_out(pose[None], widest)[0] for widest in (_WIDEST, _HARDEST)):
+            return True
+        return self.margin_m == MARGINS_M[-1] and not self._centres.is_empty and self._floods_out(pose)
+
+    def _floods_out(self, pose: Array) -> bool:
+        """Goes everywhere, coarsely. That finds a small gap far away, which a spread of legs may miss."""
+        poses, step_m, seen = pose[None], self.step_m / 2, set[complex]()
+        while len(poses) and len(seen) < _MOST_CELLS:
+            starts, sides = poses.repeat(len(SIDES), axis=0), np.tile(SIDES, len(poses))
+            is_clear = self.costs(starts, sides, np.full(len(sides), step_m)) < math.inf
+            poses = advanced(starts, sides, step_m, self.radius_m)[is_clear]
+            if self._circles(poses).any():
+                return True
+            cells = {cell: index for index, cell in enumerate(cells_of(poses, step_m, self.radius_m))}
+            poses = poses[[index for cell, index in cells.items() if cell not in seen]]
+            seen.update(cells)
+        return False
 
     def _are_clear(self, middles: Array, sides: Array, lengths_m: Array) -> Array:
         """By the outline of all that the guards look at on the way. Near an edge, it may only lead away."""

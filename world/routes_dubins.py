@@ -49,6 +49,13 @@ def advanced(poses: Array, sides: Array | int, lengths_m: Array | float, radius_
     return poses_of(poses[..., 0] + poses[..., 1] * moved, poses[..., 1] * turn)
 
 
+def cells_of(poses: Array, step_m: float, radius_m: float) -> list[complex]:
+    """A search in steps of that length takes the poses of one cell for the same."""
+    turn = np.round(np.angle(poses[:, 1]) * radius_m / step_m)
+    cells: list[complex] = (np.round(poses[:, 0] / (0.8 * step_m)) + turn / 1024).tolist()
+    return cells
+
+
 def connections(starts: Array, ends: Array, radius_m: float) -> Array:
     """For each pair of poses and each of `WORDS`, the three lengths. They are infinite if it cannot be."""
     place = ((ends[..., 0] - starts[..., 0]) / starts[..., 1])[..., None]

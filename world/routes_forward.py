@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 import shapely
 
-from curiosity_bt.world.arcs import AMPLE_M, MARGINS_M, Arcs
+from curiosity_bt.world.arcs import MARGINS_M, SAFE_M, Arcs
 from curiosity_bt.world.disc import BOXED_IN, SPARE_M
 from curiosity_bt.world.routes_dubins import (
     LEFT,
@@ -24,6 +24,7 @@ from curiosity_bt.world.routes_dubins import (
     advanced,
     as_array,
     as_pose,
+    cells_of,
     connections,
     poses_of,
 )
@@ -73,16 +74,18 @@ def find_legs(
 
     if (legs := route(arcs)) is None:
         raise NoRouteError("no way there has room to turn and a way out" if has_way_out else BOXED_IN)
-    if not has_way_out or _keeps_a_way_out(arcs, legs):
+    if not has_way_out or _keeps_a_way_out(safe := arcs.leaving(SAFE_M), legs):
         return legs
-    if arcs.margin_m < AMPLE_M and (legs := route(arcs.leaving(AMPLE_M))) and _keeps_a_way_out(arcs, legs):
+    if wider := route(safe):  # A leg may stray by some centimetres.
+        return wider
+    if not safe.has_way_out(pose) and _keeps_a_way_out(arcs, legs):  # It is in a tight spot already.
         return legs
     raise NoRouteError("the way there is so tight that it leaves no way out")
 
 
 def _keeps_a_way_out(arcs: Arcs, legs: list[Leg]) -> bool:
     """The rest of the route is one, unless it is so tight that the least error would close it."""
-    if not (tight := arcs.leaving(AMPLE_M).blocked(legs)):
+    if not (tight := arcs.leaving(SAFE_M).blocked(legs)):
         return True
     legs = legs[: legs.index(tight[-1]) + 1]
     whose, back_m, _ = cut(np.array([leg.length_m for leg in legs]), _PROOF_M)
@@ -200,7 +203,7 @@ def _search(
             break
         batch = batch[_least(guesses[batch], 3 * _BATCH)]
         fresh = []
-        cells = _cells(poses[batch], step_m, arcs.radius_m)
+        cells = cells_of(poses[batch], step_m, arcs.radius_m)
         for index, cell in zip(batch.tolist(), cells, strict=True):
             guesses[index] = math.inf
             if cell not in seen or nexts[index] < 0:
@@ -227,12 +230,6 @@ def _least(values: Array, count: int) -> Array:
     """The indices of that many, in order. The others are not sorted."""
     few = np.flatnonzero(values <= (np.partition(values, count)[count] if count < len(values) else math.inf))
     return few[values[few].argsort(kind="stable")[:count]]
-
-
-def _cells(poses: Array, step_m: float, radius_m: float) -> list[complex]:
-    turn = np.round(np.angle(poses[:, 1]) * radius_m / step_m)
-    cells: list[complex] = (np.round(poses[:, 0] / (0.8 * step_m)) + turn / 1024).tolist()
-    return cells
 
 
 def _shortened(

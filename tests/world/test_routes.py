@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import shapely
 
-from curiosity_bt.world.arcs import Arcs
+from curiosity_bt.world.arcs import MARGINS_M, Arcs
 from curiosity_bt.world.routes import find_polyline
 from curiosity_bt.world.routes_dubins import LEFT, RIGHT, STRAIGHT, as_array, connections
 from curiosity_bt.world.routes_forward import find_legs
@@ -155,6 +155,11 @@ def test_no_route_gives_up_a_way_out_that_is_too_narrow_for_a_route():
         find_legs(arcs, (0, 0, 0), (1.5, 0))
 
 
-def test_a_narrow_way_out_that_the_slow_search_finds_is_seen():
-    field, pose, _ = random_field(5203, 1.9, count=5, limit_m=20)
-    assert field.has_way_out(pose, 3.7) and arcs_in(field).has_way_out(pose)
+def test_a_small_gap_at_the_far_end_of_a_pocket_is_a_way_out():
+    field, pose, _ = random_field(3227, 1.9, count=5, limit_m=20)
+    assert arcs_in(field).leaving(MARGINS_M[-1]).has_way_out(pose)
+
+
+def test_a_route_keeps_to_the_middle_of_a_gap_that_is_its_only_way_out():
+    field, pose, _ = random_field(5274, 1.9, count=5, limit_m=20)
+    assert driven(field, pose, find_legs(arcs_in(field), pose, (-17.9, -0.8)), RADIUS_M)[1] > 0.17
