@@ -6,6 +6,7 @@ import pytest
 from curiosity_bt.common.errors import InputError
 from curiosity_bt.config.schema.guards import world_of
 from curiosity_bt.safety.zone_guard import ZoneGuard
+from support.field_missions import RADIUS_M, wander
 from support.missions import ROOT, Flight, config, do, faults
 
 DIFF = "robot.profile=diff_drive"
@@ -132,7 +133,7 @@ def test_it_goes_round_a_crater_and_arrives_on_its_heading(sets):
     assert math.degrees(flight.rover.body.yaw_rad) == pytest.approx(90, abs=10)
 
 
-@pytest.mark.parametrize(("sets", "gap_m"), [((), 3.8 + 0.5), ((DIFF,), 0.26 + 0.35)], ids=str)
+@pytest.mark.parametrize(("sets", "gap_m"), [((), 3.8 + 0.4), ((DIFF,), 0.26 + 0.3)], ids=str)
 def test_it_uses_a_gap_that_the_footprint_fits(sets, gap_m):
     flight, away_m = go(16, 1, craters((8, 8 + gap_m / 2, 8), (8, -8 - gap_m / 2, 8)), *sets)
     assert flight.errors[0] is None and away_m <= 0.5 and flight.rover.body.path_m < 19
@@ -198,6 +199,11 @@ def test_a_motion_that_an_edge_bars_at_once_names_only_the_ways_that_keep_a_way_
     flight = Flight(turn, drive, sets=sets, ticks=False).fly()
     assert flight.errors[0] == "Guard crater: the way leads past its edge" and flight.commands == []
     assert all(result.message.endswith("it may turn left)") for result in flight.of("RESULT")[:2])
+
+
+def test_a_leg_that_strays_in_a_narrow_gap_does_not_lose_the_way_out():
+    field, start, end, least_m = wander(5274)
+    assert least_m > 0 and math.dist(start[:2], end[:2]) > 1 and field.has_way_out(end, RADIUS_M)
 
 
 def test_a_turn_ends_before_it_closes_the_last_way_out():

@@ -158,8 +158,3 @@ def test_no_route_gives_up_a_way_out_that_is_too_narrow_for_a_route():
 def test_a_small_gap_at_the_far_end_of_a_pocket_is_a_way_out():
     field, pose, _ = random_field(3227, 1.9, count=5, limit_m=20)
     assert arcs_in(field).leaving(MARGINS_M[-1]).has_way_out(pose)
-
-
-def test_a_route_keeps_to_the_middle_of_a_gap_that_is_its_only_way_out():
-    field, pose, _ = random_field(5274, 1.9, count=5, limit_m=20)
-    assert driven(field, pose, find_legs(arcs_in(field), pose, (-17.9, -0.8)), RADIUS_M)[1] > 0.17
