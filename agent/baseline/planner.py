@@ -17,6 +17,7 @@ from curiosity_bt.agent.baseline.wording import capture, give_up, move, say
 from curiosity_bt.agent.planner import Briefing, Decision, Planner
 from curiosity_bt.behaviors.checks import Pictures
 from curiosity_bt.config.schema import Config
+from curiosity_bt.config.schema.guards import world_of
 from curiosity_bt.rover.vocabulary import Mast, wrapped
 from curiosity_bt.trees.catalogue import Catalogue
 
@@ -25,6 +26,8 @@ _ALIGNED_RAD = math.radians(25)
 _DRIVING = ("drive", "turn", "relocate", "go_to")
 _ARRIVED_M = 0.5
 _LONGEST_DRIVE_M = 10.0
+_ASIDE_M = sorted(range(-20, 21), key=abs)
+_ROOM_M = 2.0
 
 
 class BaselinePlanner(Planner):
@@ -43,6 +46,7 @@ class BaselinePlanner(Planner):
             for rule in config.guards.values()
             if rule.part and rule.pose and rule.part != "mast" and "drive" in rule.actions
         }
+        self._world = world_of(config.guards, config.robot)
         self._templates = (*config.goals.survey, *config.goals.question)
 
     def decide(self, briefing: Briefing) -> Decision:
@@ -75,9 +79,6 @@ class BaselinePlanner(Planner):
         if check is None:
             return say(briefing, "met", "finish", outcome="done", answer="")
         decision = Pursuit(check, briefing, self._offered).next_step()
-        is_barred = last and last.code in ("out_of_reach", "travel_limit", "no_way_out", "guard")
-        if is_barred and (decision is None or decision.subtree == briefing.steps[-1].subtree):
-            return give_up(briefing, ("cannot", f"{check} ({last})"))
         if (
             isinstance(check, Pictures)
             and briefing.captures
@@ -89,6 +90,9 @@ class BaselinePlanner(Planner):
             elif math.dist((seen.x_m, seen.y_m), state[:2]) < _ARRIVED_M:
                 may_sweep = "look_around" in self._offered and not seen.swept
                 decision = say(briefing, "sweep", "look_around") if may_sweep else None
+        is_barred = last and last.code in ("out_of_reach", "travel_limit", "no_way_out", "guard")
+        if is_barred and (decision is None or decision.subtree == briefing.steps[-1].subtree):
+            return give_up(briefing, ("cannot", f"{check} ({last})"))
         if decision and decision.subtree != "finish" and decision.subtree in self._offered:
             subtree = self._catalogue.offered[decision.subtree]
             params = subtree.placed(decision.params, briefing.places) or {}
@@ -135,6 +139,11 @@ class BaselinePlanner(Planner):
         gap_m = target.x_m - state.x_m
         if abs(gap_m) <= _ARRIVED_M:
             return capture(briefing, target)
+        if (world := self._world) and "go_to" in self._offered:  # Any Y will do, so the nearest with room.
+            x_m = round(target.x_m, 1)
+            each_y_m = (round(state.y_m + aside_m, 1) for aside_m in _ASIDE_M)
+            y_m = max(each_y_m, key=lambda y_m: min(world.clearance_m(x_m, y_m), _ROOM_M))
+            return say(briefing, target, "go_to", x_m=x_m, y_m=y_m)
         turn_rad = wrapped((0.0 if gap_m > 0 else math.pi) - state.yaw_rad)
         if abs(turn_rad) > _ALIGNED_RAD:
             direction, angle_deg = "left" if turn_rad > 0 else "right", round(abs(math.degrees(turn_rad)), 0)

@@ -86,6 +86,7 @@ def test_the_last_decision_goes_to_a_picture_in_a_new_direction_and_not_to_givin
     "require",
     [
         ["pictures of=露頭", "at place=ridge", "heading deg=180"],
+        ["pictures of=outcrop min_score=0.8", "at place=ridge"],
         ["at place=lander", "heading deg=90"],
         ["pictures count=2 of=lander apart_s=9"],
         ['ends at(3, 0) and mast == "deployed"', 'sometime arm == "open"'],
@@ -97,6 +98,19 @@ def test_the_last_decision_goes_to_a_picture_in_a_new_direction_and_not_to_givin
 )
 def test_it_meets_checks_of_places_pictures_and_amounts(require):
     assert Flight(require=require, folder=ROOT / "examples/site", ticks=False).fly().outcome == "success"
+
+
+@pytest.mark.parametrize(
+    ("zone", "outcome"),
+    [
+        ("keep_out: {x_m: 5, y_m: 0, radius_m: 1.5}", "success"),
+        ("keep_in: {x_m: 0, y_m: 0, radius_m: 3}", "gave_up"),
+    ],
+)
+def test_its_search_for_light_goes_round_a_zone_and_repeats_no_barred_step(zone, outcome):
+    sets = ["robot.profile=diff_drive", f"guards={{zone: {{{zone}}}}}"]
+    flight = Flight(require=["pictures min_score=0.8"], sets=sets, ticks=False).fly()
+    assert flight.outcome == outcome and len(choices(flight)) == 4
 
 
 def test_it_gives_up_on_a_condition_that_it_cannot_read():
