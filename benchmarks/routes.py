@@ -21,7 +21,7 @@ from support.fields import SIDE_M, TIGHTEST_M, driven, random_field, walked
 RADIUS_M = 3.7
 
 
-def measure(fields=100):
+def measure(fields=1000):
     yield from polylines(fields)
     yield from legs(fields)
 
