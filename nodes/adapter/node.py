@@ -139,7 +139,7 @@ class Adapter(Program):
         self._has_rover = self._has_rover or self._finds_rover()
         # A part's client is made when its service shows, so that it is connected before the first command.
         self._unseen = [client for client in self._unseen if not client.is_ready()]
-        self._heartbeat.send(has_rover=self._has_rover, **self._stopped)
+        self._heartbeat.send(has_rover=self._has_rover and not self._sensors.conflict, **self._stopped)
         if (rival := self._heartbeat.objection(now_s)) and self._heartbeat.is_second and not self._leaving:
             raise InputError(f"{rival}.")
         is_busy = self._brake.engaged or self._dead_man.driving or self._waiting or now_s < self._busy_until_s

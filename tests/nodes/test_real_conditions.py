@@ -178,7 +178,9 @@ def test_joints_that_never_come_are_named(rig):
     rig.hears(rig.start("supervisor"), "the joints mast_02_joint, front_wheel_L_joint on /joint_states")
 
 
-def test_a_second_publisher_of_our_joints_is_named_and_nothing_moves_until_it_ends(rig):
+def test_a_second_publisher_of_our_joints_is_named_and_nothing_moves_until_it_ends(rig, monkeypatch):
+    """The adapter, in this process, learns of that end later than the supervisor does."""
+    monkeypatch.setattr("curiosity_bt.nodes.common.joint_reader._CLASH_WINDOW_S", 7.0)
     rover = Puppet(rig)
     rover.tilt_rad = STOWED_RAD
     for name in ("adapter", "capture"):
